@@ -3,6 +3,8 @@ package runtime
 import (
 	"slices"
 	"sync/atomic"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 )
 
 // A Graph is one run's nodes and streams. Generated code builds it, in topological order.
@@ -27,6 +29,7 @@ type Node struct {
 	outputs []stream
 	above   []*Node // every node from which records can reach this one
 	ended   instant // when its last timer fired
+	health  *health.Node
 }
 
 type edge struct {
@@ -40,7 +43,7 @@ type Input interface{ stream }
 // Add declares a node that reads inputs.
 func (g *Graph) Add(node Node, inputs ...Input) *Node {
 	n := &node
-	n.graph = g
+	n.graph, n.health = g, new(health.Node)
 	if n.UID == "" {
 		n.UID = n.Name
 	}

@@ -89,7 +89,6 @@ func (r *run) status() status.Run {
 	}
 	sized := true
 	for _, p := range r.feeder.partitions() {
-		of[p.feed.node].Lag += p.lag.Load()
 		run.Size, sized = run.Size+p.size, sized && !p.waits
 	}
 	if !sized {
@@ -105,7 +104,8 @@ func (r *run) status() status.Run {
 }
 
 func (n *Node) status() status.Node {
-	s := status.Node{Name: n.Name, Kind: n.Kind, Chain: n.Chain, Parallelism: n.Parallelism}
+	s := status.Node{Name: n.Name, Kind: n.Kind, Chain: n.Chain, Parallelism: n.Parallelism, Conditions: n.health.Conditions()}
+	s.Lag, s.LagUnit = n.health.Lag()
 	for _, input := range n.inputs {
 		from := input.from.info()
 		edge := status.Edge{From: from.node.Name, Side: from.side, Broadcast: input.broadcast, Records: from.records.Load()}

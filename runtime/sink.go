@@ -65,6 +65,7 @@ func (s *typedSink[T]) configure(o *options, workers int) (string, error) {
 
 func (s *typedSink[T]) open(ctx context.Context, w connector.Writing) error {
 	w.UID, w.Saved, w.Log = s.node.UID, s.saved, w.Log.With("sink", s.node.Name)
+	w.Health = s.node.health
 	return s.call(func() error {
 		writer, err := s.Connector.Open(ctx, w)
 		if err == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
@@ -100,6 +101,7 @@ func (s *typedSource[T]) open(ctx context.Context, r *run) error {
 		Saved: s.savedPositions(),
 		Add:   func(p connector.Partition[T]) { r.feeder.add(s.partition(p)) },
 
+		Health: s.node.health, IdleAfter: s.idleAfter, AcceptLoss: slices.Contains(r.options.dropState, s.node.UID+".lost"),
 		Timed: s.timed, Broadcasts: s.feedsBroadcast,
 	})
 }
@@ -110,7 +112,7 @@ func (s *typedSource[T]) partition(p connector.Partition[T]) *partition {
 		label: cmp.Or(p.Label, p.Name), position: p.Start,
 		next: func(ctx context.Context, size int) (fetched, error) {
 			b, err := p.Next(ctx, size)
-			f := fetched{position: b.Position, consumed: b.Consumed, lag: b.Lag, caughtUp: b.CaughtUp, idle: b.Idle, replaces: b.Replaces}
+			f := fetched{position: b.Position, consumed: b.Consumed, caughtUp: b.CaughtUp, idle: b.Idle, replaces: b.Replaces}
 			if b.Decode != nil {
 				f.block = &typedBlock[T]{s, b}
 			}

@@ -5,8 +5,10 @@ package connector
 import (
 	"context"
 	"log/slog"
+	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 )
 
 // A Source yields records of type T in partitions.
@@ -27,6 +29,11 @@ type Reading[T any] struct {
 	Saved map[string][]byte // the Position at which each partition resumes, by name
 	Add   func(Partition[T])
 
+	Health     *health.Node
+	AcceptLoss bool // -drop-state UID.lost: go on although input that was not read is gone
+	// IdleAfter is how long a partition must have had nothing new to be Idle, or 0 if it never is.
+	IdleAfter time.Duration
+
 	Timed      bool // the runtime merges its partitions by event time
 	Broadcasts bool // it feeds a broadcast input, so main records wait until it has caught up
 }
@@ -45,6 +52,9 @@ type Partition[T any] struct {
 	// Waits says that Next may wait for input, so that it needs a goroutine of its own.
 	// Such a Next must return soon after ctx is done.
 	Waits bool
+	// Listens says that Next returns the moment there is input, and has no way to look for any.
+	// The runtime then takes its silence for quiet, and blocks need not say Idle.
+	Listens bool
 
 	// Saved, if set, learns the Position of a checkpoint that is complete.
 	Saved func(position []byte)
@@ -68,7 +78,8 @@ type Block[T any] struct {
 	// CaughtUp says that a live partition has nothing more for now. One that starts with nothing
 	// must say so in an empty block.
 	CaughtUp bool
-	// Idle says that no more is expected, so event time need not wait for idle_after.
+	// Idle says that event time need not wait for the partition: a fresh look has found it read to
+	// its end and unchanged for IdleAfter, or no more is expected. It lasts until a block does not say so.
 	Idle bool
 	// Replaces says that the block holds a whole table, which replaces the one before.
 	Replaces bool
@@ -83,6 +94,7 @@ type Sink[T any] interface {
 type Writing struct {
 	UID      string // what -drop-state calls this sink
 	Log      *slog.Logger
+	Health   *health.Node
 	Live     bool   // output must appear as it is written, not when the run ends
 	Saves    bool   // the run takes checkpoints
 	Saved    []byte // what Mark returned for the checkpoint that the run resumes from

@@ -19,6 +19,7 @@ type cutter[T any] struct {
 	text    io.Reader
 	fills   bool // text never waits, so a block may as well be full
 	saves   bool
+	live    bool // text need never end, so nothing may wait for its end
 	decoder format.Decoder[T]
 	buffer  []byte // read, and not yet in a block
 	atEOF   bool

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
+	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 )
 
 // A listing is what followed paths name at one moment.
@@ -29,7 +30,7 @@ type entry struct {
 func list(paths []string) listing {
 	l := listing{folders: map[string]bool{}}
 	for _, path := range paths {
-		folders, _ := glob(filepath.Dir(path)) // a bad pattern is reported below
+		folders, _ := glob(disk.OS, filepath.Dir(path)) // a bad pattern is reported below
 		resolved := map[string]string{}
 		for _, folder := range folders {
 			if info, err := os.Stat(folder); err == nil && info.IsDir() {
@@ -37,7 +38,7 @@ func list(paths []string) listing {
 				l.folders[resolved[folder]] = true
 			}
 		}
-		names, err := glob(path)
+		names, err := glob(disk.OS, path)
 		if err != nil {
 			l.errs = append(l.errs, err)
 		}

@@ -120,7 +120,7 @@ func (o *output) Sync() error {
 		return o.failed(err)
 	}
 	o.dirSynced = true
-	return disk.SyncDir(filepath.Dir(o.final))
+	return disk.OS.SyncDir(filepath.Dir(o.final))
 }
 
 // Finish writes the last of the output, so that Commit has nothing left that a full disk can fail.
@@ -140,7 +140,7 @@ func (o *output) Commit() error {
 	}
 	o.file = nil
 	if o.Saves {
-		return disk.SyncDir(filepath.Dir(o.final)) // the checkpoints are about to go
+		return disk.OS.SyncDir(filepath.Dir(o.final)) // the checkpoints are about to go
 	}
 	return nil
 }

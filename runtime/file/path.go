@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
+	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 )
 
 // expand returns the files that paths name, each glob's in name order.
@@ -17,7 +18,7 @@ func expand(paths []string) ([]string, error) {
 	var names []string
 	seen := map[string]bool{}
 	for _, path := range paths {
-		matches, err := glob(path)
+		matches, err := glob(disk.OS, path)
 		if err != nil {
 			return nil, err
 		}
@@ -37,7 +38,7 @@ func expand(paths []string) ([]string, error) {
 
 // glob is filepath.Glob, but as in a shell it passes over hidden files, such as unfinished output.
 // A path that exists stands for itself, whatever characters it has.
-func glob(pattern string) ([]string, error) {
+func glob(_ disk.FS, pattern string) ([]string, error) {
 	if !isGlob(pattern) {
 		return []string{pattern}, nil
 	}
@@ -126,7 +127,7 @@ func CheckClashes(reads, writes []Use) error {
 }
 
 func wouldRead(pattern, written string) bool {
-	names, _ := glob(pattern) // a bad pattern is reported when the source opens
+	names, _ := glob(disk.OS, pattern) // a bad pattern is reported when the source opens
 	if slices.ContainsFunc(names, func(name string) bool { return sameFile(name, os.Stdin, written, os.Stdout) }) {
 		return true
 	}

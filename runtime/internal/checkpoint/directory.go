@@ -43,7 +43,7 @@ func (d directory) create() error {
 	if err := os.MkdirAll(path, 0o700); err != nil {
 		return err
 	}
-	return disk.SyncDir(string(parent))
+	return disk.OS.SyncDir(string(parent))
 }
 
 // list returns the numbers of the checkpoints, ascending.
@@ -78,7 +78,7 @@ func (d directory) write(n uint64, snapshot *Snapshot) error {
 	if err != nil {
 		return errors.Join(err, removeIfPresent(f.Name()))
 	}
-	return disk.SyncDir(string(d))
+	return disk.OS.SyncDir(string(d))
 }
 
 func removeIfPresent(path string) error {

@@ -128,7 +128,7 @@ func (s *Store) Clear() error {
 		return fmt.Errorf("cannot list checkpoints: %w", err)
 	}
 	for _, n := range numbers {
-		if err := errors.Join(removeIfPresent(s.dir.path(n)), disk.SyncDir(string(s.dir))); err != nil {
+		if err := errors.Join(removeIfPresent(s.dir.path(n)), disk.OS.SyncDir(string(s.dir))); err != nil {
 			return fmt.Errorf("cannot remove a checkpoint: %w", err)
 		}
 	}

@@ -107,7 +107,7 @@ func (f *Folder) Create(header []byte) error {
 	if err := errors.Join(f.put(f.draft("", 0), header), f.Sync()); err != nil {
 		return err
 	}
-	return f.failed(disk.SyncDir(filepath.Dir(f.staging)))
+	return f.failed(disk.OS.SyncDir(filepath.Dir(f.staging)))
 }
 
 // Resume makes sure that the output is still there, and still has the same columns.
@@ -161,7 +161,7 @@ func (f *Folder) Sync() error {
 		return f.failed(f.syncErr)
 	}
 	f.dirty = false
-	return f.failed(disk.SyncDir(f.staging))
+	return f.failed(disk.OS.SyncDir(f.staging))
 }
 
 // Publish puts the parts that count in the place of the output. If it is cut short, or even if it
@@ -182,7 +182,7 @@ func (f *Folder) Publish(attempts []Attempt) error {
 			return f.failed(err)
 		}
 	}
-	if err := disk.SyncDir(f.staging); err != nil {
+	if err := disk.OS.SyncDir(f.staging); err != nil {
 		return f.failed(err)
 	}
 	if err := os.Rename(f.final, replaced); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -191,7 +191,7 @@ func (f *Folder) Publish(attempts []Attempt) error {
 	if err := os.Rename(f.staging, f.final); err != nil {
 		return f.failed(err)
 	}
-	return f.failed(errors.Join(disk.SyncDir(filepath.Dir(f.final)), os.RemoveAll(replaced)))
+	return f.failed(errors.Join(disk.OS.SyncDir(filepath.Dir(f.final)), os.RemoveAll(replaced)))
 }
 
 // settle makes a draft a part, or removes it.

@@ -1,0 +1,7 @@
+//go:build !windows
+
+package disk
+
+import "os"
+
+var openShared = os.OpenFile
