@@ -14,6 +14,7 @@ type Field struct {
 	Column   string
 	Text     bool // it is a string, for which an empty cell is a value
 	Nullable bool
+	Optional bool // its column may be absent even if the header has one that no field reads
 }
 
 func (f Field) mayBeEmpty() bool { return f.Text || f.Nullable }
@@ -28,7 +29,27 @@ type InputOptions struct {
 	NullValues  []string
 	Encoding    encoding.Encoding
 	Zone        *time.Location
+
+	NoQuote         bool // a quote is an ordinary character
+	Escape          bool // a backslash escapes the next character
+	Multiline       Multiline
+	Comment         string // lines that start with it are skipped
+	SkipAfterHeader int    // rows
+	SkipFooter      int    // lines that are not blank
+	NoFooter        bool   // skip_footer is 0, so a last row of totals is data
 }
+
+// Multiline says whether a quoted cell may span lines.
+type Multiline uint8
+
+const (
+	// MultilineIfClear lets it, unless its lines also read as records of their own.
+	MultilineIfClear Multiline = iota
+	// MultilineAlways follows a quoted cell to its closing quote.
+	MultilineAlways
+	// MultilineNever ends a record at every line ending.
+	MultilineNever
+)
 
 // NewInput returns the format of a CSV source. decode sets every field of each of rows from a batch
 // of as many rows.
