@@ -17,9 +17,9 @@ import (
 const stdio = "-"
 
 var (
-	csvOptions   = []string{"header", "delimiter", "trim", "spreadsheet"}
-	valueOptions = []string{"decimal_mark", "null_values", "timezone"} // for CSV cells and JSON strings
-	fileOptions  = []string{"encoding", "skip_rows", "follow", "reload"}
+	csvOptions   = []string{"header", "delimiter", "trim", "spreadsheet", "quote", "escape", "multiline", "skip_after_header", "skip_footer"}
+	valueOptions = []string{"decimal_mark", "null_values", "timezone", "repeated_hour"} // for CSV cells and JSON strings
+	fileOptions  = []string{"encoding", "skip_rows", "comment", "follow", "reload"}
 )
 
 func (p *parser) readSource(d *draft) {
@@ -36,6 +36,19 @@ func (p *parser) readSource(d *draft) {
 	s.Timezone = d.timezone()
 	s.Encoding = d.readEncoding()
 	s.SkipRows = d.integer("skip_rows", 0, math.MaxInt32)
+	s.SkipAfterHeader = d.integer("skip_after_header", 0, math.MaxInt32)
+	if d.get("skip_footer") != nil {
+		lines := d.integer("skip_footer", 0, math.MaxInt32)
+		s.SkipFooter = &lines
+	}
+	s.Comment = d.line("comment")
+	s.NoQuote = d.choice("quote", quotes) == "none"
+	s.Escape = d.choice("escape", escapes) != ""
+	if d.get("multiline") != nil {
+		multiline := d.boolean("multiline", false)
+		s.Multiline = &multiline
+	}
+	s.RepeatedHour = d.choice("repeated_hour", repeatedHours)
 	s.Trim = d.boolean("trim", true)
 	s.NullValues = d.readNullValues()
 	s.Follow = d.boolean("follow", false)
@@ -55,6 +68,7 @@ func (p *parser) readSink(d *draft) {
 	d.main = d.addInput(d.object, &d.From)
 	d.Sink = &Sink{Endpoint: d.readEndpoint(sinkFormats)}
 	d.Sink.Spreadsheet = d.boolean("spreadsheet", false)
+	d.Sink.Array = d.Sink.Format == "jsonl" && d.lacks("format") && len(d.Sink.Paths) == 1 && extension(d.Sink.Paths[0]) == ".json"
 }
 
 func (d *draft) readEndpoint(formats []string) Endpoint {
@@ -136,7 +150,7 @@ func extension(name string) string {
 
 // FormatOf returns the format of a source or sink that names this path and no format.
 func FormatOf(name string) string {
-	if ext := extension(name); ext == ".jsonl" || ext == ".ndjson" {
+	if ext := extension(name); ext == ".jsonl" || ext == ".ndjson" || ext == ".json" {
 		return "jsonl"
 	}
 	return "csv"
@@ -232,12 +246,14 @@ func (d *draft) readEventTime(record *Record) *EventTime {
 	o := d.child("event_time", eventTimeKeys)
 	o.require("field")
 	if !d.Live && !d.unsure && !slices.Contains(d.Source.Paths, stdio) {
-		o.refuse("applies only to live input: follow, kafka, custom or standard input", "idle_after")
+		o.refuse("applies only to live input: follow, kafka, custom or standard input", "idle_after", "advance_when_idle")
 	}
 	t := &EventTime{
-		Field:      o.field("field", record),
-		AcceptLate: o.choice("late", lateChoices) == "accept",
-		IdleAfter:  o.positiveDuration("idle_after"),
+		Field:           o.field("field", record),
+		AcceptLate:      o.choice("late", lateChoices) == "accept",
+		MaxAhead:        o.durationOrNever("max_ahead"),
+		IdleAfter:       o.durationOrNever("idle_after"),
+		AdvanceWhenIdle: o.boolean("advance_when_idle", false),
 	}
 	t.MaxDelay, _ = o.duration("max_delay")
 	switch f := t.Field; {

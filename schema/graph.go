@@ -31,9 +31,10 @@ type Record struct {
 // A Field is one column of a record. Its type is never a record.
 type Field struct {
 	Decl
-	Type   Type
-	Column string // the field's name unless the schema sets one
-	Format string // a Go time layout, "unix", "unix_ms" or empty
+	Type     Type
+	Column   string // the field's name unless the schema sets one
+	Format   string // a Go time layout, "unix", "unix_ms", "unix_us", "unix_ns" or empty
+	Optional bool   // its column may be absent; only a nullable field
 }
 
 // A Scalar is a field type, spelled as in the schema.
@@ -136,7 +137,8 @@ type State struct {
 // A Window is tumbling (Slide equals Size), sliding, or a session (Gap alone).
 type Window struct {
 	Size, Slide, Gap time.Duration
-	Timezone         string // empty for UTC
+	Offset           time.Duration // shifts the bounds later; less than Slide, and 0 for a session
+	Timezone         string        // empty for UTC
 }
 
 // An Endpoint is what a source reads or a sink writes: Paths, Kafka or Custom.
@@ -153,29 +155,42 @@ type Endpoint struct {
 // A Source holds the options of a source node.
 type Source struct {
 	Endpoint
-	Encoding       string // a name that htmlindex knows, or empty for UTF-8
-	SkipRows       int
-	Trim           bool
-	Timezone       string // empty for UTC
-	NullValues     []string
-	Follow         bool
-	Reload         time.Duration
-	EventTime      *EventTime
-	FeedsBroadcast bool // some broadcast input or lookup is below it
+	Encoding        string // a name that htmlindex knows, or empty for UTF-8
+	SkipRows        int
+	SkipAfterHeader int
+	SkipFooter      *int   // nil when not set
+	Comment         string // the prefix of lines to skip, or empty
+	NoQuote         bool   // a double quote is an ordinary character
+	Escape          bool   // a backslash escapes the next character
+	Multiline       *bool  // whether a quoted cell may span lines; nil when not set
+	Trim            bool
+	Timezone        string // empty for UTC
+	RepeatedHour    string // "first", "last", "by_order" or empty
+	NullValues      []string
+	Follow          bool
+	Reload          time.Duration
+	EventTime       *EventTime
+	FeedsBroadcast  bool // some broadcast input or lookup is below it
 }
 
 // EventTime says where a source's records carry their time.
 type EventTime struct {
-	Field      *Field // a timestamp or date, not nullable
-	MaxDelay   time.Duration
-	AcceptLate bool
-	IdleAfter  time.Duration // 0 when not set
+	Field           *Field // a timestamp or date, not nullable
+	MaxDelay        time.Duration
+	AcceptLate      bool
+	MaxAhead        time.Duration // 0 when not set, or Never
+	IdleAfter       time.Duration // 0 when not set, or Never
+	AdvanceWhenIdle bool
 }
+
+// Never is the value of a duration that the schema spells "never".
+const Never time.Duration = -1
 
 // A Sink holds the options of a sink node.
 type Sink struct {
 	Endpoint
 	Spreadsheet bool
+	Array       bool // the records are the elements of one JSON array
 }
 
 // Kafka names a topic. Its strings may hold ${VAR}, which is read at run time.

@@ -5,14 +5,15 @@ import "slices"
 // The keys of each mapping and the choices of each option. A test holds pipeline.schema.json to them.
 var (
 	pipelineKeys = []string{"name", "package", "parallelism", "chaining", "records", "sources", "operators", "sinks"}
-	fieldKeys    = []string{"type", "column", "format"}
+	fieldKeys    = []string{"type", "column", "format", "optional"}
 
 	nodeKeys     = []string{"parallelism", "slot_group", "chain", "uid"}
 	inputKeys    = []string{"from", "partition"}
 	endpointKeys = []string{"path", "kafka", "custom", "format", "header", "delimiter", "decimal_mark"}
 
 	sourceKeys = slices.Concat([]string{"record"}, endpointKeys,
-		[]string{"encoding", "skip_rows", "trim", "timezone", "null_values", "follow", "reload", "event_time"}, nodeKeys)
+		[]string{"encoding", "skip_rows", "skip_after_header", "skip_footer", "comment", "quote", "escape", "multiline", "trim"},
+		[]string{"timezone", "repeated_hour", "null_values", "follow", "reload", "event_time"}, nodeKeys)
 	sinkKeys = slices.Concat(inputKeys, endpointKeys, []string{"spreadsheet"}, nodeKeys)
 
 	// kindKeys are the keys that only some kinds of operator take.
@@ -28,8 +29,8 @@ var (
 	broadcastKeys = []string{"from", "state"}
 	lookupKeys    = []string{"from", "key"}
 	stateKeys     = []string{"type", "ttl"}
-	windowKeys    = []string{"size", "slide", "gap", "timezone"}
-	eventTimeKeys = []string{"field", "max_delay", "late", "idle_after"}
+	windowKeys    = []string{"size", "slide", "gap", "offset", "timezone"}
+	eventTimeKeys = []string{"field", "max_delay", "max_ahead", "late", "idle_after", "advance_when_idle"}
 
 	kafkaSinkKeys   = []string{"brokers", "topic", "key", "tls", "sasl"}
 	kafkaSourceKeys = slices.Concat(kafkaSinkKeys, []string{"group", "start", "tombstone"})
@@ -43,6 +44,10 @@ var (
 	sourceFormats = []string{"csv", "jsonl", "custom"}
 	sinkFormats   = []string{"csv", "jsonl"}
 	decimalMarks  = []string{".", ","}
+	quotes        = []string{`"`, "none"}
+	escapes       = []string{`\`}
+	repeatedHours = []string{"first", "last", "by_order"}
+	unixFormats   = []string{"unix", "unix_ms", "unix_us", "unix_ns"}
 	lateChoices   = []string{"reject", "accept"}
 	kafkaStarts   = []string{"earliest", "latest"}
 	mechanisms    = []string{"plain", "scram-sha-256", "scram-sha-512"}

@@ -186,7 +186,7 @@ func (p *parser) readLookups(d *draft) {
 func readWindow(o *object) *Window {
 	w := &Window{Timezone: o.timezone()}
 	if o.has("gap") {
-		o.refuse("does not apply to a session window, which has only a gap", "size", "slide")
+		o.refuse("does not apply to a session window, which has only a gap", "size", "slide", "offset")
 		w.Gap = o.positiveDuration("gap")
 		return w
 	}
@@ -203,6 +203,7 @@ func readWindow(o *object) *Window {
 		o.errorf("slide", "size %v with slide %v puts a record in %d windows, over the limit of %d; use a longer slide",
 			w.Size, w.Slide, windowsPerRecord(w), maxWindowsPerRecord)
 	}
+	w.Offset, _ = o.duration("offset")
 	return w
 }
 

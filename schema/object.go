@@ -226,6 +226,23 @@ func (o *object) positiveDuration(key string) time.Duration {
 	return d
 }
 
+// durationOrNever returns a positive duration or Never, and 0 if key is absent.
+func (o *object) durationOrNever(key string) time.Duration {
+	v := o.get(key)
+	if v == nil {
+		return 0
+	}
+	if v.Value == "never" {
+		return Never
+	}
+	d, err := time.ParseDuration(v.Value)
+	if err != nil || d <= 0 {
+		o.wrong(key, "never, or a duration of more than zero such as 30s, 5m or 24h")
+		return 0
+	}
+	return d
+}
+
 // timezone returns an IANA name, or "" for UTC.
 func (o *object) timezone() string {
 	name := o.text("timezone")

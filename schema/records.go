@@ -67,6 +67,7 @@ func (p *parser) readField(e entry) *Field {
 			f.Type = o.scalarType(spelled, scalars)
 		}
 	}
+	f.Optional = o.boolean("optional", false)
 	switch f.Type.Scalar {
 	case Date, Timestamp:
 		f.Format = o.layout()
@@ -98,14 +99,14 @@ func (o *object) scalarType(spelled string, known []string) Type {
 // layout returns a field's format. A layout may leave out the finer parts of a time, but must not change the rest.
 func (o *object) layout() string {
 	layout := o.text("format")
-	if layout == "" || layout == "unix" || layout == "unix_ms" {
+	if layout == "" || slices.Contains(unixFormats, layout) {
 		return layout
 	}
 	probe := time.Date(2017, time.November, 23, 19, 0, 0, 0, time.UTC)
 	back, err := time.Parse(layout, probe.Format(layout))
 	switch day := back.Format(time.DateOnly); {
 	case err != nil, day != "2017-11-23" && day != "2017-11-01" && day != "2017-01-01":
-		o.wrong("format", `unix, unix_ms or a Go layout, which spells out 2 January 2006 as in "02/01/2006 15:04:05"`)
+		o.wrong("format", `unix, unix_ms, unix_us, unix_ns or a Go layout, which spells out 2 January 2006 as in "02/01/2006 15:04:05"`)
 	case back.Hour() == probe.Hour()-12:
 		o.errorf("format", "format %q cannot tell morning from evening; write the hour as 15, or add PM", layout)
 	}
