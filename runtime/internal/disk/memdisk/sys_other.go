@@ -1,0 +1,5 @@
+//go:build !unix
+
+package memdisk
+
+func (*info) Sys() any { return nil }
