@@ -11,65 +11,130 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/environ"
 )
 
-// expand returns the files that paths name, each glob's in name order.
-func expand(paths []string) ([]string, error) {
-	var names []string
+// ExpandPath returns a sink's path with the value of each ${VAR} in it.
+func ExpandPath(path string) (string, error) { return environ.Expand("the path "+path, path, nil) }
+
+// expandPattern is ExpandPath for a source, in whose variables no character is a wildcard.
+func expandPattern(d disk.FS, path string) (string, error) {
+	plain, err := ExpandPath(path)
+	if err != nil || !isGlobOn(d, plain) {
+		return plain, err
+	}
+	return environ.Expand(path, path, quoteGlob)
+}
+
+// A match is a file that a source's paths name.
+type match struct {
+	name string
+	info fs.FileInfo
+	void bool // a glob found it, and it is empty or a writer's marker
+}
+
+// findFiles returns the files that paths name, each glob's in name order.
+func findFiles(d disk.FS, paths []string) ([]match, error) {
+	var all []match
 	seen := map[string]bool{}
 	for _, path := range paths {
-		matches, err := glob(disk.OS, path)
+		matches, err := findMatches(d, path)
 		if err != nil {
 			return nil, err
 		}
-		if len(matches) == 0 {
-			return nil, fmt.Errorf("no file matches %s", path)
-		}
-		for _, name := range matches {
-			if seen[filepath.Clean(name)] {
-				return nil, fmt.Errorf("%s is named twice, so its records would count twice", name)
+		for _, m := range matches {
+			if seen[filepath.Clean(m.name)] {
+				return nil, fmt.Errorf("%s is named twice, so its records would count twice", m.name)
 			}
-			seen[filepath.Clean(name)] = true
+			seen[filepath.Clean(m.name)] = true
 		}
-		names = append(names, matches...)
+		all = append(all, matches...)
 	}
-	return names, nil
+	return all, nil
 }
 
-// glob is filepath.Glob, but as in a shell it passes over hidden files, such as unfinished output.
-// A path that exists stands for itself, whatever characters it has.
-func glob(_ disk.FS, pattern string) ([]string, error) {
-	if !isGlob(pattern) {
-		return []string{pattern}, nil
-	}
-	matches, err := filepath.Glob(pattern)
+func findMatches(d disk.FS, pattern string) (matches []match, err error) {
+	names, err := glob(d, pattern)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", pattern, err)
+		return nil, err
 	}
-	slices.Sort(matches)
-	return slices.DeleteFunc(matches, func(name string) bool { return hidden(name) && !hidden(pattern) }), nil
+	globbed := isGlobOn(d, pattern)
+	var folder string
+	for _, name := range names {
+		info, err := statOn(d, name, os.Stdin)
+		switch {
+		case err != nil:
+			return nil, err
+		case !info.IsDir():
+			empty := info.Mode().IsRegular() && info.Size() == 0
+			matches = append(matches, match{name, info, globbed && (empty || isMarker(name))})
+		case globbed && (strings.Trim(filepath.Base(pattern), "*") == "" || holdsAny(name, names)):
+			folder = name // the pattern does not single it out, or has found its files
+		default:
+			return nil, folderError(name)
+		}
+	}
+	switch {
+	case folder != "" && !strings.Contains(pattern, anyDepth) && !slices.ContainsFunc(matches, func(m match) bool { return !m.void }):
+		return nil, folderError(folder)
+	case len(matches) == 0:
+		return nil, fmt.Errorf("no file matches %s", pattern)
+	}
+	return matches, nil
 }
 
-func isGlob(path string) bool {
-	if !strings.ContainsAny(path, "*?[") {
-		return false
-	}
-	_, err := os.Lstat(path)
-	return err != nil
+func folderError(name string) error {
+	return fmt.Errorf("%s is a folder; name the files in it with a glob such as %s, or %s for any depth", name, filepath.Join(name, "*"), filepath.Join(name, anyDepth))
 }
 
-func hidden(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
+// holdsAny reports whether one of names, which are sorted, lies in folder.
+func holdsAny(folder string, names []string) bool {
+	i, _ := slices.BinarySearch(names, folder+separator)
+	return i < len(names) && strings.HasPrefix(names[i], folder+separator)
+}
+
+// isMarker knows the files in which Hadoop's and Spark's committers say that a job is done.
+func isMarker(name string) bool {
+	base := filepath.Base(name)
+	return base == "_SUCCESS" || strings.HasPrefix(base, "_committed_") || strings.HasPrefix(base, "_started_")
+}
+
+// expand returns the names that findFiles finds, but for markers.
+func expand(paths []string) (names []string, err error) {
+	matches, err := findFiles(disk.OS, paths)
+	for _, m := range matches {
+		if !m.void || !isMarker(m.name) {
+			names = append(names, m.name)
+		}
+	}
+	return names, err
+}
 
 func stat(path string, standard *os.File) (fs.FileInfo, error) {
+	return statOn(disk.OS, path, standard)
+}
+
+func statOn(d disk.FS, path string, standard *os.File) (fs.FileInfo, error) {
 	if path == "-" {
 		return standard.Stat()
 	}
-	info, err := os.Stat(path)
+	info, err := d.Stat(path)
 	if pathError := new(fs.PathError); errors.As(err, &pathError) {
 		err = fmt.Errorf("%s: %w", path, pathError.Err)
 	}
 	return info, err
 }
+
+// formatNames gives the format that an extension names. Some are formats that no node can have.
+var formatNames = map[string]string{
+	".csv": "csv", ".tsv": "csv", ".json": "jsonl", ".jsonl": "jsonl", ".ndjson": "jsonl",
+	".parquet": "Parquet", ".avro": "Avro", ".orc": "ORC", ".arrow": "Arrow", ".feather": "Arrow",
+	".xlsx": "Excel", ".xls": "Excel", ".ods": "OpenDocument", ".xml": "XML", ".yaml": "YAML", ".yml": "YAML",
+	".zip": "zip", ".tar": "tar", ".tgz": "tar", ".7z": "7z", ".bz2": "bzip2", ".xz": "xz", ".lz4": "LZ4", ".snappy": "Snappy",
+}
+
+// extension returns that of path, or of the file inside a compressed one, in lower case.
+func extension(path string) string { return strings.ToLower(filepath.Ext(compression.Trim(path))) }
 
 // formatOf returns the one of formats that the extensions of paths name, or else the first.
 func formatOf[F interface{ Name() string }](formats []F, paths []string) (chosen F, err error) {
@@ -78,72 +143,22 @@ func formatOf[F interface{ Name() string }](formats []F, paths []string) (chosen
 	}
 	chosen = formats[0]
 	for i, path := range paths {
-		var name string
-		switch strings.ToLower(filepath.Ext(compression.Trim(path))) {
-		case ".csv", ".tsv":
-			name = "csv"
-		case ".jsonl", ".ndjson":
-			name = "jsonl"
+		if path, err = ExpandPath(path); err != nil {
+			return chosen, err
 		}
+		name := formatNames[extension(path)]
 		if j := slices.IndexFunc(formats, func(f F) bool { return f.Name() == name }); i == 0 && j >= 0 {
 			chosen = formats[j]
 		}
-		if name != "" && name != chosen.Name() && chosen.Name() != "custom" {
+		switch {
+		case name == "" || name == chosen.Name() || chosen.Name() == "custom":
+		case name == "csv" || name == "jsonl":
 			return chosen, fmt.Errorf("%s is %s by its extension, but this program was generated for %s there; set format: %s in the schema", path, name, chosen.Name(), name)
+		default:
+			return chosen, fmt.Errorf("%s is %s by its extension, but the format there is %s, plain or in .gz or .zst; use a file of that format", path, name, chosen.Name())
 		}
 	}
 	return chosen, nil
-}
-
-// A Use is a path and the node that reads or writes it.
-type Use struct {
-	By, Path string
-}
-
-// CheckClashes refuses two sinks on one file, a sink on a source's file, and two readers of standard input.
-func CheckClashes(reads, writes []Use) error {
-	var stdin []Use
-	for _, r := range reads {
-		if r.Path != "-" {
-			continue
-		}
-		if stdin = append(stdin, r); len(stdin) > 1 {
-			return fmt.Errorf("%s and %s both read standard input", stdin[0].By, r.By)
-		}
-	}
-	for i, w := range writes {
-		for _, earlier := range writes[:i] {
-			if w.Path == "-" && earlier.Path == "-" || sameFile(w.Path, os.Stdout, earlier.Path, os.Stdout) {
-				return fmt.Errorf("%s and %s both write %s", earlier.By, w.By, w.Path)
-			}
-		}
-		for _, r := range reads {
-			if wouldRead(r.Path, w.Path) {
-				return fmt.Errorf("%s writes %s, which %s reads as %s", w.By, w.Path, r.By, r.Path)
-			}
-		}
-	}
-	return nil
-}
-
-func wouldRead(pattern, written string) bool {
-	names, _ := glob(disk.OS, pattern) // a bad pattern is reported when the source opens
-	if slices.ContainsFunc(names, func(name string) bool { return sameFile(name, os.Stdin, written, os.Stdout) }) {
-		return true
-	}
-	// The next run, or a source that follows, would read a file that does not exist yet.
-	matches, _ := filepath.Match(resolve(pattern), resolve(written))
-	return matches && isGlob(pattern) && written != "-" && (!hidden(written) || hidden(pattern))
-}
-
-// sameFile is false for devices and pipes, which are not damaged by being shared.
-func sameFile(a string, standardA *os.File, b string, standardB *os.File) bool {
-	infoA, errA := stat(a, standardA)
-	infoB, errB := stat(b, standardB)
-	if errA != nil || errB != nil {
-		return a != "-" && b != "-" && resolve(a) == resolve(b)
-	}
-	return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
 }
 
 // resolve returns an absolute path that goes through no symbolic link, as far as it exists.

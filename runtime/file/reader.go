@@ -26,20 +26,13 @@ type reader[T any] struct {
 	closers  []io.Closer
 }
 
-func newReader[T any](name string, input format.Input[T], saves bool) (*reader[T], error) {
-	info, err := stat(name, os.Stdin)
-	if err != nil {
-		return nil, err
-	}
-	if info.IsDir() {
-		return nil, fmt.Errorf("%s is a folder; name the files in it with a glob such as %s/*.%s", name, name, input.Name())
-	}
-	r := &reader[T]{cutter: cutter[T]{name: name, input: input, saves: saves}, stream: !info.Mode().IsRegular()}
+func newReader[T any](m match, input format.Input[T], saves bool) *reader[T] {
+	r := &reader[T]{cutter: cutter[T]{name: m.name, input: input, saves: saves}, stream: !m.info.Mode().IsRegular()}
 	if !r.stream {
-		r.size = info.Size()
+		r.size = m.info.Size()
 	}
 	r.fills = !r.stream
-	return r, nil
+	return r
 }
 
 func (r *reader[T]) open(ctx context.Context) error {

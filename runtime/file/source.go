@@ -4,6 +4,7 @@ package file
 import (
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
+	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 )
 
 // A Source reads files, each as a partition.
@@ -27,6 +29,7 @@ func (s Source[T]) At(paths []string) (Source[T], error) {
 	input, err := formatOf(s.Formats, paths)
 	s.Paths, s.Formats = paths, []format.Input[T]{input}
 	for _, path := range paths {
+		path, _ = ExpandPath(path) // formatOf has reported any error
 		if info, err := os.Stat(path); path == "-" || err == nil && !info.Mode().IsRegular() || s.Follow && compression.Is(path) {
 			s.Follow, s.Reload = false, 0
 		}
@@ -39,32 +42,65 @@ func (s Source[T]) Live() bool { return s.Follow || s.Reload > 0 }
 
 // Open implements connector.Source.
 func (s Source[T]) Open(ctx context.Context, r connector.Reading[T]) error {
+	s, err := s.expanded(disk.From(ctx))
 	switch {
+	case err != nil:
+		return err
 	case s.Follow:
 		return s.follow(ctx, r)
 	case s.Reload > 0:
 		return s.reload(ctx, r)
 	}
-	names, err := expand(s.Paths)
+	return s.readOnce(ctx, r)
+}
+
+// expanded returns s with the values of the variables in its paths, which may name another format.
+func (s Source[T]) expanded(d disk.FS) (_ Source[T], err error) {
+	patterns := make([]string, len(s.Paths))
+	for i, path := range s.Paths {
+		if patterns[i], err = expandPattern(d, path); err != nil {
+			return s, err
+		}
+	}
+	if !slices.Equal(patterns, s.Paths) {
+		_, err = formatOf(s.Formats[:1], s.Paths)
+	}
+	s.Paths = patterns
+	return s, err
+}
+
+func (s Source[T]) readOnce(ctx context.Context, r connector.Reading[T]) error {
+	matches, err := findFiles(disk.From(ctx), s.Paths)
 	if err != nil {
 		return err
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.Saved)) {
-		if !slices.Contains(names, name) {
-			return replacedError(r.UID, name, "is in the checkpoint, but no longer among the source's files")
-		}
+	gone := maps.Clone(r.Saved)
+	for _, m := range matches {
+		delete(gone, m.name)
 	}
-	for _, name := range names {
-		f, err := newReader(name, s.Formats[0], r.Saves)
-		if err != nil {
+	if len(gone) > 0 {
+		return replacedError(r.UID, slices.Min(slices.Collect(maps.Keys(gone))), "is in the checkpoint, but no longer among the source's files")
+	}
+	added := false
+	for _, m := range matches {
+		if m.void && len(r.Saved[m.name]) == 0 {
+			continue
+		}
+		f := newReader(m, s.Formats[0], r.Saves)
+		r.Add(connector.Partition[T]{Name: m.name, Size: f.size, Waits: f.stream, Next: f.next, Close: f.close})
+		if err := f.resume(ctx, r.UID, r.Saved[m.name]); err != nil {
 			return err
 		}
-		r.Add(connector.Partition[T]{Name: name, Size: f.size, Waits: f.stream, Next: f.next, Close: f.close})
-		if err := f.resume(ctx, r.UID, r.Saved[name]); err != nil {
-			return err
-		}
+		added = true
+	}
+	if !added { // a source ends with its last partition, so it needs one
+		r.Add(connector.Partition[T]{Name: matches[0].name, Next: noBlocks[T]})
 	}
 	return nil
+}
+
+func noBlocks[T any](context.Context, int) (connector.Block[T], error) {
+	return connector.Block[T]{}, io.EOF
 }
 
 func replacedError(uid, name, what string) error {

@@ -11,13 +11,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/sasl"
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 	"github.com/twmb/franz-go/pkg/sasl/scram"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/environ"
 )
 
 // A Topic says where a topic is and how to connect. Each ${VAR} in its strings is read from the
@@ -40,21 +41,15 @@ type SASL struct {
 	Username, Password string
 }
 
-var variable = regexp.MustCompile(`\$\{[A-Za-z_][A-Za-z0-9_]*\}`)
-
 // An environment expands settings, and remembers every variable that it could not.
 type environment struct{ missing []error }
 
 func (e *environment) expand(setting, text string) string {
-	return variable.ReplaceAllStringFunc(text, func(reference string) string {
-		name := reference[2 : len(reference)-1]
-		// A secret that was put there from a file often keeps the file's line ending.
-		value := strings.TrimRight(os.Getenv(name), "\r\n")
-		if value == "" {
-			e.missing = append(e.missing, fmt.Errorf("kafka.%s needs the environment variable %s, which is unset or empty", setting, name))
-		}
-		return value
-	})
+	text, err := environ.Expand("kafka."+setting, text, nil)
+	if err != nil {
+		e.missing = append(e.missing, err)
+	}
+	return text
 }
 
 // expand returns t with the values of its variables.

@@ -1,0 +1,172 @@
+package file
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+)
+
+const (
+	wildcards = "*?["
+	anyDepth  = "**"
+	separator = string(filepath.Separator)
+)
+
+// glob returns the files and folders that pattern matches, in name order. A path that exists, or has
+// no wildcard, stands for itself. A folder that cannot be read is an error, beside the other matches.
+//
+// As in a shell, ** alone between separators matches a folder and all below it, without following
+// links, and no wildcard matches a hidden name, such as that of unfinished output.
+func glob(d disk.FS, pattern string) ([]string, error) {
+	if !isGlobOn(d, pattern) {
+		return []string{pattern}, nil
+	}
+	root, segments := splitGlob(pattern)
+	for _, segment := range segments {
+		if _, err := filepath.Match(segment, ""); err != nil {
+			return nil, fmt.Errorf("%s: %w", pattern, err)
+		}
+	}
+	w := walker{disk: d, listings: map[string][]fs.DirEntry{}}
+	names := []string{root}
+	for i, segment := range segments {
+		names = w.step(names, segment, i == len(segments)-1)
+	}
+	return names, errors.Join(w.errs...)
+}
+
+// globMatches reports whether glob would find name, which need not exist. Both are absolute, or
+// relative to the same folder.
+func globMatches(pattern, name string) bool {
+	root, segments := splitGlob(pattern)
+	return matchesBelow(root, segments, name)
+}
+
+func matchesBelow(root string, segments []string, name string) bool {
+	below, err := filepath.Rel(root, name)
+	if err != nil || below == "." {
+		return err == nil && len(segments) == 0
+	}
+	return matchSegments(segments, strings.Split(below, separator))
+}
+
+func matchSegments(segments, names []string) bool {
+	switch {
+	case len(segments) == 0:
+		return len(names) == 0
+	case segments[0] != anyDepth:
+		return len(names) > 0 && matchName(segments[0], names[0]) && matchSegments(segments[1:], names[1:])
+	}
+	return matchSegments(segments[1:], names) || len(names) > 0 && matchName("*", names[0]) && matchSegments(segments, names[1:])
+}
+
+// workFolders hold what a writer has not published, or keeps for itself. Other names that start with
+// an underscore may well be data.
+var workFolders = []string{"_temporary", "_spark_metadata", "_delta_log", "lost+found"}
+
+func matchName(segment, name string) bool {
+	if (name[0] == '.' || slices.Contains(workFolders, name)) && segment[0] != name[0] {
+		return false
+	}
+	matches, _ := filepath.Match(segment, name) // glob reports a bad pattern
+	return matches
+}
+
+func isGlobOn(d disk.FS, path string) bool {
+	if !strings.ContainsAny(path, wildcards) {
+		return false
+	}
+	_, err := d.Lstat(path)
+	return err != nil
+}
+
+// splitGlob returns the folder before the first wildcard, and the names from there on.
+func splitGlob(pattern string) (root string, segments []string) {
+	root = filepath.Clean(pattern)
+	for strings.ContainsAny(root[len(filepath.VolumeName(root)):], wildcards) {
+		root, segments = filepath.Dir(root), append(segments, filepath.Base(root))
+	}
+	slices.Reverse(segments)
+	return root, segments
+}
+
+// quoteGlob returns a pattern that matches only text. Brackets do so on Windows too.
+func quoteGlob(text string) string {
+	pairs := []string{"*", "[*]", "?", "[?]", "[", "[[]"}
+	if separator != `\` {
+		pairs = append(pairs, `\`, `[\\]`)
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+// A walker matches a pattern one segment at a time, and reads no folder twice.
+type walker struct {
+	disk     disk.FS
+	listings map[string][]fs.DirEntry
+	errs     []error
+}
+
+// step returns what segment matches in folders. Only the last segment can match a file.
+func (w *walker) step(folders []string, segment string, last bool) (names []string) {
+	for _, folder := range folders {
+		switch {
+		case segment == anyDepth:
+			names = w.appendTree(names, folder, last)
+		case !strings.ContainsAny(segment, wildcards+`\`):
+			name := filepath.Join(folder, segment)
+			if _, err := w.disk.Lstat(name); w.found(err) {
+				names = append(names, name)
+			}
+		default:
+			for _, entry := range w.list(folder) {
+				if (last || !entry.Type().IsRegular()) && matchName(segment, entry.Name()) {
+					names = append(names, filepath.Join(folder, entry.Name()))
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (w *walker) appendTree(names []string, folder string, files bool) []string {
+	if info, err := w.disk.Stat(folder); !w.found(err) || !info.IsDir() {
+		return names
+	}
+	names = append(names, folder)
+	for _, entry := range w.list(folder) {
+		switch {
+		case !matchName("*", entry.Name()):
+		case entry.IsDir():
+			names = w.appendTree(names, filepath.Join(folder, entry.Name()), files)
+		case files:
+			names = append(names, filepath.Join(folder, entry.Name()))
+		}
+	}
+	return names
+}
+
+func (w *walker) list(folder string) []fs.DirEntry {
+	entries, listed := w.listings[folder]
+	if !listed {
+		var err error
+		entries, err = w.disk.ReadDir(folder)
+		w.found(err)
+		w.listings[folder] = entries
+	}
+	return entries
+}
+
+// found keeps an error that may hide matches.
+func (w *walker) found(err error) bool {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) && !errors.Is(err, syscall.ELOOP) {
+		w.errs = append(w.errs, err)
+	}
+	return err == nil
+}

@@ -1,0 +1,31 @@
+// Package environ reads the ${VAR} in a schema's settings, when a run starts.
+package environ
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+)
+
+var reference = regexp.MustCompile(`\$\{[A-Za-z_][A-Za-z0-9_]*\}`)
+
+// Expand replaces each ${VAR} in text with its value, which goes through quote unless that is nil.
+// A value is not expanded in its turn. The error names setting, and each variable that has no value.
+func Expand(setting, text string, quote func(string) string) (string, error) {
+	var missing []error
+	text = reference.ReplaceAllStringFunc(text, func(found string) string {
+		name := found[2 : len(found)-1]
+		// A secret that was put there from a file often keeps the file's line ending.
+		value := strings.TrimRight(os.Getenv(name), "\r\n")
+		if value == "" {
+			missing = append(missing, fmt.Errorf("%s needs the environment variable %s, which is unset or empty", setting, name))
+		}
+		if quote != nil {
+			return quote(value)
+		}
+		return value
+	})
+	return text, errors.Join(missing...)
+}
