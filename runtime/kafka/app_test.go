@@ -228,7 +228,6 @@ func killBoth(t *testing.T, program string) {
 		a.ledger(round*each + each/4)
 		if round == 2 {
 			b.kill()
-			a.log.await(t, "retrying")
 			b.start(t)
 			a.ledger(round*each + each*9/10) // the same process goes on
 		}

@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"net"
 	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -17,10 +18,12 @@ type broker struct {
 	address string
 	cluster *kfake.Cluster
 	options []kfake.Opt
+	gate    sync.RWMutex // locked while it hangs
 }
 
 func newBroker(t testing.TB, options ...kfake.Opt) *broker {
-	b := &broker{options: append([]kfake.Opt{kfake.NumBrokers(1), kfake.DataDir(t.TempDir())}, options...)}
+	b := new(broker)
+	b.options = append([]kfake.Opt{kfake.NumBrokers(1), kfake.DataDir(t.TempDir()), kfake.ListenFn(b.listen)}, options...)
 	b.start(t)
 	t.Cleanup(b.kill)
 	_, port, err := net.SplitHostPort(b.address)
@@ -52,6 +55,52 @@ func (b *broker) start(t testing.TB) {
 }
 
 func (b *broker) kill() { b.cluster.Close() }
+
+// hang leaves connections open, and lets nothing through until wake.
+func (b *broker) hang(t testing.TB) (wake func()) {
+	b.gate.Lock()
+	wake = sync.OnceFunc(b.gate.Unlock)
+	t.Cleanup(wake)
+	return wake
+}
+
+func (b *broker) listen(network, address string) (net.Listener, error) {
+	listener, err := net.Listen(network, address)
+	return gatedListener{listener, &b.gate}, err
+}
+
+type gatedListener struct {
+	net.Listener
+	gate *sync.RWMutex
+}
+
+func (l gatedListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	return gatedConn{conn, l.gate}, err
+}
+
+type gatedConn struct {
+	net.Conn
+	gate *sync.RWMutex
+}
+
+func (c gatedConn) pass() {
+	c.gate.RLock()
+	defer c.gate.RUnlock()
+}
+
+func (c gatedConn) Read(p []byte) (int, error) {
+	defer c.pass()
+	return c.Conn.Read(p)
+}
+
+func (c gatedConn) Write(p []byte) (int, error) {
+	c.pass()
+	return c.Conn.Write(p)
+}
+
+// inParallel is for tests that mostly wait.
+func inParallel(t *testing.T) { t.Parallel() }
 
 func (b *broker) compact() { b.cluster.Compact() }
 

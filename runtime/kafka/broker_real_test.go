@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -129,6 +131,17 @@ func (b *broker) kill() {
 		b.process = nil
 	}
 }
+
+// hang sends SIGSTOP.
+func (b *broker) hang(t testing.TB) (wake func()) {
+	require.NoError(t, b.process.Process.Signal(syscall.SIGSTOP))
+	wake = sync.OnceFunc(func() { require.NoError(t, b.process.Process.Signal(syscall.SIGCONT)) })
+	t.Cleanup(wake)
+	return wake
+}
+
+// inParallel does nothing, since there is one broker.
+func inParallel(*testing.T) {}
 
 // compact has nothing to do: the log cleaner is always at work.
 func (*broker) compact() {}

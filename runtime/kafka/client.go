@@ -8,12 +8,13 @@ import (
 	"log/slog"
 	"net"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 )
 
 const (
@@ -21,7 +22,6 @@ const (
 	lastRetry  = 2 * time.Second
 	// A broker may learn of a topic a moment after its creation was confirmed.
 	unknownTopicGrace = 2 * time.Second
-	warnEvery         = 10 * time.Second
 )
 
 // A client is a connection to the cluster of one topic.
@@ -31,23 +31,23 @@ type client struct {
 	topicID [16]byte // set when a source opens
 	brokers string
 	log     *slog.Logger
+	health  *health.Node
 	outage  *outage
 }
 
 // connect prepares a client for t, which has been expanded. It does not dial.
-func connect(t Topic, log *slog.Logger, extra ...kgo.Opt) (*client, error) {
+func connect(t Topic, log *slog.Logger, node *health.Node, extra ...kgo.Opt) (*client, error) {
 	options, err := t.options()
 	if err != nil {
 		return nil, err
 	}
-	c := &client{topic: t.Name, brokers: strings.Join(t.Brokers, ","), log: log.With("topic", t.Name)}
-	c.outage = &outage{log: c.log, down: map[string]bool{}}
+	c := &client{topic: t.Name, brokers: strings.Join(t.Brokers, ","), log: log.With("topic", t.Name), health: node}
+	c.outage = &outage{health: node, topic: t.Name}
 	options = append(options,
 		kgo.ClientID("streamgen"),
-		kgo.WithHooks(c.outage),
 		kgo.DisableClientMetrics(),
 		kgo.MetadataMinAge(firstRetry),
-		kgo.RequestRetries(1), // persist retries, and logs why
+		kgo.RequestRetries(1), // persist retries, and says why
 	)
 	if c.Client, err = kgo.NewClient(append(options, extra...)...); err != nil {
 		return nil, fmt.Errorf("kafka: %w", err)
@@ -55,14 +55,20 @@ func connect(t Topic, log *slog.Logger, extra ...kgo.Opt) (*client, error) {
 	return c, nil
 }
 
+func (c *client) cluster() string { return "Kafka at " + c.brokers }
+
 // persist calls try until it succeeds, or fails in a way that waiting will not mend.
 func (c *client) persist(ctx context.Context, try func() error) error {
+	answer := c.outage.await(c.cluster())
+	defer answer.end()
 	var unknownSince time.Time
 	for pause := firstRetry; ; pause = min(2*pause, lastRetry) {
 		err := try()
-		switch {
-		case err == nil:
+		if err == nil {
 			return nil
+		}
+		answer.failed(err)
+		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case errors.Is(err, errNoTopic) && unknownSince.IsZero():
@@ -76,7 +82,6 @@ func (c *client) persist(ctx context.Context, try func() error) error {
 				return refusal
 			}
 			unknownSince = time.Time{}
-			c.outage.warn(err)
 		}
 		if !sleep(ctx, pause) {
 			return ctx.Err()
@@ -86,18 +91,18 @@ func (c *client) persist(ctx context.Context, try func() error) error {
 
 var errNoTopic = errors.New("no such topic")
 
-// describe asks the cluster for the topic's ID, partitions and leaders. It never creates the topic.
-func (c *client) describe(ctx context.Context) (*kmsg.MetadataResponseTopic, error) {
+// metadata asks the cluster for the topic's ID, partitions and leaders. It never creates the topic.
+func (c *client) metadata(ctx context.Context) (*kmsg.MetadataResponseTopic, []kmsg.MetadataResponseBroker, error) {
 	request := kmsg.NewPtrMetadataRequest()
 	request.Topics = []kmsg.MetadataRequestTopic{{Topic: &c.topic}}
 	response, err := request.RequestWith(ctx, c)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if len(response.Topics) == 0 || response.Topics[0].ErrorCode == kerr.UnknownTopicOrPartition.Code {
-		return nil, errNoTopic
+		return nil, nil, errNoTopic
 	}
-	return &response.Topics[0], kerr.ErrorForCode(response.Topics[0].ErrorCode)
+	return &response.Topics[0], response.Brokers, kerr.ErrorForCode(response.Topics[0].ErrorCode)
 }
 
 // A lastingError is one of ours that a retry would only repeat.
@@ -130,46 +135,6 @@ func (c *client) refusal(err error) error {
 		return fmt.Errorf("%s does not offer this SASL mechanism (%s); check kafka.sasl and the port", c.brokers, code.Message)
 	default:
 		return fmt.Errorf("topic %q on %s: %w", c.topic, c.brokers, err)
-	}
-}
-
-// An outage logs failures that are being retried, without flooding the log.
-type outage struct {
-	log *slog.Logger
-
-	mu     sync.Mutex
-	warned time.Time
-	down   map[string]bool // by address
-}
-
-func (o *outage) warn(err error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if time.Since(o.warned) >= warnEvery {
-		o.warned = time.Now()
-		o.log.Warn("Kafka is unavailable; retrying", "error", err)
-	}
-}
-
-// OnBrokerConnect implements kgo.HookBrokerConnect, which alone sees the retries of a producer.
-func (o *outage) OnBrokerConnect(broker kgo.BrokerMetadata, _ time.Duration, _ net.Conn, err error) {
-	address := net.JoinHostPort(broker.Host, fmt.Sprint(broker.Port))
-	if errors.Is(err, context.Canceled) || errors.Is(err, kgo.ErrClientClosed) {
-		return
-	}
-	if code, fromKafka := errors.AsType[*kerr.Error](err); fromKafka {
-		err = code // without what the broker says of the credentials
-	}
-	o.mu.Lock()
-	wasDown := o.down[address]
-	if o.down[address] = err != nil; err != nil && !wasDown {
-		o.warned = time.Time{} // news, however recent the last warning
-	}
-	o.mu.Unlock()
-	if err != nil {
-		o.warn(fmt.Errorf("broker %s: %w", address, err))
-	} else if wasDown {
-		o.log.Info("Kafka broker is back", "broker", address)
 	}
 }
 

@@ -10,8 +10,10 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// Monitoring is not worth a slow exit.
-const lastCommitTimeout = 2 * time.Second
+const (
+	lastCommitTimeout  = 2 * time.Second // monitoring is not worth a slow exit
+	slowestCommitRetry = 10 * time.Second
+)
 
 // A committer tells a consumer group the offsets of the newest checkpoint. Nothing depends on it,
 // so it never blocks or fails the run.
@@ -41,7 +43,7 @@ func (c *committer) note(partition int32, saved []byte) {
 }
 
 func (c *committer) run(ctx context.Context) {
-	const patience = 3 // a cluster's first commit fails while it creates its offsets topic
+	const tries = 3 // a cluster's first commit fails while it creates its offsets topic
 	for failures := 0; ; {
 		select {
 		case <-c.changed:
@@ -49,7 +51,7 @@ func (c *committer) run(ctx context.Context) {
 			return
 		}
 		// The other partitions of the same checkpoint are about to be noted.
-		if !sleep(ctx, min(firstRetry<<min(failures, 8), warnEvery)) {
+		if !sleep(ctx, min(firstRetry<<min(failures, 8), slowestCommitRetry)) {
 			return
 		}
 		err := c.commit(ctx)
@@ -57,7 +59,7 @@ func (c *committer) run(ctx context.Context) {
 			failures = 0
 			continue
 		}
-		if failures++; failures == patience {
+		if failures++; failures == tries {
 			c.warn(err)
 		}
 		signal(c.changed)

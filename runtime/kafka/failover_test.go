@@ -11,6 +11,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 )
 
 // These tests need several brokers, or faults on demand, which only kfake offers.
@@ -45,6 +47,33 @@ func TestStopsWhenReadingIsNotAllowed(t *testing.T) {
 	topic := b.topic(t, 1)
 	b.cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Fetch}, Err: kerr.TopicAuthorizationFailed, Count: -1})
 	require.ErrorContains(t, open(t, rowSource(topic.place()), nil).failure(0), "TOPIC_AUTHORIZATION_FAILED")
+}
+
+func TestFetchesThatKeepFailingAreAnOutage(t *testing.T) {
+	t.Parallel()
+	b := newBroker(t)
+	topic := b.topic(t, 1)
+	topic.send(rows(0, 0, 3)...)
+	fault := b.cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Fetch}, Err: kerr.KafkaStorageError, Count: -1})
+	r := open(t, rowSource(topic.place()), nil)
+	assert.Contains(t, awaitCondition(t, &r.health, health.Unreachable), "KAFKA_STORAGE_ERROR")
+	fault.Remove()
+	assert.Equal(t, span(0, 3), r.catchUp(0).ids())
+	awaitHealth(t, &r.health)
+}
+
+func TestProbesFollowLeaders(t *testing.T) {
+	t.Parallel()
+	b := newBroker(t, kfake.NumBrokers(2))
+	topic := b.topic(t, 1)
+	topic.send(rows(0, 0, 100_000)...)
+	r := open(t, rowSource(topic.place()), nil)
+	for _, end := range []int{100_001, 100_002} {
+		require.NoError(t, b.cluster.MoveTopicPartition(topic.name, 0, 1-b.cluster.LeaderFor(topic.name, 0)))
+		topic.send(rows(0, end-1, end)...)
+		eventually(t, "the new leader is asked", func() bool { return r.lag() == int64(end) })
+	}
+	awaitHealth(t, &r.health)
 }
 
 func TestFailedCommitOnlyWarns(t *testing.T) {

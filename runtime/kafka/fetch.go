@@ -113,14 +113,18 @@ func (r *reader) release(asked map[int32]*partition, err error) {
 	r.fetchable.Broadcast()
 }
 
-// lose sets p aside until the topic has been described again. The caller holds the lock.
+// lose notes that a fetch of p has failed. The caller holds the lock.
 func (r *reader) lose(p *partition, err error) {
-	// A leader that moves costs one failure, and is no news.
-	if p.unreachable {
-		r.outage.warn(fmt.Errorf("%s: %w", p.name, err))
+	if p.failing == nil {
+		p.failing = r.outage.await(fmt.Sprintf("%s on %s", p.name, r.brokers))
 	}
-	p.leader, p.unreachable = noLeader, true
-	signal(p.changed)
+	p.failing.failed(err)
+	r.setAside(p)
+}
+
+// setAside leaves p out of fetches until the topic has been described again. The caller holds the lock.
+func (r *reader) setAside(p *partition) {
+	p.leader = noLeader
 	if r.retry == nil {
 		r.retry = time.AfterFunc(2*firstRetry, func() { signal(r.stale) })
 	} else {
@@ -153,7 +157,10 @@ func (r *reader) receive(ctx context.Context, p *partition, answer *kmsg.FetchRe
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	defer signal(p.changed)
-	p.end, p.stable, p.unreachable, p.floating = answer.HighWatermark, answer.LastStableOffset, false, false
+	now := time.Now()
+	p.failing.end()
+	p.failing, p.floating, p.stable = nil, false, answer.LastStableOffset
+	p.moveEnd(answer.HighWatermark, now)
 	if fork := answer.DivergingEpoch; fork.EndOffset >= 0 {
 		// What now stands at those offsets is other messages, so none is read twice.
 		b.after.Offset, b.after.Epoch = min(fork.EndOffset, next), fork.Epoch
@@ -165,16 +172,14 @@ func (r *reader) receive(ctx context.Context, p *partition, answer *kmsg.FetchRe
 		if r.timed && b.after.Offset > p.cleared {
 			signal(r.stale)
 		}
-	} else if len(answer.RecordBatches) == 0 && next >= p.stable && p.stable < min(p.startEnd, p.end) && !p.saidBlocked {
-		p.saidBlocked = true
-		r.log.Info("waiting for an open transaction before reading on", "partition", p.name, "offset", p.stable)
 	}
+	r.noteTransaction(p, len(answer.RecordBatches) == 0 && next >= p.stable && p.stable < p.end, now)
 	return nil
 }
 
 // relocate deals with an offset that the broker does not have.
 func (r *reader) relocate(ctx context.Context, p *partition) error {
-	offsets, err := r.listOffsets(ctx, []*partition{p}, earliest)
+	offsets, err := r.listOffsets(ctx, r, []int32{p.id}, earliest)
 	if err != nil {
 		return err
 	}

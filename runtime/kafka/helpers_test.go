@@ -19,6 +19,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/cell"
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 	"github.com/streamgen-dev/streamgen/runtime/jsonl"
 	"github.com/streamgen-dev/streamgen/runtime/kafka"
 )
@@ -208,16 +209,37 @@ func (j *journal) await(t testing.TB, text string) {
 	eventually(t, "the log says "+text, func() bool { return strings.Contains(j.String(), text) })
 }
 
+// awaitCondition returns the cause of a node's condition of that kind.
+func awaitCondition(t testing.TB, node *health.Node, kind health.Kind) (cause string) {
+	t.Helper()
+	eventually(t, "the node is "+string(kind), func() bool {
+		for _, c := range node.Conditions() {
+			if c.Kind == kind {
+				cause = c.Cause
+			}
+		}
+		return cause != ""
+	})
+	return cause
+}
+
+func awaitHealth(t testing.TB, node *health.Node) {
+	t.Helper()
+	eventually(t, "the node has no condition", func() bool { return len(node.Conditions()) == 0 })
+}
+
 // A run stands in for the runtime.
 type run struct {
-	t     testing.TB
-	ctx   context.Context
-	stop  context.CancelFunc
-	timed bool // and otherwise it feeds a table
-	log   journal
-	added chan connector.Partition[row]
-	known []connector.Partition[row]
-	saved map[string][]byte
+	t         testing.TB
+	ctx       context.Context
+	stop      context.CancelFunc
+	timed     bool // and otherwise it feeds a table
+	idleAfter time.Duration
+	health    health.Node
+	log       journal
+	added     chan connector.Partition[row]
+	known     []connector.Partition[row]
+	saved     map[string][]byte
 }
 
 func newRun(t testing.TB) *run {
@@ -230,6 +252,7 @@ func newRun(t testing.TB) *run {
 func (r *run) open(source kafka.Source[row], saved map[string][]byte) error {
 	return source.Open(r.ctx, connector.Reading[row]{
 		UID: "rows", Log: r.log.logger(), Saves: true, Saved: saved, Timed: r.timed, Broadcasts: !r.timed,
+		Health: &r.health, IdleAfter: r.idleAfter,
 		Add: func(p connector.Partition[row]) { r.added <- p },
 	})
 }
@@ -298,6 +321,33 @@ func (r *run) catchUp(id int) *reading {
 func (r *run) read(id, n int) *reading {
 	r.t.Helper()
 	return r.readUntil(id, func(read *reading) bool { return len(read.rows) >= n })
+}
+
+func (r *run) readUntilIdle(id int) *reading {
+	r.t.Helper()
+	return r.readUntil(id, func(read *reading) bool { return read.last.Idle })
+}
+
+// staysAwake checks that a partition has no block for now that says Idle.
+func (r *run) staysAwake(id int, during time.Duration) {
+	r.t.Helper()
+	ctx, cancel := context.WithTimeout(r.ctx, during)
+	defer cancel()
+	for {
+		block, err := r.partition(id).Next(ctx, 4096)
+		if err != nil {
+			require.ErrorIs(r.t, err, context.DeadlineExceeded)
+			return
+		}
+		require.False(r.t, block.Idle)
+		require.Nil(r.t, block.Decode)
+	}
+}
+
+func (r *run) lag() int64 {
+	lag, unit := r.health.Lag()
+	require.Equal(r.t, health.Messages, unit)
+	return lag
 }
 
 // failure reads a partition until it fails.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"strings"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 )
@@ -25,20 +26,21 @@ type partition struct {
 	fetching            bool     // a request for it is in flight
 	fetched             position // where the next fetch starts
 	floating            bool     // it starts at the earliest offset, and has not yet read from there
-	unreachable         bool     // its last fetch failed, so its end is unknown
+	failing             *wait    // set while its fetches fail
 
 	end      int64 // the high watermark
 	stable   int64 // where the oldest open transaction starts, or end
 	startEnd int64 // end, when the partition was added
 	cleared  int64 // what lies before it was written when every partition was known
+	quiet    quiet
+	open     transaction
 
 	queue  []batch
 	queued int // bytes
 
-	given       position // after the last piece
-	pastStart   bool     // a piece has reached startEnd, or nothing waits for that
-	saidCaught  bool     // what the last piece said
-	saidBlocked bool     // the log knows of a transaction that was open at the start
+	given     position // after the last piece
+	pastStart bool     // a piece has reached startEnd, or nothing waits for that
+	said      state    // by the last piece
 }
 
 // A batch is what one fetch brought for a partition. It may have no messages and still move the
@@ -62,9 +64,11 @@ const messageOverhead = 40
 // A piece is the front of a batch, with what it says of its partition.
 type piece struct {
 	batch
-	lag      int64
-	caughtUp bool
+	state
 }
+
+// A state is what connector.Block calls CaughtUp and Idle.
+type state struct{ caughtUp, idle bool }
 
 func newBatch(records []*kgo.Record, after position) batch {
 	size := 0
@@ -105,7 +109,17 @@ func (p *partition) push(b batch) {
 	p.queue, p.queued, p.fetched = append(p.queue, b), p.queued+b.size(), b.after
 }
 
-// next waits for about size bytes of messages, or for news of the partition's end.
+func (p *partition) moveEnd(end int64, now time.Time) {
+	if end != p.end {
+		p.end = end
+		p.quiet.disturb(now)
+	}
+}
+
+// lag counts offsets, of which some may be transaction markers or have been compacted away.
+func (p *partition) lag() int64 { return max(p.end-p.given.Offset, 0) }
+
+// next waits for about size bytes of messages, or for a change of state.
 func (p *partition) next(ctx context.Context, size int) (piece, error) {
 	for {
 		if piece, ok, err := p.poll(size); ok || err != nil {
@@ -113,10 +127,20 @@ func (p *partition) next(ctx context.Context, size int) (piece, error) {
 		}
 		select {
 		case <-p.changed:
+		case <-p.idlenessExpires():
 		case <-ctx.Done():
 			return piece{}, ctx.Err()
 		}
 	}
+}
+
+func (p *partition) idlenessExpires() <-chan time.Time {
+	p.reader.mu.Lock()
+	defer p.reader.mu.Unlock()
+	if !p.said.idle {
+		return nil
+	}
+	return time.After(time.Until(p.quiet.expiry()))
 }
 
 func (p *partition) poll(size int) (next piece, ok bool, err error) {
@@ -132,19 +156,21 @@ func (p *partition) poll(size int) (next piece, ok bool, err error) {
 	}
 	p.given = next.after
 
-	next.lag = max(p.end-p.given.Offset, 0)
+	// What waits behind an open transaction is lag, so such a partition is not at its end.
+	atEnd := len(p.queue) == 0 && p.lag() == 0
 	if p.pastStart {
-		// An outage or an open transaction is not quiet: if time went on, what they hold up would be late.
-		next.caughtUp = !p.unreachable && len(p.queue) == 0 && next.lag == 0
+		next.caughtUp = atEnd
 	} else {
 		// Said once even if more has been written since, or a busy table would never be ready.
 		p.pastStart = p.given.Offset >= p.startEnd
 		next.caughtUp = p.pastStart
 	}
-	// Messages that wait to be cleared will speak for themselves in a moment.
-	ok = ok || next.caughtUp != p.saidCaught && (len(p.queue) == 0 || p.unreachable)
+	next.idle = atEnd && r.idleAfter > 0 && p.quiet.hasLasted(r.idleAfter, time.Now())
+
+	// Messages that wait to be cleared will speak for themselves in a moment, but time must not go on without them.
+	ok = ok || next.idle != p.said.idle || next.caughtUp != p.said.caughtUp && len(p.queue) == 0
 	if ok {
-		p.saidCaught = next.caughtUp
+		p.said = next.state
 	}
 	return next, ok, nil
 }

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
@@ -25,8 +24,10 @@ type reader struct {
 	uid        string
 	broadcasts bool
 	timed      bool
+	idleAfter  time.Duration
 	announce   func(p *partition)
 	commits    *committer
+	probes     *prober
 
 	stale     chan struct{} // asks for a refresh
 	tasks     sync.WaitGroup
@@ -53,7 +54,7 @@ func (r *reader) open(ctx context.Context, saved map[string][]byte, latest bool)
 	var topic *kmsg.MetadataResponseTopic
 	var found []*partition
 	err := r.persist(ctx, func() (err error) {
-		if topic, err = r.describe(ctx); err != nil {
+		if topic, _, err = r.metadata(ctx); err != nil {
 			return err
 		}
 		r.topicID = topic.TopicID
@@ -62,6 +63,9 @@ func (r *reader) open(ctx context.Context, saved map[string][]byte, latest bool)
 	})
 	if err == nil {
 		err = r.resume(found, saved, latest)
+	}
+	if err == nil {
+		r.probes, err = r.probe(ctx, r.noteEnds)
 	}
 	if err != nil {
 		r.close()
@@ -104,7 +108,9 @@ func (r *reader) resume(found []*partition, saved map[string][]byte, latest bool
 // discover returns the partitions below count that are not yet known, at their earliest offsets.
 func (r *reader) discover(ctx context.Context, count int) ([]*partition, error) {
 	var found []*partition
+	var ids []int32
 	for id := len(r.partitions); id < count; id++ {
+		ids = append(ids, int32(id))
 		found = append(found, &partition{
 			reader: r, id: int32(id), name: fmt.Sprintf("%s/%d", r.topic, id), changed: make(chan struct{}, 1),
 			leader: noLeader, floating: true, pastStart: !r.broadcasts, fetched: position{TopicID: r.topicID, Epoch: noEpoch},
@@ -114,7 +120,7 @@ func (r *reader) discover(ctx context.Context, count int) ([]*partition, error) 
 		return nil, nil
 	}
 	for _, which := range []bound{earliest, lastStable, highWatermark} {
-		offsets, err := r.listOffsets(ctx, found, which)
+		offsets, err := r.listOffsets(ctx, r, ids, which)
 		if err != nil {
 			return nil, err
 		}
@@ -132,43 +138,29 @@ func (r *reader) discover(ctx context.Context, count int) ([]*partition, error) 
 	return found, nil
 }
 
-// A bound is an offset that a broker can be asked for.
-type bound struct {
-	timestamp int64
-	isolation int8
-}
-
-const readCommitted = 1
-
-var (
-	earliest      = bound{timestamp: -2}
-	highWatermark = bound{timestamp: -1}
-	lastStable    = bound{timestamp: -1, isolation: readCommitted}
-)
-
-func (r *reader) listOffsets(ctx context.Context, partitions []*partition, which bound) (map[int32]int64, error) {
-	topic := kmsg.ListOffsetsRequestTopic{Topic: r.topic}
-	for _, p := range partitions {
-		asked := kmsg.NewListOffsetsRequestTopicPartition()
-		asked.Partition, asked.Timestamp = p.id, which.timestamp
-		topic.Partitions = append(topic.Partitions, asked)
-	}
-	request := kmsg.NewPtrListOffsetsRequest()
-	request.IsolationLevel, request.Topics = which.isolation, append(request.Topics, topic)
-	response, err := request.RequestWith(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	offsets := map[int32]int64{}
-	for _, topic := range response.Topics {
-		for _, p := range topic.Partitions {
-			offsets[p.Partition], err = p.Offset, cmp.Or(err, kerr.ErrorForCode(p.ErrorCode))
+// noteEnds takes a probe's reply.
+func (r *reader) noteEnds(ends map[int32]int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	now := time.Now()
+	for id, end := range ends {
+		if int(id) < len(r.partitions) {
+			p := r.partitions[id]
+			p.moveEnd(end, now)
+			p.quiet.hear(now)
+			signal(p.changed)
 		}
 	}
-	if err == nil && len(offsets) < len(partitions) {
-		err = kerr.LeaderNotAvailable
+}
+
+// lag is how many messages the runtime has not been given.
+func (r *reader) lag() (sum int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, p := range r.partitions {
+		sum += p.lag()
 	}
-	return offsets, err
+	return sum
 }
 
 func (r *reader) add(found []*partition) {
@@ -192,7 +184,7 @@ func (r *reader) follow(ctx context.Context, topic *kmsg.MetadataResponseTopic) 
 		p, leader := r.partitions[described.Partition], described.Leader
 		p.leader, p.leaderEpoch = leader, described.LeaderEpoch
 		if leader == noLeader {
-			r.lose(p, kerr.LeaderNotAvailable)
+			r.setAside(p)
 		} else if !r.fetchers[leader] {
 			r.fetchers[leader] = true
 			r.tasks.Go(func() { r.fail(r.fetchFrom(ctx, leader)) })
@@ -228,7 +220,7 @@ func (r *reader) refresh(ctx context.Context) error {
 	}
 	r.mu.Unlock()
 
-	topic, err := r.describe(ctx)
+	topic, _, err := r.metadata(ctx)
 	if err != nil {
 		return err
 	}
@@ -272,6 +264,12 @@ func (r *reader) close() {
 	r.closeOnce.Do(func() {
 		r.stop()
 		r.tasks.Wait()
+		if r.probes != nil {
+			r.probes.close()
+		}
+		for _, p := range r.partitions {
+			p.failing.end()
+		}
 		r.commits.finish()
 		r.Close()
 	})

@@ -69,7 +69,7 @@ func TestTLSAndSASL(t *testing.T) {
 	}
 	for i, mechanism := range []string{"plain", "scram-sha-256", "scram-sha-512"} {
 		t.Run(mechanism, func(t *testing.T) {
-			w, err := openSink(t, place(mechanism), new(journal))
+			w, err := openSink(t, place(mechanism), nil)
 			require.NoError(t, err)
 			require.NoError(t, write(bounded(t), w, row{}))
 			require.NoError(t, w.Flush(bounded(t)))
@@ -108,7 +108,7 @@ func TestSettingsAreCheckedWithoutBeingShown(t *testing.T) {
 		"kafka.tls.key takes the path":                                 {Brokers: here, TLS: &kafka.TLS{Cert: "security_test.go", Key: "${PEM}"}},
 		"holds no PEM certificate":                                     {Brokers: here, TLS: &kafka.TLS{CA: "topic.go"}},
 	} {
-		_, sinkErr := openSink(t, place, new(journal))
+		_, sinkErr := openSink(t, place, nil)
 		for _, err := range []error{sinkErr, newRun(t).open(rowSource(place), nil)} {
 			require.ErrorContains(t, err, want)
 			assert.NotContains(t, err.Error(), "secret")

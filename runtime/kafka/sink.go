@@ -47,7 +47,7 @@ func (s Sink[T]) Open(ctx context.Context, writing connector.Writing) (connector
 	}
 	w := &writer[T]{sink: s}
 	w.batchLimit.Store(defaultBatchLimit)
-	w.client, err = connect(topic, writing.Log,
+	w.client, err = connect(topic, writing.Log, writing.Health,
 		kgo.DefaultProduceTopic(topic.Name),
 		kgo.ProducerLinger(linger),
 		kgo.MaxBufferedBytes(maxUnackedBytes),
@@ -58,9 +58,13 @@ func (s Sink[T]) Open(ctx context.Context, writing connector.Writing) (connector
 		return nil, err
 	}
 	err = w.persist(ctx, func() error {
-		_, err := w.describe(ctx)
+		_, _, err := w.metadata(ctx)
 		return err
 	})
+	if err == nil {
+		// A sink with nothing to write would not otherwise notice that its brokers are gone.
+		w.probes, err = w.probe(context.WithoutCancel(ctx), func(map[int32]int64) {})
+	}
 	if err != nil {
 		w.client.Close()
 		return nil, err
@@ -72,6 +76,7 @@ func (s Sink[T]) Open(ctx context.Context, writing connector.Writing) (connector
 type writer[T any] struct {
 	*client
 	sink       Sink[T]
+	probes     *prober
 	batchLimit atomic.Int32
 	failure    atomic.Pointer[error] // of the first message that was not delivered
 }
@@ -173,12 +178,6 @@ func (w *writer[T]) err() error {
 
 // Flush waits until every message is acknowledged. After one has failed, it always fails.
 func (w *writer[T]) Flush(ctx context.Context) error {
-	if w.BufferedProduceRecords() > 0 {
-		slow := time.AfterFunc(warnEvery, func() {
-			w.outage.warn(fmt.Errorf("%d messages have waited %v to be acknowledged", w.BufferedProduceRecords(), warnEvery))
-		})
-		defer slow.Stop()
-	}
 	if err := w.client.Flush(ctx); err != nil {
 		return fmt.Errorf("%d messages were not yet acknowledged: %w", w.BufferedProduceRecords(), err)
 	}
@@ -192,6 +191,7 @@ func (*writer[T]) Sync() error           { return nil }
 func (*writer[T]) Commit() error         { return nil }
 
 func (w *writer[T]) Close() error {
+	w.probes.close()
 	w.client.Close()
 	return nil
 }

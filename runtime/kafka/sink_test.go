@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 	"github.com/streamgen-dev/streamgen/runtime/jsonl"
 	"github.com/streamgen-dev/streamgen/runtime/kafka"
 )
@@ -26,8 +27,8 @@ func rowSink(place kafka.Topic) kafka.Sink[row] {
 	}
 }
 
-func openSink(t testing.TB, place kafka.Topic, log *journal) (connector.Writer[row], error) {
-	w, err := rowSink(place).Open(bounded(t), connector.Writing{Log: log.logger()})
+func openSink(t testing.TB, place kafka.Topic, node *health.Node) (connector.Writer[row], error) {
+	w, err := rowSink(place).Open(bounded(t), connector.Writing{Log: new(journal).logger(), Health: node})
 	if err == nil {
 		t.Cleanup(func() { assert.NoError(t, w.Close()) })
 	}
@@ -35,7 +36,7 @@ func openSink(t testing.TB, place kafka.Topic, log *journal) (connector.Writer[r
 }
 
 func (p *topic) writer() connector.Writer[row] {
-	w, err := openSink(p.t, p.place(), new(journal))
+	w, err := openSink(p.t, p.place(), nil)
 	require.NoError(p.t, err)
 	return w
 }
@@ -74,9 +75,7 @@ func TestSinkPartitionsAsJavaDoes(t *testing.T) {
 func TestSinkKeepsOrderThroughAnOutage(t *testing.T) {
 	b := newBroker(t)
 	topic := b.topic(t, 3)
-	var log journal
-	w, err := openSink(t, topic.place(), &log)
-	require.NoError(t, err)
+	w := topic.writer()
 	const keys, count = 5, 20_000
 	var all []row
 	for id := range count {
@@ -90,7 +89,6 @@ func TestSinkKeepsOrderThroughAnOutage(t *testing.T) {
 	brief, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	require.ErrorContains(t, w.Flush(brief), "not yet acknowledged")
-	log.await(t, "retrying")
 
 	b.start(t)
 	require.NoError(t, w.Flush(bounded(t)))
@@ -136,6 +134,6 @@ func TestSinkReportsAMessageThatFailed(t *testing.T) {
 func TestSinkCreatesNoTopic(t *testing.T) {
 	place := newBroker(t).topic(t, 1).place()
 	place.Name = "misspelled"
-	_, err := openSink(t, place, new(journal))
+	_, err := openSink(t, place, nil)
 	require.ErrorContains(t, err, `topic "misspelled" does not exist`)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/cell"
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 	"github.com/streamgen-dev/streamgen/runtime/jsonl"
 )
 
@@ -39,12 +40,13 @@ func (s Source[T]) Open(ctx context.Context, reading connector.Reading[T]) error
 	if err != nil {
 		return err
 	}
-	client, err := connect(topic, reading.Log)
+	client, err := connect(topic, reading.Log, reading.Health)
 	if err != nil {
 		return err
 	}
 	r := newReader(client, group)
-	r.uid, r.timed, r.broadcasts = reading.UID, reading.Timed, reading.Broadcasts
+	r.uid, r.timed, r.broadcasts, r.idleAfter = reading.UID, reading.Timed, reading.Broadcasts, reading.IdleAfter
+	reading.Health.MeasureLag(health.Messages, r.lag)
 	d := &decoder[T]{s, memberOf(s.KeyColumn), memberOf(s.TombstoneColumn)}
 	r.announce = func(p *partition) {
 		reading.Add(connector.Partition[T]{
@@ -68,7 +70,7 @@ type decoder[T any] struct {
 }
 
 func (d *decoder[T]) block(p piece) connector.Block[T] {
-	block := connector.Block[T]{Position: p.after.encode(), Lag: p.lag, CaughtUp: p.caughtUp}
+	block := connector.Block[T]{Position: p.after.encode(), CaughtUp: p.caughtUp, Idle: p.idle}
 	if len(p.messages) == 0 {
 		return block
 	}

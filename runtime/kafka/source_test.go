@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 )
 
 func TestReadsAndResumesEachPartition(t *testing.T) {
@@ -24,14 +26,14 @@ func TestReadsAndResumesEachPartition(t *testing.T) {
 	assert.Empty(t, first.catchUp(1).rows)
 	head := first.read(0, 1)
 	assert.False(t, head.last.CaughtUp)
-	assert.EqualValues(t, 1000-len(head.rows), head.last.Lag)
+	assert.EqualValues(t, 1000-len(head.rows), first.lag())
 	first.close()
 
 	second := open(t, source, first.saved)
 	tail := second.catchUp(0)
 	assert.Equal(t, span(0, 1000), append(head.ids(), tail.ids()...))
 	assert.Equal(t, tail.ids(), tail.offsets)
-	assert.Zero(t, tail.last.Lag)
+	assert.Zero(t, second.lag())
 
 	topic.send(rows(1, 7, 8)...)
 	live := second.read(1, 1)
@@ -86,6 +88,7 @@ func TestCatchesUpWithTheEndAsOfStartUp(t *testing.T) {
 }
 
 func TestTransactions(t *testing.T) {
+	inParallel(t)
 	b := newBroker(t)
 	topic := b.topic(t, 1)
 	producer := b.client(t, kgo.TransactionalID(topic.name), kgo.DefaultProduceTopic(topic.name))
@@ -101,16 +104,20 @@ func TestTransactions(t *testing.T) {
 	begin(200, 202)
 	topic.send(rows(0, 2, 3)...)
 
-	r := open(t, rowSource(topic.place()), nil)
+	r := newRun(t)
+	r.idleAfter = time.Millisecond
+	require.NoError(t, r.open(rowSource(topic.place()), nil))
 	before := r.read(0, 2)
 	assert.False(t, before.last.CaughtUp, "a message that was there at start-up waits behind the open transaction")
-	r.log.await(t, "open transaction")
+	assert.Contains(t, awaitCondition(t, &r.health, health.Waiting), topic.name+"/0 cannot be read past offset 6 until an open transaction")
+	r.staysAwake(0, 10*time.Millisecond)
 	end(kgo.TryAbort)
-	assert.Equal(t, span(0, 3), append(before.ids(), r.catchUp(0).ids()...))
+	assert.Equal(t, span(0, 3), append(before.ids(), r.readUntilIdle(0).ids()...))
+	awaitHealth(t, &r.health)
 
-	again := open(t, rowSource(topic.place()), nil).catchUp(0)
-	assert.Equal(t, []int64{0, 1, 8}, again.offsets)
-	assert.Zero(t, again.last.Lag, "the log ends in a marker")
+	again := open(t, rowSource(topic.place()), nil)
+	assert.Equal(t, []int64{0, 1, 8}, again.catchUp(0).offsets)
+	assert.Zero(t, again.lag(), "the log ends in a marker")
 }
 
 func TestCompactedTopic(t *testing.T) {
@@ -125,7 +132,7 @@ func TestCompactedTopic(t *testing.T) {
 		r := open(t, rowSource(topic.place()), nil)
 		defer r.close()
 		read := r.catchUp(0)
-		assert.Zero(t, read.last.Lag)
+		assert.Zero(t, r.lag())
 		// The tombstone is the last to go.
 		return len(read.rows) > 9 && slices.Equal(read.offsets[:9], []int64{5, 6, 7, 8, 10, 11, 12, 13, 14}) && read.rows[9].ID == 50
 	})
@@ -261,31 +268,4 @@ func TestRefusesWhatWouldLoseMessages(t *testing.T) {
 		binary.BigEndian.PutUint32(at[24:], 1<<32-1) // no epoch to find the fork by
 		require.ErrorContains(t, open(t, rowSource(topic.place()), r.saved).failure(0), "offset 50, which the broker no longer has")
 	})
-}
-
-func TestWaitsForABrokerThatIsDown(t *testing.T) {
-	b := newBroker(t)
-	topic := b.topic(t, 1)
-	topic.send(rows(0, 0, 3)...)
-	running := open(t, rowSource(topic.place()), nil)
-	running.catchUp(0)
-
-	b.kill()
-	// Otherwise idle_after would take an outage for a quiet partition.
-	running.readUntil(0, func(read *reading) bool { return !read.last.CaughtUp })
-	running.log.await(t, "broker "+b.address)
-	starting, opened := newRun(t), make(chan error)
-	go func() { opened <- starting.open(rowSource(topic.place()), nil) }()
-	starting.log.await(t, b.address)
-
-	interrupted := newRun(t)
-	time.AfterFunc(50*time.Millisecond, interrupted.stop)
-	require.ErrorContains(t, interrupted.open(rowSource(topic.place()), nil), "canceled")
-
-	b.start(t)
-	topic.send(rows(0, 3, 6)...)
-	require.NoError(t, <-opened)
-	assert.Equal(t, span(0, 6), starting.read(0, 6).ids())
-	assert.Equal(t, span(3, 6), running.read(0, 3).ids())
-	running.log.await(t, "is back")
 }

@@ -1,0 +1,34 @@
+package kafka
+
+import "time"
+
+// A probe's reply is fresh if it follows the one before within this time.
+const freshFor = probeEvery + time.Second
+
+// A quiet measures how long a partition is known to have had nothing new. Only time between fresh
+// replies counts: a broker that hangs holds up its producers too.
+type quiet struct {
+	since time.Time
+	heard time.Time // the latest reply
+}
+
+// disturb notes that the partition's end has moved.
+func (q *quiet) disturb(now time.Time) { q.since = now }
+
+// hear notes a probe's reply.
+func (q *quiet) hear(now time.Time) {
+	switch gap := now.Sub(q.heard); {
+	case gap >= patience:
+		q.since = now // after an outage, producers need time to come back
+	case gap > freshFor:
+		q.since = now.Add(-max(q.heard.Sub(q.since), 0))
+	}
+	q.heard = now
+}
+
+// expiry is when what is known stops holding, unless the broker is heard from again.
+func (q *quiet) expiry() time.Time { return q.heard.Add(patience) }
+
+func (q *quiet) hasLasted(d time.Duration, now time.Time) bool {
+	return q.heard.Sub(q.since) >= d && now.Before(q.expiry())
+}
