@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 	"github.com/streamgen-dev/streamgen/runtime/internal/status"
 )
 
@@ -32,9 +33,8 @@ var nodeMetrics = []nodeMetric{
 	{"records_out_total", counter, "Records that a node passed on, with side outputs.", anyNode, func(n status.Node) int64 { return n.Out }},
 	{"records_broadcast_total", counter, "Records that a node took from broadcast inputs and lookups.", hasBroadcast, func(n status.Node) int64 { return n.Broadcast }},
 	{"records_rejected_total", counter, "Bad records that a source diverted to the rejects file.", isSource, func(n status.Node) int64 { return n.Rejected }},
-	{"records_late_total", counter, "Records that a source passed on at a later time than their own.", isSource, func(n status.Node) int64 { return n.Late }},
+	{"records_late_total", counter, "Records that a source passed on after event time had passed them.", isSource, func(n status.Node) int64 { return n.Late }},
 	{"records_held_back", gauge, "Records that wait in a source for event time to reach them.", isSource, func(n status.Node) int64 { return n.HeldBack }},
-	{"source_lag", gauge, "Unread bytes of followed files, or unread messages of a topic.", isSource, func(n status.Node) int64 { return n.Lag }},
 	{"state_keys", gauge, "Keys that hold state or timers.", canBeKeyed, func(n status.Node) int64 { return n.Keys }},
 	{"broadcast_entries", gauge, "Entries of broadcast state and lookups.", hasBroadcast, func(n status.Node) int64 { return n.Entries }},
 }
@@ -78,6 +78,18 @@ func (e *exposition) nodes(run status.Run) {
 		}
 	}
 	for _, n := range run.Nodes {
+		for _, kind := range health.Kinds {
+			has := slices.ContainsFunc(n.Conditions, func(c health.Condition) bool { return c.Kind == kind })
+			e.add("streamgen_node_condition", gauge, "Whether a node has this trouble now.", oneIf(has), append(labels(n), label{"condition", string(kind)})...)
+		}
+	}
+	for _, n := range run.Nodes {
+		if n.LagUnit != "" {
+			e.add("streamgen_source_lag", gauge, "Input that a source has not read: bytes of followed files, or messages of a topic.",
+				float64(n.Lag), append(labels(n), label{"unit", string(n.LagUnit)})...)
+		}
+	}
+	for _, n := range run.Nodes {
 		for _, lookup := range n.Lookups {
 			e.add("streamgen_lookup_rows_replaced_total", counter, "Rows of a lookup that replaced an earlier one with the same key.",
 				float64(lookup.Replaced), append(labels(n), label{"lookup", lookup.Name})...)
@@ -90,6 +102,8 @@ func (e *exposition) run(run status.Run, now time.Time) {
 		e.add("streamgen_"+name, gauge, help, value, label{"pipeline", run.Name})
 	}
 	add("start_time_seconds", "When the run started, in Unix time.", unixSeconds(run.Started))
+	add("live", "Whether the run has live input, and so should not end.", oneIf(run.Live))
+	add("running", "Whether the run has started up, and is not stopping.", oneIf(run.Phase == status.Running))
 	if !run.EventTime.IsZero() {
 		add("event_time_seconds", "The event time that the run has reached, in Unix time.", unixSeconds(run.EventTime))
 	}
@@ -105,6 +119,13 @@ func checkpointAge(run status.Run, now time.Time) time.Duration {
 		return now.Sub(run.Started)
 	}
 	return now.Sub(run.LastCheckpoint)
+}
+
+func oneIf(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 func unixSeconds(t time.Time) float64 { return float64(t.UnixMilli()) / 1000 }

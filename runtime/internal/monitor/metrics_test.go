@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 	"github.com/streamgen-dev/streamgen/runtime/internal/status"
 )
 
@@ -17,10 +18,10 @@ var started = time.Unix(1_800_000_000, 0)
 
 func fraud() status.Run {
 	return status.Run{
-		Name: "fraud", Started: started, EventTime: time.UnixMilli(1_700_000_000_250),
+		Name: "fraud", Live: true, Phase: status.Running, Started: started, EventTime: time.UnixMilli(1_700_000_000_250),
 		Checkpointing: true, LastCheckpoint: started.Add(50 * time.Second), CheckpointSize: 4096,
 		Nodes: []status.Node{
-			{Name: "pay", Kind: "source", Chain: 1, In: 5_000_000_009, Out: 5_000_000_000, Rejected: 2, Late: 3, HeldBack: 7, Lag: 11},
+			{Name: "pay", Kind: "source", Chain: 1, In: 5_000_000_009, Out: 5_000_000_000, Rejected: 2, Late: 3, HeldBack: 7, Lag: 11, LagUnit: health.Messages},
 			{
 				Name: "detect", Kind: "process", Chain: 2, In: 90, Out: 13, Broadcast: 17, Keys: 19, Entries: 16,
 				Inputs:  []status.Edge{{From: "pay"}, {From: "pay", Broadcast: true}},
@@ -64,7 +65,7 @@ func TestMetrics(t *testing.T) {
 	assert.Positive(t, series["go_memstats_heap_alloc_bytes"])
 	own := map[string]float64{}
 	for key, value := range series {
-		if key, ok := strings.CutPrefix(key, "streamgen_"); ok {
+		if key, ok := strings.CutPrefix(key, "streamgen_"); ok && !strings.HasPrefix(key, "node_condition") {
 			own[key] = value
 		}
 	}
@@ -82,7 +83,9 @@ func TestMetrics(t *testing.T) {
 		"records_rejected_total fraud pay":              2,
 		"records_late_total fraud pay":                  3,
 		"records_held_back fraud pay":                   7,
-		"source_lag fraud pay":                          11,
+		"live fraud":                                    1,
+		"running fraud":                                 1,
+		"source_lag fraud pay messages":                 11,
 		"state_keys fraud detect":                       19,
 		"broadcast_entries fraud detect":                16,
 		"lookup_rows_replaced_total fraud detect rules": 1,
@@ -93,8 +96,31 @@ func TestMetrics(t *testing.T) {
 	}, own)
 }
 
+func troubled() status.Run {
+	run := fraud()
+	run.Nodes[0].Conditions = []health.Condition{
+		{Kind: health.Missing, Subject: "a.log", Cause: "a.log is not there"},
+		{Kind: health.Missing, Subject: "b.log", Cause: "b.log is not there"},
+	}
+	run.Nodes[2].Conditions = []health.Condition{{Kind: health.Stuck, Cause: "a write has not returned"}}
+	return run
+}
+
+func TestEveryNodeHasASeriesForEachCondition(t *testing.T) {
+	raised := map[string]float64{"pay missing": 1, "out stuck": 1}
+	series := parse(t, metrics(troubled(), started))
+	for _, node := range fraud().Nodes {
+		for _, kind := range health.Kinds {
+			key := node.Name + " " + string(kind)
+			require.Contains(t, series, "streamgen_node_condition fraud "+key)
+			assert.InDelta(t, raised[key], series["streamgen_node_condition fraud "+key], 0, key)
+		}
+	}
+}
+
 func TestMetricsLeaveOutWhatARunDoesNotHave(t *testing.T) {
-	text := metrics(status.Run{Name: "plain", Started: started}, started)
+	text := metrics(status.Run{Name: "plain", Started: started, Nodes: []status.Node{{Name: "bounded"}}}, started)
+	assert.NotContains(t, text, "source_lag")
 	assert.NotContains(t, text, "event_time")
 	assert.NotContains(t, text, "checkpoint")
 }

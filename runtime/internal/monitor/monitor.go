@@ -1,4 +1,4 @@
-// Package monitor serves the status of a run over HTTP: Prometheus metrics, a health check and a page.
+// Package monitor serves the status of a run over HTTP: Prometheus metrics, health checks and a page.
 package monitor
 
 import (
@@ -8,26 +8,33 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/status"
 )
 
 const (
-	requestTimeout = 10 * time.Second
-	idleTimeout    = 2 * time.Minute // longer than a scrape interval, so that connections are reused
-	maxHeaderBytes = 64 << 10
+	requestTimeout   = 10 * time.Second
+	idleTimeout      = 2 * time.Minute        // longer than a scrape interval, so that connections are reused
+	lastEventTimeout = 500 * time.Millisecond // how long a page that does not read may delay the exit
+	maxHeaderBytes   = 64 << 10
+
+	plainText = "text/plain; charset=utf-8"
 )
 
 // Serve listens at addr before it returns, and answers until stop is called.
-// It calls snapshot for each request, on any goroutine.
+// It calls snapshot for each request, on any goroutine, and during stop to tell open pages how the
+// run ended.
 func Serve(addr string, snapshot func() status.Run, log *slog.Logger) (stop func(), err error) {
 	listener, err := net.Listen("tcp", addr)
 	if err != nil {
 		return nil, fmt.Errorf("cannot serve metrics: %w; give -metrics-addr a free HOST:PORT, such as localhost:9464", err)
 	}
+	events := &feed{snapshot: snapshot, ending: make(chan struct{})}
 	server := &http.Server{
-		Handler:        handler(snapshot),
+		Handler:        handler(snapshot, events),
 		ReadTimeout:    requestTimeout,
 		WriteTimeout:   requestTimeout,
 		IdleTimeout:    idleTimeout,
@@ -42,20 +49,31 @@ func Serve(addr string, snapshot func() status.Run, log *slog.Logger) (stop func
 			log.Error("metrics are no longer served", "error", err)
 		}
 	}()
-	return func() {
+	return sync.OnceFunc(func() {
+		impatience := time.AfterFunc(lastEventTimeout, func() { _ = server.Close() })
+		defer impatience.Stop()
+		events.end()
 		// Shutdown would let a browser's spare connection delay the exit.
 		_ = server.Close()
 		<-stopped
-	}, nil
+	}), nil
 }
 
-func handler(snapshot func() status.Run) http.Handler {
+func handler(snapshot func() status.Run, events http.Handler) http.Handler {
 	mux := http.NewServeMux()
+	mux.Handle("GET /events", events)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		respond(w, "text/plain; charset=utf-8", "ok\n")
+		respond(w, http.StatusOK, plainText, "ok\n")
+	})
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
+		if reasons := whyNotReady(snapshot()); len(reasons) > 0 {
+			respond(w, http.StatusServiceUnavailable, plainText, strings.Join(reasons, "\n")+"\n")
+			return
+		}
+		respond(w, http.StatusOK, plainText, "ok\n")
 	})
 	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, _ *http.Request) {
-		respond(w, metricsContentType, metrics(snapshot(), time.Now()))
+		respond(w, http.StatusOK, metricsContentType, metrics(snapshot(), time.Now()))
 	})
 	mux.HandleFunc("GET /status.json", func(w http.ResponseWriter, _ *http.Request) {
 		body, err := pageData(snapshot(), time.Now())
@@ -63,19 +81,36 @@ func handler(snapshot func() status.Run) http.Handler {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
 		}
-		respond(w, "application/json", string(body))
+		respond(w, http.StatusOK, "application/json", string(body))
 	})
 	html, policy := page()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Security-Policy", policy)
-		respond(w, "text/html; charset=utf-8", html)
+		respond(w, http.StatusOK, "text/html; charset=utf-8", html)
 	})
 	return mux
 }
 
-func respond(w http.ResponseWriter, contentType, body string) {
+func whyNotReady(run status.Run) (reasons []string) {
+	if run.Phase != status.Running {
+		reasons = append(reasons, fmt.Sprintf("%s: %s", run.Name, run.Phase))
+	}
+	for _, n := range run.Nodes {
+		for _, c := range n.Conditions {
+			reasons = append(reasons, fmt.Sprintf("%s: %s: %s", n.Name, c.Kind, c.Cause))
+		}
+	}
+	return reasons
+}
+
+func respond(w http.ResponseWriter, code int, contentType, body string) {
+	setHeaders(w, contentType)
+	w.WriteHeader(code)
+	_, _ = io.WriteString(w, body) // fails only when the client has gone
+}
+
+func setHeaders(w http.ResponseWriter, contentType string) {
 	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	_, _ = io.WriteString(w, body) // fails only when the client has gone
 }

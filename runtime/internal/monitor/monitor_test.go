@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/prometheus/common/expfmt"
@@ -65,6 +66,60 @@ func TestEndpoints(t *testing.T) {
 	assert.Equal(t, http.StatusNotFound, get(t, addr, "/healthy").code)
 }
 
+func TestReadyOnlyWhileRunningWithNoTrouble(t *testing.T) {
+	starting := fraud()
+	starting.Phase = status.Starting
+	for _, c := range []struct {
+		run  status.Run
+		code int
+		body string
+	}{
+		{fraud(), http.StatusOK, "ok\n"},
+		{starting, http.StatusServiceUnavailable, "fraud: starting\n"},
+		{troubled(), http.StatusServiceUnavailable, "pay: missing: a.log is not there\npay: missing: b.log is not there\nout: stuck: a write has not returned\n"},
+	} {
+		addr, _ := serve(t, func() status.Run { return c.run })
+		ready := get(t, addr, "/readyz")
+		assert.Equal(t, c.code, ready.code)
+		assert.Equal(t, c.body, ready.body)
+		assert.Equal(t, plainText, ready.header.Get("Content-Type"))
+		assert.Equal(t, http.StatusOK, get(t, addr, "/healthz").code)
+	}
+}
+
+func TestOpenPagesLearnHowTheRunEnded(t *testing.T) {
+	var phase atomic.Value
+	phase.Store(status.Running)
+	addr, stop := serve(t, func() status.Run { return status.Run{Phase: phase.Load().(status.Phase)} })
+	var pages []io.Reader
+	for range 3 {
+		response, err := http.Get("http://" + addr + "/events")
+		require.NoError(t, err)
+		defer response.Body.Close()
+		require.Equal(t, "text/event-stream", response.Header.Get("Content-Type"))
+		pages = append(pages, response.Body)
+	}
+	phase.Store(status.Finished)
+	stop()
+	for _, page := range pages {
+		text, _ := io.ReadAll(page) // the connection may close before the body is ended
+		events := strings.Split(strings.TrimSuffix(string(text), "\n\n"), "\n\n")
+		assert.Regexp(t, `^data: \{.*"Phase":"running".*\}$`, events[0])
+		assert.Regexp(t, `^data: \{.*"Phase":"finished".*\}$`, events[len(events)-1])
+	}
+}
+
+func TestPageThatDoesNotReadCannotHoldTheExit(t *testing.T) {
+	huge := status.Run{Name: strings.Repeat("x", 16<<20)} // more than a socket buffers
+	addr, stop := serve(t, func() status.Run { return huge })
+	response, err := http.Get("http://" + addr + "/events")
+	require.NoError(t, err)
+	defer response.Body.Close()
+	stop()
+	_, err = io.ReadAll(response.Body)
+	assert.Error(t, err, "it was cut off")
+}
+
 func TestPolicyAllowsThePagesOwnScriptAndStyle(t *testing.T) {
 	addr, _ := serve(t, fraud)
 	index := get(t, addr, "/")
@@ -80,9 +135,9 @@ func TestPolicyAllowsThePagesOwnScriptAndStyle(t *testing.T) {
 
 // The script names fields of the status, which the compiler cannot check.
 func TestPageReadsOnlyFieldsThatExist(t *testing.T) {
-	data, err := pageData(fraud(), started)
+	data, err := pageData(troubled(), started)
 	require.NoError(t, err)
-	fields := regexp.MustCompile(`[a-z)]\??\.([A-Z][a-z]\w*)`).FindAllStringSubmatch(layoutJS+viewJS, -1)
+	fields := regexp.MustCompile(`[a-z)]\??\.([A-Z][a-z]\w*)`).FindAllStringSubmatch(script(), -1)
 	require.NotEmpty(t, fields)
 	for _, field := range fields {
 		assert.Contains(t, string(data), `"`+field[1]+`":`)

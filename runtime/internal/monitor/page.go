@@ -18,14 +18,22 @@ var (
 	styleCSS string
 	//go:embed page/layout.js
 	layoutJS string
+	//go:embed page/format.js
+	formatJS string
 	//go:embed page/view.js
 	viewJS string
+	//go:embed page/health.js
+	healthJS string
+	//go:embed page/feed.js
+	feedJS string
 )
+
+func script() string { return layoutJS + formatJS + viewJS + healthJS + feedJS }
 
 // page returns the status page and a content security policy that allows its own script and style
 // and nothing else. The page is the same for every app: names reach it as JSON and are set as text.
 func page() (html, policy string) {
-	script := layoutJS + viewJS
+	script := script()
 	html = strings.NewReplacer(
 		"<style></style>", "<style>"+styleCSS+"</style>",
 		"<script></script>", `<script type="module">`+script+"</script>",
@@ -47,6 +55,7 @@ func hashSource(text string) string {
 func pageData(run status.Run, now time.Time) ([]byte, error) {
 	return json.Marshal(struct {
 		status.Run
+		Now                                 time.Time
 		UptimeSeconds, CheckpointAgeSeconds float64
-	}{run, now.Sub(run.Started).Seconds(), checkpointAge(run, now).Seconds()})
+	}{run, now, now.Sub(run.Started).Seconds(), checkpointAge(run, now).Seconds()})
 }

@@ -1,8 +1,6 @@
-// Polls the app and keeps the document in step. Names are only ever set as text.
+// Draws the graph, the table and the facts. What comes from the app is only ever set as text.
 
-const POLL_MS = 1000;
-const PATIENCE_MS = 4000;
-const RATE_SAMPLES = 4; // records move in batches, so a rate over one poll would jump about
+const RATE_SAMPLES = 4; // records move in batches, so a rate over one second would jump about
 const MIN_ZOOM = 0.8; // below this the graph scrolls, unless the reader asks it to fit
 const MAX_ZOOM = 1.15;
 
@@ -27,26 +25,9 @@ function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-function scaled(value, units) {
-  let i = 0;
-  for (; value >= 999.5 && i < units.length - 1; i++) value /= 1000;
-  return Number(value.toPrecision(value < 1 ? 1 : 3)) + units[i];
-}
-
-const count = (n) => n.toLocaleString("en-US");
-const bytes = (n) => scaled(n, [" B", " kB", " MB", " GB", " TB"]);
-const perSecond = (rate) => (rate === null ? "–" : scaled(rate, ["/s", "k/s", "M/s", "G/s"]));
-const isSet = (time) => !time.startsWith("0001-");
-
-function duration(seconds) {
-  const s = Math.max(0, Math.floor(seconds)), m = Math.floor(s / 60), h = Math.floor(m / 60), d = Math.floor(h / 24);
-  return d ? `${d}d ${h % 24}h` : h ? `${h}h ${m % 60}m` : m ? `${m}m ${s % 60}s` : `${s}s`;
-}
-
 let samples = []; // the latest snapshots of one run, oldest first
-let updates = []; // each refreshes one part of the graph
+let updates = []; // each refreshes one part of the page
 let graphWidth = 0;
-let lastAnswer = null;
 
 // rateOf is how fast measure(run) grows, or null while that is unknown.
 function rateOf(measure) {
@@ -73,9 +54,10 @@ function drawChain(graph, svg, chain) {
     line.title = row.side ? `${row.node.Name}.${row.side}: side output` : `${row.node.Name}: ${row.node.Kind}`;
     add(line, "span", "name", row.label);
     const figure = add(line, "span", "rate");
-    updates.push(() => {
-      const rate = rowRate(row);
-      setText(figure, perSecond(rate));
+    updates.push((run) => {
+      const rate = rowRate(row), [trouble] = row.side ? [] : run.byName.get(row.node.Name).Conditions;
+      setText(figure, trouble?.Kind ?? perSecond(rate));
+      line.classList.toggle("trouble", Boolean(trouble));
       figure.classList.toggle("idle", !rate);
     });
     if (row.parent) addShape(svg, "path", { class: "rail", d: `M${dotX(row.parent)} ${chain.y + row.parent.y}V${chain.y + row.y}H${dotX(row)}` });
@@ -105,7 +87,6 @@ function drawGraph(run) {
   const graph = byID("graph");
   graph.replaceChildren();
   setPixels(graph, { width, height });
-  updates = [];
   graphWidth = width;
   const svg = addShape(graph, "svg", { width, height, "aria-hidden": true });
   for (const chain of chains) drawChain(graph, svg, chain);
@@ -133,7 +114,7 @@ const COLUMNS = [
   ["rejected", (n) => unlessZero(n.Rejected), "trouble"],
   ["late", (n) => unlessZero(n.Late), "trouble"],
   ["held back", (n) => unlessZero(n.HeldBack)],
-  ["lag", (n) => unlessZero(n.Lag)],
+  ["lag", lagOf],
   ["keys", (n) => unlessZero(n.Keys)],
   ["entries", (n) => unlessZero(n.Entries)],
 ];
@@ -157,8 +138,11 @@ function drawTable(run) {
 
 const recordsRead = (run) => run.Nodes.reduce((sum, n) => sum + (n.Inputs.length ? 0 : n.In), 0);
 
+const ORIGINS = { fresh: "fresh", stop: "resumed after a stop", crash: "resumed after a crash" };
+
 const FACTS = [
-  ["running for", (run) => duration(run.UptimeSeconds)],
+  ["uptime", (run) => duration(run.UptimeSeconds)],
+  ["start", (run) => ORIGINS[run.Origin] ?? ""],
   ["records read", (run) => count(recordsRead(run))],
   ["rate", () => perSecond(rateOf(recordsRead))],
   ["input", (run) => (run.Size ? `${Math.min(100, Math.floor((100 * run.Consumed) / run.Size))}% of ${bytes(run.Size)}` : "")],
@@ -169,12 +153,12 @@ const FACTS = [
   }],
 ];
 
-function drawFacts() {
-  byID("facts").replaceChildren();
-  for (const [title, textOf] of FACTS) {
-    const fact = add(byID("facts"), "div");
+// addFacts adds a term to a list for each fact, which is hidden while it has no text.
+function addFacts(list, facts) {
+  for (const [title, textOf, className] of facts) {
+    const fact = add(list, "div");
     add(fact, "dt", "", title);
-    const value = add(fact, "dd");
+    const value = add(fact, "dd", className);
     updates.push((run) => {
       setText(value, textOf(run));
       fact.hidden = !value.textContent;
@@ -182,48 +166,10 @@ function drawFacts() {
   }
 }
 
-function show(run) {
-  for (const node of run.Nodes) node.Inputs ??= [];
-  run.byName = new Map(run.Nodes.map((n) => [n.Name, n]));
-  run.byOutput = new Map(run.Nodes.flatMap((n) => n.Inputs).map((i) => [outputID(i.From, i.Side), i.Records]));
-  // After a restart the counts begin again, and the pipeline may be another one.
-  if (samples.at(-1)?.Started !== run.Started) {
-    samples = [];
-    byID("main").hidden = false;
-    setText(byID("name"), run.Name);
-    drawGraph(run);
-    drawTable(run);
-    drawFacts();
-  }
-  samples = [...samples.slice(1 - RATE_SAMPLES), run];
-  for (const update of updates) update(run);
-}
-
-function showState(answering) {
-  const state = answering ? "running" : "not answering";
-  document.title = `${byID("name").textContent}: ${state}`;
-  document.body.classList.toggle("down", !answering);
-  setText(byID("state"), state);
-  byID("outage").hidden = answering;
-  if (answering) return;
-  const since = lastAnswer ? ` The counts are from ${lastAnswer.toLocaleString()}.` : "";
-  setText(byID("outage"), `The app is not answering: it has finished, stopped or is out of reach.${since} This page keeps trying.`);
-  samples = samples.slice(-1); // the last rates no longer hold
-  if (samples.length) for (const update of updates) update(samples[0]);
-}
-
-async function poll() {
-  const run = await fetch("status.json", { signal: AbortSignal.timeout(PATIENCE_MS) })
-    .then((response) => (response.ok ? response.json() : null))
-    .catch(() => null);
-  setTimeout(poll, POLL_MS);
-  if (run) {
-    lastAnswer = new Date();
-    show(run);
-  }
-  showState(Boolean(run));
+function drawFacts() {
+  byID("facts").replaceChildren();
+  addFacts(byID("facts"), FACTS);
 }
 
 addEventListener("resize", zoomGraph);
 byID("fit").addEventListener("change", zoomGraph);
-poll();
