@@ -1,15 +1,26 @@
 package file
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
+)
+
+const (
+	// maxBuffer holds the longest record and its line ending.
+	maxBuffer = format.MaxRecord + len("\r\n")
+	// pieceSize is how much is read at a time of text that is passed over.
+	pieceSize = 128 << 10
+	// shownOfLongRecord is how many bytes of a record that is too long its reject has.
+	shownOfLongRecord = 1 << 10
 )
 
 // A cutter cuts text into blocks of whole records.
@@ -47,7 +58,8 @@ func decodeProgress(saved []byte) (progress, error) {
 	return progress{bytes: r.Int64(), lines: r.Int64(), checksum: uint32(r.Int64()), done: r.Bool()}, r.Err()
 }
 
-// cut returns about size bytes of records, or io.EOF.
+// cut returns about size bytes of records, or io.EOF. A block that the cutter itself refuses has a
+// Raw in place of a Text.
 func (c *cutter[T]) cut(size int) (block connector.Block[T], err error) {
 	if c.done {
 		return block, io.EOF
@@ -55,47 +67,144 @@ func (c *cutter[T]) cut(size int) (block connector.Block[T], err error) {
 	if err := c.begin(); err != nil {
 		return block, err
 	}
-	var whole format.Extent
-	// What the header left may be enough, and a pipe may have no more to give for now.
-	if !c.fills || c.atEOF || len(c.buffer) >= size {
-		whole = c.cutWithin(size)
+	frame, err := c.nextFrame(size)
+	if err != nil {
+		return block, err
 	}
-	for whole.Bytes == 0 && !c.atEOF {
-		if err := c.read(size); err != nil {
-			return block, err
+	switch {
+	case frame.Reason != "":
+		block = c.refuse(bytes.TrimRight(c.buffer[:frame.Bytes], "\r\n"), frame.Reason)
+		c.consume(frame.Extent)
+	case frame.Bytes > 0:
+		block = c.take(frame.Extent)
+	case c.full():
+		if block, err = c.skipLongRecord(); err != nil {
+			return connector.Block[T]{}, err
 		}
-		whole = c.cutWithin(size)
+	default:
+		block = c.take(format.Extent{Bytes: len(c.buffer)})
+		c.done = true
 	}
-	if whole.Bytes == 0 {
-		whole.Bytes, c.done = len(c.buffer), true
-	}
-	block = connector.Block[T]{Text: string(c.buffer[:whole.Bytes]), Decode: c.decoder.Decode, Line: c.lines + 1}
-	c.consume(whole)
 	if c.saves {
 		block.Position = c.encode()
 	}
 	return block, nil
 }
 
-// cutWithin measures the records in the first size bytes of the buffer or, failing that, a few more.
-func (c *cutter[T]) cutWithin(size int) format.Extent {
-	if len(c.buffer) == 0 {
-		return format.Extent{}
-	}
-	for ; ; size *= 2 {
-		if whole := c.decoder.Cut(c.buffer[:min(size, len(c.buffer))]); whole.Bytes > 0 || size >= len(c.buffer) {
-			return whole
+// nextFrame reads until the buffer starts with something for a block, is full, or holds all the rest.
+func (c *cutter[T]) nextFrame(size int) (format.Frame, error) {
+	// What the header left may be enough, and a pipe may have no more to give for now.
+	for worthTrying := !c.fills || c.atEOF || c.full() || len(c.buffer) >= size; ; worthTrying = true {
+		var frame format.Frame
+		if worthTrying {
+			frame = c.frameWithin(size)
+		}
+		switch {
+		case frame.Skip:
+			c.consume(frame.Extent)
+		case frame.Bytes == 0 && c.full():
+			// What is held back in case it is a footer must not be taken for the long record after it.
+			return format.Frame{Extent: c.decoder.Cut(c.buffer)}, nil
+		case frame.Bytes > 0 || c.atEOF:
+			return frame, nil
+		default:
+			if err := c.read(size); err != nil {
+				return frame, err
+			}
 		}
 	}
 }
 
+// frameWithin measures the records in the first size bytes of the buffer or, failing that, a few more.
+func (c *cutter[T]) frameWithin(size int) (frame format.Frame) {
+	if len(c.buffer) == 0 {
+		return frame
+	}
+	framer, frames := c.decoder.(format.Framer)
+	for ; ; size *= 2 {
+		text, all := c.buffer[:min(size, len(c.buffer))], size >= len(c.buffer)
+		if frames {
+			frame = framer.Frame(text, all && c.atEOF, c.live)
+		} else {
+			frame.Extent = c.decoder.Cut(text)
+		}
+		if frame.Bytes > 0 || all {
+			return frame
+		}
+	}
+}
+
+func (c *cutter[T]) take(records format.Extent) connector.Block[T] {
+	block := connector.Block[T]{Text: string(c.buffer[:records.Bytes]), Decode: c.decoder.Decode, Line: c.lines + 1}
+	c.consume(records)
+	return block
+}
+
+// refuse returns a block of one bad record, which is at the front of the buffer.
+func (c *cutter[T]) refuse(text []byte, reason string) connector.Block[T] {
+	raw := string(text)
+	return connector.Block[T]{
+		Line: c.lines + 1,
+		Raw:  func(format.Span) string { return raw },
+		Decode: func(_ string, rows *format.Rows[T]) {
+			rows.Bad = append(rows.Bad, format.BadRecord{Reason: reason})
+		},
+	}
+}
+
+// skipLongRecord refuses the record that fills the buffer, and reads to its end without keeping it.
+func (c *cutter[T]) skipLongRecord() (connector.Block[T], error) {
+	shown := shownOfLongRecord
+	for shown > shownOfLongRecord-utf8.UTFMax && !utf8.RuneStart(c.buffer[shown]) {
+		shown--
+	}
+	start, _, _ := bytes.Cut(c.buffer[:shown], []byte("\n"))
+	block := c.refuse(start, tooLong("record"))
+	skip := skipLine
+	if skipper, ok := c.decoder.(format.Skipper); ok {
+		skip = skipper.Skip()
+	}
+	for {
+		passed, ended := skip(c.buffer)
+		if !ended && c.atEOF {
+			passed.Bytes, ended = len(c.buffer), true
+		}
+		c.consume(passed)
+		if ended {
+			c.buffer = bytes.Clone(c.buffer) // so that the large one is freed
+			return block, nil
+		}
+		if err := c.read(pieceSize); err != nil {
+			return block, err
+		}
+	}
+}
+
+func skipLine(piece []byte) (passed format.Extent, ended bool) {
+	if end := bytes.IndexByte(piece, '\n'); end >= 0 {
+		return format.Extent{Bytes: end + 1, Lines: 1}, true
+	}
+	return format.Extent{Bytes: len(piece)}, false
+}
+
+func tooLong(what string) string {
+	return fmt.Sprintf("the %s is longer than %d MiB, which is the limit; is a quote never closed, or a line never ended?", what, format.MaxRecord>>20)
+}
+
+// full reports whether the buffer has room for no more of a record.
+func (c *cutter[T]) full() bool { return len(c.buffer) >= maxBuffer }
+
 // begin reads the header, unless that has been done.
 func (c *cutter[T]) begin() error {
+	size := 4 << 10
+	if c.live {
+		size = 32 << 10 // so that a header under many titles is seen before they are judged
+	}
 	for c.decoder == nil {
-		if err := c.read(4096); err != nil {
+		if err := c.read(size); err != nil {
 			return err
 		}
-		decoder, header, err := c.input.Begin(c.buffer, c.atEOF)
+		decoder, header, err := c.readHeader()
 		if lineError := new(format.LineError); errors.As(err, &lineError) {
 			return fmt.Errorf("%s:%d: %w", c.name, lineError.Line, err)
 		} else if err != nil {
@@ -109,15 +218,28 @@ func (c *cutter[T]) begin() error {
 	return nil
 }
 
+func (c *cutter[T]) readHeader() (format.Decoder[T], format.Extent, error) {
+	decoder, header, err := c.input.Begin(c.buffer, c.atEOF)
+	if decoder != nil || err != nil {
+		return decoder, header, err
+	}
+	if c.full() {
+		// It may be only the first record that is too long.
+		decoder, header, err = c.input.Begin(c.buffer, true)
+		if err == nil && header.Bytes == len(c.buffer) {
+			err = &format.LineError{Line: 1, Reason: tooLong("header")}
+		}
+	} else if checker, ok := c.input.(format.HeaderChecker); ok && c.live {
+		err = checker.CheckHeader(c.buffer)
+	}
+	return decoder, header, err
+}
+
 // read adds to a buffer that holds less than a block. It at least doubles one that holds part of
 // a long record, so that looking for the end again and again takes linear time.
 func (c *cutter[T]) read(size int) error {
 	have := len(c.buffer)
-	const longest = format.MaxRecord + len("\r\n")
-	if have >= longest {
-		return fmt.Errorf("%s:%d: the record is longer than %d MiB, which is the limit; is a quote never closed, or a line never ended?", c.name, c.lines+1, format.MaxRecord>>20)
-	}
-	want := min(max(size, 2*have), longest)
+	want := min(max(size, 2*have), maxBuffer)
 	c.buffer = slices.Grow(c.buffer, want-have)
 	for !c.atEOF && len(c.buffer) < want && (c.fills || len(c.buffer) == have) {
 		n, err := c.text.Read(c.buffer[len(c.buffer):want])
@@ -151,7 +273,7 @@ func (c *cutter[T]) skipTo(saved []byte) (same bool, err error) {
 			break
 		}
 		if len(c.buffer) == 0 {
-			if err := c.read(128 << 10); err != nil {
+			if err := c.read(pieceSize); err != nil {
 				return false, err
 			}
 		}

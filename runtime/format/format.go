@@ -4,7 +4,8 @@ package format
 
 import "golang.org/x/text/transform"
 
-// MaxRecord is the size in bytes of the longest record, or header, that is read.
+// MaxRecord is the size in bytes of the longest record, or header, that is read. A longer record is
+// a bad one.
 const MaxRecord = 16 << 20
 
 // An Input reads files of one format into records of type T.
@@ -33,6 +34,40 @@ type Decoder[T any] interface {
 	// the file. Blocks are decoded concurrently. Records may keep substrings of block.
 	Decode(block string, rows *Rows[T])
 }
+
+// A HeaderChecker is an Input that can tell early that a followed file has the wrong header.
+type HeaderChecker interface {
+	// CheckHeader is given a head that was too short for Begin. It returns the error that Begin
+	// would give if the file ended here, if head shows that waiting is of no use.
+	CheckHeader(head []byte) error
+}
+
+// A Framer is a Decoder whose files may have lines that only their place tells from records, such
+// as a footer. Decode cannot know where its block lies, so they are kept out of blocks.
+type Framer interface {
+	// Frame is called in place of Cut. At the end of the file, an empty Frame says that all of text
+	// is for Decode. A live file has no last row, even once it is left.
+	Frame(text []byte, atEOF, live bool) Frame
+}
+
+// A Frame is the text at the front of a buffer: records, unless it says otherwise.
+type Frame struct {
+	Extent
+	Skip   bool   // it is not data
+	Reason string // if set, it is one bad record
+}
+
+// A Skipper is a Decoder that knows where a record longer than MaxRecord ends. Without one, such a
+// record ends at the next LF.
+type Skipper interface {
+	// Skip returns what passes over the record that Cut has last failed to measure.
+	Skip() SkipFunc
+}
+
+// A SkipFunc is given one piece of a record after another, from its start. It returns how much of a
+// piece belongs to the record, and whether the record ends there. If not, it may leave a few bytes,
+// with which the next piece then starts.
+type SkipFunc func(piece []byte) (passed Extent, ended bool)
 
 // An Extent is the size of a stretch of text.
 type Extent struct {
