@@ -122,16 +122,12 @@ func AppendTimestamp(dst []byte, t time.Time, layout string) []byte {
 		return appendEpoch(dst, seconds, nanos)
 	case layout == unixMillis:
 		return appendEpoch(dst, t.UnixMilli(), nanos%1e6*1e3)
+	case layout == unixMicros:
+		return appendEpoch(dst, t.UnixMicro(), nanos%1e3*1e6)
+	case layout == unixNanos:
+		return appendNanos(dst, seconds, nanos)
 	}
 	return t.UTC().AppendFormat(dst, layout)
-}
-
-// appendEpoch appends the sum of units and billionths of one.
-func appendEpoch(dst []byte, units, billionths int64) []byte {
-	if units < 0 && billionths > 0 {
-		dst, units, billionths = append(dst, '-'), -units-1, 1e9-billionths
-	}
-	return appendFraction(AppendInt(dst, units), uint64(billionths))
 }
 
 func appendDay(dst []byte, seconds int64) []byte {

@@ -1,11 +1,5 @@
 package cell
 
-import (
-	"fmt"
-	"time"
-	_ "time/tzdata" // containers often have no zoneinfo
-)
-
 const (
 	secondsPerDay = 24 * 60 * 60
 
@@ -18,16 +12,6 @@ const (
 	daysPer400Years = 146097
 	daysBeforeYear0 = daysPer400Years - 31 - 29
 )
-
-// Zone returns the time zone with an IANA name, or UTC for "". It panics if there is none: names
-// come from a checked schema.
-func Zone(name string) *time.Location {
-	zone, err := time.LoadLocation(name)
-	if err != nil {
-		panic(fmt.Sprintf("cell: %v", err))
-	}
-	return zone
-}
 
 // midnight returns the Unix time at which a day starts in UTC, if the calendar has that day.
 func midnight(year, month, day uint) (seconds int64, ok bool) {
@@ -69,37 +53,5 @@ type reading struct {
 	nanos        int32
 	offset       int32 // seconds east of UTC
 	hasOffset    bool
-}
-
-// instant returns the Unix time of r, which is in zone unless it has an offset. Of a time that a
-// clock change repeats it takes the first, and it refuses one that a clock change skips.
-func (r reading) instant(zone *time.Location) (int64, error) {
-	if r.hasOffset {
-		return r.wall - int64(r.offset), nil
-	}
-	if zone == nil {
-		zone = time.UTC
-	}
-	at := func(seconds int64) (string, int64) {
-		name, offset := time.Unix(seconds, 0).In(zone).Zone()
-		return name, int64(offset)
-	}
-	_, before := at(r.wall - secondsPerDay)
-	_, after := at(r.wall + secondsPerDay)
-	if before == after && r.abbreviation == "" {
-		return r.wall - before, nil
-	}
-	for _, offset := range [...]int64{before, after} {
-		if name, actual := at(r.wall - offset); actual == offset && (r.abbreviation == "" || r.abbreviation == name) {
-			return r.wall - offset, nil
-		}
-	}
-	if r.abbreviation != "" {
-		return 0, ambiguity(fmt.Sprintf("says %s, which does not fix an offset; set timezone to a zone that used it at that time", r.abbreviation))
-	}
-	// Where the clocks jump at midnight, a bare date still means the start of that day.
-	if _, justBefore := at(r.wall - before - 1); justBefore == before && r.wall%secondsPerDay == 0 && r.nanos == 0 {
-		return r.wall - before, nil
-	}
-	return 0, fmt.Errorf("the clocks of timezone %s skipped that time", zone)
+	dateOnly     bool // no time of day was written
 }

@@ -16,9 +16,10 @@ import (
 // Syntax holds what a source says about how its values are spelled. The zero value suits a
 // comma-separated file in UTC. Its methods take a whole cell.
 type Syntax struct {
-	DecimalMark byte           // '.', ',' or 0 when not set
-	Delimiter   byte           // ';' goes with decimal commas, which gives 1.234 a second reading
-	Zone        *time.Location // of times with no offset; nil means UTC
+	DecimalMark  byte           // '.', ',' or 0 when not set
+	Delimiter    byte           // ';' goes with decimal commas, which gives 1.234 a second reading
+	RepeatedHour RepeatedHour   // how to read a time that occurs twice in Zone
+	Zone         *time.Location // of times with no offset; nil means UTC
 }
 
 // Bool reads true/false, yes/no, y/n, t/f or 1/0, in any case.

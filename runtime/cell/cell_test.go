@@ -104,7 +104,7 @@ func FuzzNumber(f *testing.F) {
 
 // FuzzTime checks that a time agrees with package time and reads back once written.
 func FuzzTime(f *testing.F) {
-	layouts := []string{"", "unix", "unix_ms", time.RFC1123, "02/01/2006 15:04:05"}
+	layouts := []string{"", "unix", "unix_ms", "unix_us", "unix_ns", time.RFC1123, "02/01/2006 15:04:05"}
 	for _, seed := range []string{
 		"2024-03-05T14:30:00.5+01:00", "Tue, 05 Mar 2024 14:30:00 GMT", "5.3.2024 2:30 PM", "2024年3月5日14时30分", "20240305T143000Z",
 		"-1709649000.5", "23/11/2024 01:02:03", "05/Mar/2024:07:30:00 -0700",

@@ -13,7 +13,7 @@ var (
 	errNoSuchDay  = errors.New("the calendar has no such day")
 	errNoSuchTime = errors.New("the clock has no such time")
 	errLayout     = errors.New("if it is one, give its layout as the field's format")
-	errBareNumber = ambiguity("is a bare number; if it counts from 1970, set the field's format to unix or unix_ms")
+	errBareNumber = ambiguity("is a bare number; if it counts from 1970, set the field's format to unix, unix_ms, unix_us or unix_ns")
 	errDaySerial  = ambiguity("is a bare number, perhaps a spreadsheet's count of days; give that column a date format there, and save it again")
 	errShortYear  = ambiguity(`has no four-digit year, so its order and century are open; set the field's format, such as "02/01/06"`)
 )
@@ -247,6 +247,7 @@ func (p *spelling) resolve() (reading, error) {
 	if p.wall = start + int64(hour*3600+p.afterHour); p.wall > lastSecond {
 		return reading{}, errNoSuchDay
 	}
+	p.dateOnly = !p.hasClock
 	return p.reading, nil
 }
 

@@ -4,16 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
-)
-
-// The formats that are not Go layouts.
-const (
-	unixSeconds = "unix"
-	unixMillis  = "unix_ms"
 )
 
 var errTooFine = errors.New("it is finer than a nanosecond")
@@ -25,7 +18,7 @@ func (x Syntax) Date(s, layout string) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, refuse(s, "a date", err)
 	}
-	if r.wall%secondsPerDay != 0 && x.Zone != nil && (layout == unixSeconds || layout == unixMillis) {
+	if r.wall%secondsPerDay != 0 && x.Zone != nil && IsEpoch(layout) {
 		_, offset := time.Unix(r.wall, 0).In(x.Zone).Zone()
 		r.wall += int64(offset)
 	}
@@ -39,14 +32,18 @@ func (x Syntax) Date(s, layout string) (time.Time, error) {
 func (x Syntax) Timestamp(s, layout string) (time.Time, error) {
 	r, err := x.read(s, layout)
 	seconds := r.wall - int64(r.offset)
+	last := seconds
 	if err == nil && !r.hasOffset && (x.Zone != nil && x.Zone != time.UTC || r.abbreviation != "") {
-		seconds, err = r.instant(x.Zone)
+		seconds, last, err = r.instants(x.Zone)
 	}
 	if err == nil && (seconds < firstSecond || seconds > lastSecond) {
 		err = errors.New("it is outside the years 0000 to 9999")
 	}
 	if err != nil {
 		return time.Time{}, refuse(s, "a timestamp", err)
+	}
+	if last != seconds {
+		return x.repeated(s, time.Unix(seconds, int64(r.nanos)), time.Unix(last, int64(r.nanos)))
 	}
 	return time.Unix(seconds, int64(r.nanos)).UTC(), nil
 }
@@ -59,9 +56,13 @@ func (x Syntax) read(s, layout string) (reading, error) {
 		}
 		return readSpelled(s)
 	case unixSeconds:
-		return x.readEpoch(s, 1)
+		return x.readEpoch(s, 0)
 	case unixMillis:
-		return x.readEpoch(s, 1000)
+		return x.readEpoch(s, 3)
+	case unixMicros:
+		return x.readEpoch(s, 6)
+	case unixNanos:
+		return x.readEpoch(s, 9)
 	case time.DateOnly, time.DateTime, "2006-01-02T15:04:05", time.RFC3339, time.RFC3339Nano:
 		if r, ok := readISO(s); ok {
 			return r, nil
@@ -77,6 +78,7 @@ func readISO(s string) (r reading, ok bool) {
 	}
 	r.wall, ok = midnight(pair(s[0], s[1])*100+pair(s[2], s[3]), pair(s[5], s[6]), pair(s[8], s[9]))
 	if !ok || len(s) == len(time.DateOnly) {
+		r.dateOnly = true
 		return r, ok
 	}
 	if len(s) < len(time.DateTime) || s[10] != 'T' && s[10] != ' ' || s[13] != ':' || s[16] != ':' {
@@ -161,49 +163,6 @@ func cutOffset(s string) (seconds int32, rest string, ok bool) {
 	return seconds, rest, hours <= 18 && minutes <= 59 && secs <= 59
 }
 
-// readEpoch reads a count, which may have a fraction, of units since 1970.
-func (x Syntax) readEpoch(s string, unitsPerSecond int64) (reading, error) {
-	units, ok := plainInt(s)
-	var nanos int64
-	if !ok {
-		var err error
-		if units, nanos, err = x.splitEpoch(s, unitsPerSecond); err != nil {
-			return reading{}, err
-		}
-	}
-	seconds := units
-	if unitsPerSecond == 1000 {
-		seconds, nanos = units/1000, nanos+units%1000*1e6
-	}
-	if seconds < firstSecond || seconds > lastSecond {
-		return reading{}, errors.New("it is outside the years 0000 to 9999; format unix counts seconds, and unix_ms milliseconds")
-	}
-	if nanos < 0 {
-		seconds, nanos = seconds-1, nanos+1e9
-	}
-	return reading{wall: seconds, nanos: int32(nanos), hasOffset: true}, nil
-}
-
-// splitEpoch returns the whole units in s, and the rest in nanoseconds.
-func (x Syntax) splitEpoch(s string, unitsPerSecond int64) (units, nanos int64, err error) {
-	n, err := x.numeral(s, true)
-	// An exponent that reaches past the digits means that a spreadsheet has dropped some.
-	if err != nil || n.exponent < 0 || n.exponent > len(n.fraction) {
-		return 0, 0, errors.New("the field's format asks for a number, with all its digits")
-	}
-	if units, err = strconv.ParseInt(n.sign+"0"+n.whole+n.fraction[:n.exponent], 10, 64); err != nil {
-		return 0, 0, errSyntax
-	}
-	fraction, ok := billionths(n.fraction[n.exponent:])
-	if !ok || int64(fraction)%unitsPerSecond != 0 {
-		return 0, 0, errTooFine
-	}
-	if nanos = int64(fraction) / unitsPerSecond; n.sign != "" {
-		nanos = -nanos
-	}
-	return units, nanos, nil
-}
-
 // noZone has an offset that no text can give, so a parsed time is in it only if the text named no zone.
 var noZone = time.FixedZone("?", 100*3600)
 
@@ -223,6 +182,8 @@ func readLayout(s, layout string) (reading, error) {
 	}
 	name, offset := t.Zone()
 	r := reading{wall: t.Unix() + int64(offset), nanos: int32(t.Nanosecond())}
+	// A layout spells its hour 15, 3 or 03.
+	r.dateOnly = r.wall%secondsPerDay == 0 && !strings.Contains(layout, "15") && !strings.Contains(layout, "3")
 	switch {
 	case t.Location() == noZone:
 		// A layout may spell out the Z that says UTC.

@@ -1,7 +1,9 @@
 package cell_test
 
 import (
+	"math"
 	"math/rand/v2"
+	"strconv"
 	"testing"
 	"time"
 
@@ -67,7 +69,7 @@ func TestClockChanges(t *testing.T) {
 		cases{
 			"2024-07-01 12:00:00": "2024-07-01T16:00:00Z", "2024-03-10 01:59:59": "2024-03-10T06:59:59Z",
 			"2024-03-10 02:30:00": "!skipped", "2024-03-10 03:00:00": "2024-03-10T07:00:00Z",
-			"2024-11-03 01:30:00": "2024-11-03T05:30:00Z", "2024-11-03 02:00:00": "2024-11-03T07:00:00Z",
+			"2024-11-03 01:30:00": "!repeated_hour", "2024-11-03 02:00:00": "2024-11-03T07:00:00Z",
 		}.check(t, timestamps(newYork, layout))
 	}
 	for _, layout := range []string{"", "2006-01-02 15:04 MST"} {
@@ -76,8 +78,37 @@ func TestClockChanges(t *testing.T) {
 			"2024-11-03 01:30 UTC": "2024-11-03T01:30:00Z", "2024-11-03 04:30 GMT+3": "2024-11-03T01:30:00Z",
 		}.check(t, timestamps(newYork, layout))
 	}
-	cases{"2024-10-27 02:30:00": "2024-10-27T00:30:00Z"}.check(t, timestamps(cell.Syntax{Zone: cell.Zone("Europe/Berlin")}, ""))
 	cases{"2018-11-04": "2018-11-04T03:00:00Z"}.check(t, timestamps(cell.Syntax{Zone: cell.Zone("America/Sao_Paulo")}, ""))
+}
+
+func TestRepeatedHour(t *testing.T) {
+	for _, c := range []struct{ zone, text, layout, first, last string }{
+		{"America/New_York", "2024-11-03 01:00:00", "", "2024-11-03T05:00:00Z", "2024-11-03T06:00:00Z"},
+		{"America/New_York", "Nov 3 2024 1:59:59.5 AM", "", "2024-11-03T05:59:59.5Z", "2024-11-03T06:59:59.5Z"},
+		{"Europe/Berlin", "27.10.2024 02:30", "02.01.2006 15:04", "2024-10-27T00:30:00Z", "2024-10-27T01:30:00Z"},
+		{"Australia/Lord_Howe", "2024-04-07 01:45:00", "", "2024-04-06T14:45:00Z", "2024-04-06T15:15:00Z"},
+		{"Europe/Moscow", "2014-10-26 01:30 MSK", "", "2014-10-25T21:30:00Z", "2014-10-25T22:30:00Z"},
+		{"America/Havana", "2024-11-03 00:00:00", "", "2024-11-03T04:00:00Z", "2024-11-03T05:00:00Z"},
+	} {
+		with := func(choice cell.RepeatedHour) cell.Syntax {
+			return cell.Syntax{Zone: cell.Zone(c.zone), RepeatedHour: choice}
+		}
+		cases{c.text: "!set repeated_hour"}.check(t, timestamps(with(0), c.layout))
+		cases{c.text: c.first}.check(t, timestamps(with(cell.First), c.layout))
+		cases{c.text: c.last}.check(t, timestamps(with(cell.Last), c.layout))
+		both, err := with(cell.ByOrder).Timestamp(c.text, c.layout)
+		require.NoError(t, err)
+		first, last := cell.Readings(both)
+		assert.Equal(t, [2]string{c.first, c.last}, [2]string{first.Format(time.RFC3339Nano), last.Format(time.RFC3339Nano)})
+	}
+}
+
+func TestADayStartsAtTheFirstOfTwoMidnights(t *testing.T) {
+	for _, choice := range []cell.RepeatedHour{0, cell.Last} {
+		havana := cell.Syntax{Zone: cell.Zone("America/Havana"), RepeatedHour: choice}
+		cases{"2024-11-03": "2024-11-03T04:00:00Z", "3 Nov 2024": "2024-11-03T04:00:00Z"}.check(t, timestamps(havana, ""))
+		cases{"03/11/2024": "2024-11-03T04:00:00Z"}.check(t, timestamps(havana, "02/01/2006"))
+	}
 }
 
 func TestFormats(t *testing.T) {
@@ -86,6 +117,16 @@ func TestFormats(t *testing.T) {
 		"1709649000000": "!unix_ms", "1.70965E+09": "!all its digits", "0.0000000001": "!nanosecond",
 	}.check(t, timestamps(commas, "unix"))
 	cases{"1709649000123": "2024-03-05T14:30:00.123Z", "-1": "1969-12-31T23:59:59.999Z"}.check(t, timestamps(commas, "unix_ms"))
+	cases{
+		"1709649000123456": "2024-03-05T14:30:00.123456Z", "-0.5": "1969-12-31T23:59:59.9999995Z", "1709649000123456789": "!unix_ns",
+	}.check(t, timestamps(commas, "unix_us"))
+	cases{
+		"1709649000123456789": "2024-03-05T14:30:00.123456789Z", "-1": "1969-12-31T23:59:59.999999999Z", "1.5": "!nanosecond",
+		"1.709649000123456789e18": "2024-03-05T14:30:00.123456789Z", "1.7096490001234568e18": "!all its digits",
+	}.check(t, timestamps(commas, "unix_ns"))
+	for _, nanos := range []int64{0, 1, -1, 1e9, -1e9, -1e9 - 1, 1709649000000000001, math.MinInt64} {
+		assert.Equal(t, strconv.FormatInt(nanos, 10), string(cell.AppendTimestamp(nil, time.Unix(0, nanos), "unix_ns")))
+	}
 	cases{
 		"03/05/2024 14:30:00 +0100": "2024-03-05T13:30:00Z", "03/05/2024 14:30:00.0000000001 +0100": "!nanosecond",
 	}.check(t, timestamps(commas, "01/02/2006 15:04:05 -0700"))
@@ -100,7 +141,7 @@ func TestTimesAreWrittenAsPackageTimeWouldAndReadBack(t *testing.T) {
 		require.Equal(t, when.Format(time.RFC3339Nano), string(cell.AppendTimestamp(nil, when, "")))
 		require.Equal(t, when.Format(time.DateTime), string(cell.AppendTimestamp(nil, when, time.DateTime)))
 		require.Equal(t, when.Format(time.DateOnly), string(cell.AppendDate(nil, when, "")))
-		for _, layout := range []string{"", "unix", "unix_ms", "Jan _2 2006 15:04:05.999999999"} {
+		for _, layout := range []string{"", "unix", "unix_ms", "unix_us", "unix_ns", "Jan _2 2006 15:04:05.999999999"} {
 			got, err := commas.Timestamp(string(cell.AppendTimestamp(nil, when, layout)), layout)
 			require.NoError(t, err)
 			require.Equal(t, when, got, layout)
