@@ -3,8 +3,6 @@ package schema
 import (
 	"cmp"
 	"math"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,9 +10,6 @@ import (
 	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/encoding/htmlindex"
 )
-
-// stdio is the path of standard input or output.
-const stdio = "-"
 
 var (
 	csvOptions   = []string{"header", "delimiter", "trim", "spreadsheet", "quote", "escape", "multiline", "skip_after_header", "skip_footer"}
@@ -36,24 +31,14 @@ func (p *parser) readSource(d *draft) {
 	s.Timezone = d.timezone()
 	s.Encoding = d.readEncoding()
 	s.SkipRows = d.integer("skip_rows", 0, math.MaxInt32)
-	s.SkipAfterHeader = d.integer("skip_after_header", 0, math.MaxInt32)
-	if d.get("skip_footer") != nil {
-		lines := d.integer("skip_footer", 0, math.MaxInt32)
-		s.SkipFooter = &lines
-	}
-	s.Comment = d.line("comment")
-	s.NoQuote = d.choice("quote", quotes) == "none"
-	s.Escape = d.choice("escape", escapes) != ""
-	if d.get("multiline") != nil {
-		multiline := d.boolean("multiline", false)
-		s.Multiline = &multiline
-	}
-	s.RepeatedHour = d.choice("repeated_hour", repeatedHours)
+	s.Comment = d.readComment()
+	d.readDialect()
 	s.Trim = d.boolean("trim", true)
 	s.NullValues = d.readNullValues()
 	s.Follow = d.boolean("follow", false)
 	s.Reload = d.positiveDuration("reload")
 	d.checkWatchedFiles()
+	s.RepeatedHour = d.readRepeatedHour()
 
 	d.endless = s.Follow || s.Kafka != nil
 	d.Live = d.endless || s.Custom || s.Reload > 0
@@ -68,6 +53,7 @@ func (p *parser) readSink(d *draft) {
 	d.main = d.addInput(d.object, &d.From)
 	d.Sink = &Sink{Endpoint: d.readEndpoint(sinkFormats)}
 	d.Sink.Spreadsheet = d.boolean("spreadsheet", false)
+	// A file named .json keeps one object a line if the sink asks for jsonl by name.
 	d.Sink.Array = d.Sink.Format == "jsonl" && d.lacks("format") && len(d.Sink.Paths) == 1 && extension(d.Sink.Paths[0]) == ".json"
 }
 
@@ -82,9 +68,7 @@ func (d *draft) readEndpoint(formats []string) Endpoint {
 			d.refuse(why, "custom")
 		}
 		e.Paths = d.readPaths()
-		if e.Format = d.choice("format", formats); d.lacks("format") {
-			e.Format = d.formatOfPaths(e.Paths)
-		}
+		e.Format = d.readFileFormat(e.Paths, formats)
 	case d.has("kafka"):
 		if custom {
 			d.refuse("cannot go with kafka; choose one of path, kafka and custom", "custom")
@@ -106,6 +90,7 @@ func (d *draft) readEndpoint(formats []string) Endpoint {
 	}
 	if e.Format == "custom" {
 		d.refuse("does not apply to format custom, whose function parses the values", valueOptions...)
+		d.refuse("does not apply to format custom, whose function is given every line", "comment")
 	}
 	if e.Format == "jsonl" && d.Kind == KindSink {
 		d.refuse("does not apply to JSON, whose numbers are written with a dot", "decimal_mark")
@@ -118,59 +103,6 @@ func (d *draft) readEndpoint(formats []string) Endpoint {
 		e.Delimiter = "\t"
 	}
 	return e
-}
-
-func (d *draft) readPaths() []string {
-	if d.Kind == KindSink {
-		if name := d.text("path"); name != "" {
-			return []string{name}
-		}
-		return nil
-	}
-	var paths []string
-	words, _ := d.someWords("path")
-	for _, word := range words {
-		paths = append(paths, word.Value)
-	}
-	return paths
-}
-
-func compressed(name string) bool {
-	ext := strings.ToLower(path.Ext(name))
-	return ext == ".gz" || ext == ".zst"
-}
-
-// extension returns that of the file inside a compressed one.
-func extension(name string) string {
-	if compressed(name) {
-		name = strings.TrimSuffix(name, path.Ext(name))
-	}
-	return strings.ToLower(path.Ext(name))
-}
-
-// FormatOf returns the format of a source or sink that names this path and no format.
-func FormatOf(name string) string {
-	if ext := extension(name); ext == ".jsonl" || ext == ".ndjson" || ext == ".json" {
-		return "jsonl"
-	}
-	return "csv"
-}
-
-func allTSV(paths []string) bool {
-	return len(paths) > 0 && !slices.ContainsFunc(paths, func(name string) bool { return extension(name) != ".tsv" })
-}
-
-func (d *draft) formatOfPaths(paths []string) string {
-	format := ""
-	for _, name := range paths {
-		this := FormatOf(name)
-		if format != "" && this != format {
-			d.errorf("path", "%q looks like %s and %q like %s; set format, or declare a source for each", paths[0], format, name, this)
-			return ""
-		}
-		format = this
-	}
-	return format
 }
 
 func (d *draft) readDelimiter() string {
@@ -186,6 +118,51 @@ func (d *draft) readDelimiter() string {
 		return ""
 	}
 	return v.Value
+}
+
+// readDialect reads how a CSV source quotes its cells, and which of its rows are not data.
+func (d *draft) readDialect() {
+	s := d.Source
+	if s.NoQuote = d.symbol("quote", quotes, `none or '"'`) == "none"; s.NoQuote {
+		d.refuse(`is about quoted cells, and "quote: none" leaves none`, "multiline")
+	}
+	if s.Delimiter == `\` {
+		d.refuse("cannot be the delimiter too", "escape")
+	}
+	if !s.Header {
+		d.refuse("needs a header; skip_rows skips the lines at the top of a file", "skip_after_header")
+	}
+	s.Escape = d.symbol("escape", escapes, `'\' (a doubled quote is read without it)`) != ""
+	if d.get("multiline") != nil {
+		s.Multiline = new(d.boolean("multiline", false))
+	}
+	s.SkipAfterHeader = d.integer("skip_after_header", 0, math.MaxInt32)
+	if d.get("skip_footer") != nil {
+		s.SkipFooter = new(d.integer("skip_footer", 0, math.MaxInt32))
+	}
+}
+
+func (d *draft) readComment() string {
+	if v := d.get("comment"); v != nil && isBlank(v) {
+		d.errorf("comment", `comment is empty; to YAML a bare # starts a comment, so write "#"`)
+		return ""
+	}
+	prefix := d.line("comment")
+	if d.Source.Format == "jsonl" && strings.IndexAny(prefix, `{}[]"`) == 0 {
+		d.errorf("comment", "a line of JSON may start with %q, so that cannot start a comment", prefix[:1])
+	}
+	return prefix
+}
+
+func (d *draft) readRepeatedHour() string {
+	if zone := d.get("timezone"); d.lacks("timezone") || zone != nil && zone.Value == "UTC" {
+		d.refuse("needs a timezone, as UTC repeats no hour", "repeated_hour")
+	}
+	choice := d.choice("repeated_hour", repeatedHours)
+	if choice == "by_order" && d.Source.Reload > 0 {
+		d.errorf("repeated_hour", "by_order needs rows in time order, and a reloaded table has no place in time; use first or last")
+	}
+	return choice
 }
 
 func (d *draft) readEncoding() string {
@@ -239,6 +216,8 @@ func (d *draft) checkWatchedFiles() {
 		s.Reload = 0
 	case s.Follow && slices.ContainsFunc(s.Paths, compressed):
 		d.refuse("cannot tail a compressed file", "follow")
+	case s.Follow && s.SkipFooter != nil && *s.SkipFooter > 0:
+		d.refuse("cannot go with follow, as a followed file has no last line", "skip_footer")
 	}
 }
 
@@ -255,51 +234,20 @@ func (d *draft) readEventTime(record *Record) *EventTime {
 		IdleAfter:       o.durationOrNever("idle_after"),
 		AdvanceWhenIdle: o.boolean("advance_when_idle", false),
 	}
+	switch {
+	case !t.AdvanceWhenIdle:
+	case t.IdleAfter == Never:
+		o.refuse(`cannot go with "idle_after: never", as no partition is then idle`, "advance_when_idle")
+	case o.lacks("idle_after") && !d.Live && !d.unsure:
+		o.refuse("needs idle_after, as standard input is otherwise never idle", "advance_when_idle")
+	}
 	t.MaxDelay, _ = o.duration("max_delay")
 	switch f := t.Field; {
 	case f == nil:
 	case f.Type.Scalar != Timestamp && f.Type.Scalar != Date:
-		o.errorf("field", "%q has type %s, not timestamp or date; a number is read as a timestamp with format unix or unix_ms", f.Name, f.Type)
+		o.errorf("field", "%q has type %s, not timestamp or date; a number is read as a timestamp with a format such as unix or unix_ms", f.Name, f.Type)
 	case f.Type.Nullable:
 		o.errorf("field", "%q is nullable, but every record needs a time; drop the ? from its type", f.Name)
 	}
 	return t
-}
-
-// checkPaths refuses two users of one standard stream, and sinks that would write over other files of the pipeline.
-func (p *parser) checkPaths() {
-	var stdin *draft
-	written := map[string]*draft{}
-	for _, d := range p.drafts {
-		if d.Sink == nil || len(d.Sink.Paths) == 0 {
-			continue
-		}
-		name := filepath.Clean(d.Sink.Paths[0])
-		if first := written[name]; first != nil {
-			d.errorf("path", "%s also writes %q; give each its own path, or list both streams in one sink's from", first.what, name)
-		} else {
-			written[name] = d
-		}
-	}
-	delete(written, stdio)
-	for _, d := range p.drafts {
-		if d.Source == nil {
-			continue
-		}
-		for _, pattern := range d.Source.Paths {
-			if pattern == stdio {
-				if stdin != nil {
-					d.errorf("path", "%s already reads standard input, which can be read once", stdin.what)
-				}
-				stdin = d
-			}
-			pattern = filepath.Clean(pattern)
-			for name, sink := range written {
-				// A pattern that is malformed as a glob may still be the name of a file.
-				if matched, _ := filepath.Match(pattern, name); matched || pattern == name {
-					sink.errorf("path", "%q is an input of %s; write somewhere else", name, d.what)
-				}
-			}
-		}
-	}
 }

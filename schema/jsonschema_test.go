@@ -81,6 +81,7 @@ func TestJSONSchemaAgreesWithTheParser(t *testing.T) {
 		{"Sum, custom: true", "Sum"}, {"custom: true", "custom: true, path: x"}, {"map[ string ] Rule", "Rule"},
 		{"kind: filter", "kind: filter, emits: Order"}, {"split, emits: Sum", "split"}, {"accumulator: Sum, ", ""},
 		{"    key_by: user_id\n", ""}, {"key_by: []", "key_by: [], partition: rebalance"}, {"size: 1h", "size: 1h, gap: 1m"}, {"size: 1h", "slide: 1h"},
+		{"date?, format", "date, format"}, {"    timezone: Europe/Berlin\n", ""}, {"max_ahead: never", "max_ahead: always"}, {"size: 1h", "gap: 1h"},
 	} {
 		src := strings.Replace(valid, edit[0], edit[1], 1)
 		_, err := Parse("p.yaml", []byte(src))

@@ -203,8 +203,31 @@ func readWindow(o *object) *Window {
 		o.errorf("slide", "size %v with slide %v puts a record in %d windows, over the limit of %d; use a longer slide",
 			w.Size, w.Slide, windowsPerRecord(w), maxWindowsPerRecord)
 	}
-	w.Offset, _ = o.duration("offset")
+	w.Offset = readOffset(o, w)
 	return w
+}
+
+// readOffset returns the least offset that gives the same bounds and is not negative.
+func readOffset(o *object, w *Window) time.Duration {
+	v := o.get("offset")
+	if v == nil {
+		return 0
+	}
+	offset, err := time.ParseDuration(v.Value)
+	switch {
+	case err != nil:
+		o.wrong("offset", "a duration such as 15m, 96h or -8h")
+		return 0
+	case w.Size == 0:
+		return 0
+	case offset.Abs() >= w.Size:
+		o.errorf("offset", "offset %v must be shorter than size %v", offset, w.Size)
+		return 0
+	}
+	if offset %= w.Slide; offset < 0 {
+		offset += w.Slide
+	}
+	return offset
 }
 
 func windowsPerRecord(w *Window) int64 { return int64((w.Size-time.Nanosecond)/w.Slide) + 1 }

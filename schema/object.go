@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	_ "time/tzdata" // a schema is valid or not on every machine alike
 	"unicode"
 
 	"go.yaml.in/yaml/v4"
@@ -179,6 +178,16 @@ func (o *object) choice(key string, choices []string) string {
 	return s
 }
 
+// symbol is choice for punctuation, where a guess would not help.
+func (o *object) symbol(key string, choices []string, want string) string {
+	s := o.text(key)
+	if s != "" && !slices.Contains(choices, s) {
+		o.wrong(key, want)
+		return ""
+	}
+	return s
+}
+
 func (o *object) boolean(key string, otherwise bool) bool {
 	v := o.get(key)
 	if v == nil {
@@ -241,18 +250,4 @@ func (o *object) durationOrNever(key string) time.Duration {
 		return 0
 	}
 	return d
-}
-
-// timezone returns an IANA name, or "" for UTC.
-func (o *object) timezone() string {
-	name := o.text("timezone")
-	if name == "" || name == "UTC" {
-		return ""
-	}
-	// Local and localtime load, but would make the result depend on the machine.
-	if _, err := time.LoadLocation(name); err != nil || name == "Local" || name == "localtime" {
-		o.wrong("timezone", "an IANA name such as Europe/Berlin")
-		return ""
-	}
-	return name
 }

@@ -98,6 +98,7 @@ func (p *parser) readPipeline(root *yaml.Node) {
 	}
 	p.checkAllRead()
 	p.checkPaths()
+	p.checkArraysEnd()
 	p.checkReloads()
 	p.checkGoNames()
 	p.orderSources()

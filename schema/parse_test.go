@@ -51,11 +51,12 @@ func TestEverything(t *testing.T) {
 
 	assert.Equal(t, &Source{
 		Endpoint: Endpoint{Paths: []string{"a.jsonl.gz", "more/*.NDJSON"}, Format: "jsonl", Header: true}, Trim: true,
-		EventTime: &EventTime{Field: order.Fields[2], MaxDelay: 5 * time.Second, AcceptLate: true},
+		EventTime: &EventTime{Field: order.Fields[2], MaxDelay: 5 * time.Second, MaxAhead: Never, AcceptLate: true},
 	}, node["orders"].Source)
 	assert.Equal(t, &Source{
 		Endpoint: Endpoint{Paths: []string{"rules.txt"}, Format: "csv", Delimiter: "|", DecimalMark: ","},
 		Encoding: "latin1", SkipRows: 2, Timezone: "Europe/Berlin", NullValues: []string{"NULL", "", "-1.0", "~"},
+		SkipFooter: new(0), Comment: "#", Escape: true, Multiline: new(false), RepeatedHour: "by_order",
 		EventTime: &EventTime{Field: rule.Fields[0]}, FeedsBroadcast: true,
 	}, node["rules"].Source)
 	assert.Equal(t, &Kafka{
@@ -63,6 +64,9 @@ func TestEverything(t *testing.T) {
 		Key: user.Fields[0], Tombstone: user.Fields[2],
 		TLS: &TLS{"ca.pem", "me.pem", "me.key"}, SASL: &SASL{"scram-sha-512", "me", "${PASSWORD}"},
 	}, node["users"].Source.Kafka)
+	assert.Equal(t, &EventTime{Field: order.Fields[2], IdleAfter: time.Minute, AdvanceWhenIdle: true}, node["log"].Source.EventTime)
+	assert.True(t, order.Fields[3].Optional)
+	assert.True(t, node["tiers"].Source.NoQuote)
 	assert.Equal(t, "\t", node["tiers"].Source.Delimiter)
 	assert.Equal(t, "\t", node["sheet"].Sink.Delimiter)
 	assert.Equal(t, &TLS{}, node["odd"].Sink.Kafka.TLS)
@@ -80,7 +84,7 @@ func TestEverything(t *testing.T) {
 	assert.Equal(t, []bool{false, false, true, true},
 		[]bool{check.KeyIsStruct, check.Lookups[0].KeyIsStruct, check.Lookups[1].KeyIsStruct, node["hourly"].KeyIsStruct})
 	assert.Same(t, check.Outputs[1], node["odd"].From[0])
-	assert.Equal(t, &Window{Size: time.Hour, Slide: time.Hour, Timezone: "Asia/Kolkata"}, node["hourly"].Window)
+	assert.Equal(t, &Window{Size: time.Hour, Slide: time.Hour, Offset: 45 * time.Minute, Timezone: "Asia/Kolkata"}, node["hourly"].Window)
 
 	for name, want := range map[string][2]bool{"paid": {true, false}, "active": {false, true}, "sheet": {true, true}, "mine": {false, true}} {
 		assert.Equal(t, want, [2]bool{node[name].Timed, node[name].Live}, "timed and live of %s", name)

@@ -67,6 +67,9 @@ func (p *parser) readField(e entry) *Field {
 			f.Type = o.scalarType(spelled, scalars)
 		}
 	}
+	if f.Type.Scalar != "" && !f.Type.Nullable {
+		o.refuse(`applies only to a nullable field, as an absent column reads as null; end the type with "?"`, "optional")
+	}
 	f.Optional = o.boolean("optional", false)
 	switch f.Type.Scalar {
 	case Date, Timestamp:

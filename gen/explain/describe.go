@@ -145,6 +145,10 @@ func sourceDetails(s *schema.Source) []string {
 		if t.MaxDelay > 0 {
 			line += ", max_delay " + duration(t.MaxDelay)
 		}
+		line += limit("max_ahead", t.MaxAhead) + limit("idle_after", t.IdleAfter)
+		if t.AdvanceWhenIdle {
+			line += ", advance_when_idle"
+		}
 		lines = append(lines, line)
 	}
 	if s.Follow {
@@ -154,6 +158,17 @@ func sourceDetails(s *schema.Source) []string {
 		lines = append(lines, "reloaded every "+duration(s.Reload))
 	}
 	return lines
+}
+
+// limit continues a line with a duration that may be never, if it is set.
+func limit(key string, d time.Duration) string {
+	switch d {
+	case 0:
+		return ""
+	case schema.Never:
+		return ", " + key + " never"
+	}
+	return ", " + key + " " + duration(d)
 }
 
 func state(s *schema.State) string {
@@ -175,6 +190,9 @@ func window(w *schema.Window) string {
 		line = "tumbling window of " + duration(w.Size)
 	default:
 		line = fmt.Sprintf("sliding window of %s every %s", duration(w.Size), duration(w.Slide))
+	}
+	if w.Offset > 0 {
+		line += ", offset " + duration(w.Offset)
 	}
 	if w.Timezone != "" {
 		line += " in " + w.Timezone

@@ -51,6 +51,7 @@ type jsonWindow struct {
 	Size     jsonDuration `json:"size,omitzero"`
 	Slide    jsonDuration `json:"slide,omitzero"`
 	Gap      jsonDuration `json:"gap,omitzero"`
+	Offset   jsonDuration `json:"offset,omitzero"`
 	Timezone string       `json:"timezone,omitzero"`
 }
 
@@ -106,7 +107,7 @@ func nodeJSON(n *schema.Node) jsonNode {
 		out.KeyBy = fieldNames(n.KeyBy)
 	}
 	if w := n.Window; w != nil {
-		out.Window = jsonWindow{jsonDuration(w.Size), jsonDuration(w.Slide), jsonDuration(w.Gap), w.Timezone}
+		out.Window = jsonWindow{jsonDuration(w.Size), jsonDuration(w.Slide), jsonDuration(w.Gap), jsonDuration(w.Offset), w.Timezone}
 	}
 	for _, l := range n.Lookups {
 		out.Lookups = append(out.Lookups, jsonLookup{l.Name, fieldNames(l.Key)})

@@ -8,7 +8,7 @@ records:
     id: int64
     user_id: {type: int64, column: user.id}
     at: {type: timestamp, format: unix_ms}
-    day: {type: date?, format: 02.01.2006}
+    day: {type: date?, format: 02.01.2006, optional: true}
     amount: decimal
     score: float64
   User: {id: int64, name: string?, deleted: bool}
@@ -19,7 +19,7 @@ sources:
   orders:
     record: Order
     path: [a.jsonl.gz, "more/*.NDJSON"]
-    event_time: {field: at, max_delay: 5s, late: accept}
+    event_time: {field: at, max_delay: 5s, max_ahead: never, late: accept}
   rules:
     record: Rule
     path: rules.txt
@@ -28,8 +28,13 @@ sources:
     encoding: latin1
     decimal_mark: ","
     skip_rows: 2
+    skip_footer: 0
+    comment: "#"
+    escape: '\'
+    multiline: false
     trim: false
     timezone: Europe/Berlin
+    repeated_hour: by_order
     null_values: [NULL, "", -1.0, ~]
     event_time: {field: at}
   users:
@@ -43,8 +48,8 @@ sources:
       tombstone: deleted
       tls: {ca: ca.pem, cert: me.pem, key: me.key}
       sasl: {mechanism: scram-sha-512, username: me, password: "${PASSWORD}"}
-  tiers: {record: Rule, path: tiers.tsv, header: false, reload: 30s}
-  log: {record: Order, path: app.log, format: custom, follow: true, event_time: {field: at, idle_after: 1m}}
+  tiers: {record: Rule, path: tiers.tsv, quote: none, header: false, reload: 30s}
+  log: {record: Order, path: app.log, format: custom, follow: true, event_time: {field: at, idle_after: 1m, advance_when_idle: true}}
   feed: {record: Sum, custom: true}
 
 operators:
@@ -70,7 +75,7 @@ operators:
     side_outputs: {odd: Sum}
   paid: {kind: filter, from: orders, parallelism: 4, partition: forward, slot_group: io, chain: head}
   active: {kind: filter, from: users}
-  hourly: {kind: aggregate, from: check, key_by: [], accumulator: Sum, emits: Sum, window: {size: 1h, timezone: Asia/Kolkata}}
+  hourly: {kind: aggregate, from: check, key_by: [], accumulator: Sum, emits: Sum, window: {size: 1h, offset: -15m, timezone: Asia/Kolkata}}
   split: {kind: flat_map, from: feed, emits: Sum}
   round: {kind: map, from: split, emits: Sum}
 
