@@ -85,6 +85,10 @@ func update(schemaPath string, p *schema.Pipeline, generated map[string][]byte, 
 	if err != nil {
 		return nil, err
 	}
+	warnings, err := pkg.checkOwner(schemaPath, p)
+	if err != nil {
+		return nil, err
+	}
 	if err := pkg.checkNamesAreFree(generated); err != nil {
 		return nil, err
 	}
@@ -96,7 +100,7 @@ func update(schemaPath string, p *schema.Pipeline, generated map[string][]byte, 
 		return nil, err
 	}
 
-	result := &Result{Changes: pkg.changes(generated, userCode.Files), Warnings: userCode.Warnings}
+	result := &Result{Changes: pkg.changes(generated, userCode.Files), Warnings: append(warnings, userCode.Warnings...)}
 	if options.Check && len(result.Changes) > 0 {
 		return nil, &StaleError{Schema: schemaPath, Changes: result.Changes}
 	}
