@@ -70,7 +70,7 @@ func (e *emitter) file(name string) *jen.File {
 // aliasImports renames packages whose names are common words, because an import may not share a
 // name with anything that the user's package declares.
 func aliasImports(f *jen.File) {
-	for _, name := range []string{"cell", "charset", "csv", "custom", "file", "format", "jsonl", "kafka", "lines", "state", "wire"} {
+	for _, name := range []string{"byorder", "cell", "charset", "csv", "custom", "file", "format", "jsonl", "kafka", "lines", "state", "wire"} {
 		f.ImportAlias(gotype.Runtime+"/"+name, "sg"+name)
 	}
 }

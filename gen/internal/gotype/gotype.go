@@ -37,3 +37,8 @@ func Key(n *schema.Node) *jen.Statement {
 	}
 	return Of(n.KeyBy[0].Type)
 }
+
+// RepeatedHour returns the cell.RepeatedHour of a source that sets one.
+func RepeatedHour(s *schema.Source) *jen.Statement {
+	return jen.Qual(Runtime+"/cell", schema.GoName(s.RepeatedHour))
+}

@@ -3,6 +3,7 @@ package kafkagen
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
@@ -37,6 +38,9 @@ func setKey(field *schema.Field, record jen.Code) jen.Code {
 func syntax(source *schema.Source) (s literal) {
 	if source.Timezone != "" {
 		s.set("Zone", jen.Qual(cellPackage, "Zone").Call(jen.Lit(source.Timezone)))
+	}
+	if source.RepeatedHour != "" {
+		s.set("RepeatedHour", gotype.RepeatedHour(source))
 	}
 	if source.DecimalMark != "" {
 		s.set("DecimalMark", jen.LitRune(rune(source.DecimalMark[0])))
