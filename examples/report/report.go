@@ -14,7 +14,8 @@ type Price struct{}
 func (*Price) ProcessElement(ctx *PriceContext, trip Trip, out *PriceCollector) error {
 	zone, _ := ctx.Zones().Get(trip.Zone)
 	rate, _ := ctx.Rates().Get(trip.Rate)
-	revenue, err := trip.Total.Sub(rate.Fee)
+	// Sub and Add would round past 19 digits. The Exact forms fail instead.
+	revenue, err := trip.Total.SubExact(rate.Fee, max(trip.Total.Scale(), rate.Fee.Scale()))
 	if err != nil {
 		return err
 	}
@@ -24,7 +25,7 @@ func (*Price) ProcessElement(ctx *PriceContext, trip Trip, out *PriceCollector) 
 
 func (s *Sum) add(fare Fare) (err error) {
 	s.Trips++
-	s.Revenue, err = s.Revenue.Add(fare.Revenue)
+	s.Revenue, err = s.Revenue.AddExact(fare.Revenue, max(s.Revenue.Scale(), fare.Revenue.Scale()))
 	return err
 }
 

@@ -72,10 +72,11 @@ func wide(dir string, w *csv.Writer) error {
 		if !ok {
 			return fmt.Errorf("no carrier has the code %q", rec[5])
 		}
-		amount, err1 := s.freight.AddMul(s.unitPrice, decimal.MustNew(s.quantity, 0))
-		amount, err2 := amount.Sub(s.discount)
-		amount, err3 := amount.Add(c.surcharge)
-		balance, err4 := balances[rec[1]].Add(amount)
+		const cents = 2
+		amount, err1 := s.freight.AddMulExact(s.unitPrice, decimal.MustNew(s.quantity, 0), cents)
+		amount, err2 := amount.SubExact(s.discount, cents)
+		amount, err3 := amount.AddExact(c.surcharge, cents)
+		balance, err4 := balances[rec[1]].AddExact(amount, cents)
 		if err := cmp.Or(err1, err2, err3, err4); err != nil {
 			return err
 		}

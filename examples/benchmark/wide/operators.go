@@ -8,6 +8,9 @@ import (
 
 const poundsPerKilogram = 2.20462
 
+// cents is the scale of money. AddExact and its kin fail rather than round within it.
+const cents = 2
+
 // Sent drops the shipments that were called off.
 func Sent(shipment Shipment) (bool, error) { return shipment.Status != "void", nil }
 
@@ -24,7 +27,7 @@ func (*Ledger) ProcessElement(ctx *LedgerContext, s Shipment, out *LedgerCollect
 		return err
 	}
 	balance, _ := ctx.Balance().Get()
-	if balance, err = balance.Add(amount); err != nil {
+	if balance, err = balance.AddExact(amount, cents); err != nil {
 		return err
 	}
 	ctx.Balance().Set(balance)
@@ -38,12 +41,12 @@ func (*Ledger) ProcessElement(ctx *LedgerContext, s Shipment, out *LedgerCollect
 }
 
 func cost(s Shipment, carrier Carrier) (decimal.Decimal, error) {
-	amount, err := s.Freight.AddMul(s.UnitPrice, decimal.MustNew(int64(s.Quantity), 0))
+	amount, err := s.Freight.AddMulExact(s.UnitPrice, decimal.MustNew(int64(s.Quantity), 0), cents)
 	if err == nil && s.Discount.Valid {
-		amount, err = amount.Sub(s.Discount.V)
+		amount, err = amount.SubExact(s.Discount.V, cents)
 	}
 	if err != nil {
 		return amount, err
 	}
-	return amount.Add(carrier.Surcharge)
+	return amount.AddExact(carrier.Surcharge, cents)
 }
