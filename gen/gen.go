@@ -8,6 +8,7 @@
 package gen
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -86,7 +87,8 @@ func update(schemaPath string, p *schema.Pipeline, generated map[string][]byte, 
 		return nil, err
 	}
 	warnings, err := pkg.checkOwner(schemaPath, p)
-	if err != nil {
+	// A schema that gives the very code that is there overwrites nothing.
+	if err != nil && !maps.EqualFunc(pkg.generated, generated, bytes.Equal) {
 		return nil, err
 	}
 	if err := pkg.checkNamesAreFree(generated); err != nil {
