@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/simplifiedchinese"
 )
 
 // Named returns the encoding with a WHATWG label, such as "gbk" or "windows-1252".
@@ -15,6 +16,9 @@ func Named(name string) encoding.Encoding {
 	found, err := htmlindex.Get(name)
 	if err != nil {
 		panic(fmt.Sprintf("charset %q: %v", name, err))
+	}
+	if found == simplifiedchinese.GBK {
+		return simplifiedchinese.GB18030 // WHATWG decodes both alike, with the characters of four bytes
 	}
 	return found
 }

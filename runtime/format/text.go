@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -33,28 +34,64 @@ func Transcoder(head []byte, declared encoding.Encoding) transform.Transformer {
 	if err != nil {
 		genuine = nil
 	}
-	return &strictDecoder{Transformer: declared.NewDecoder(), genuine: genuine}
+	return &strictDecoder{
+		Transformer: declared.NewDecoder(), encoding: declared, genuine: genuine,
+		stateful: fmt.Sprint(declared) == "ISO-2022-JP",
+	}
+}
+
+// Original returns the bytes that transcoder, which came from [Transcoder], has turned into text.
+// A character that the encoding can spell in two ways comes back in the usual one.
+func Original(transcoder transform.Transformer, text string) []byte {
+	d, ok := transcoder.(*strictDecoder)
+	if !ok {
+		return []byte(text)
+	}
+	var original []byte
+	for encoder := encoding.ReplaceUnsupported(d.encoding.NewEncoder()); text != ""; {
+		n := 0
+		for n < len(text) && text[n] < escapeLead {
+			n++
+		}
+		original, _, _ = transform.Append(encoder, original, []byte(text[:n])) // it replaces what it cannot encode
+		if n+1 < len(text) {
+			original = append(original, text[n]<<6|text[n+1]&0x3F)
+		}
+		text = text[min(n+2, len(text)):]
+	}
+	return original
 }
 
 var replacement = []byte(string(utf8.RuneError))
 
-// A strictDecoder spoils each U+FFFD that its Transformer substitutes for bad input.
+// A byte that does not decode becomes two: escapeLead with its top two bits, which UTF-8 never has,
+// and a continuation byte with the rest.
+const escapeLead = 0xF8
+
+// A strictDecoder escapes the bytes for which its Transformer substitutes U+FFFD.
 type strictDecoder struct {
 	transform.Transformer
-	genuine []byte // how the encoding spells U+FFFD itself, if it can
+	encoding encoding.Encoding
+	genuine  []byte // how the encoding spells U+FFFD itself, if it can
+	stateful bool   // the same bytes cannot be decoded twice
 }
 
 func (d *strictDecoder) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
-	if len(d.genuine) == 0 || !bytes.Contains(src, d.genuine) {
-		nDst, nSrc, err = d.Transformer.Transform(dst, src, atEOF)
-		spoil(dst[:nDst])
-		return nDst, nSrc, err
+	if !d.stateful {
+		if nDst, nSrc, err = d.Transformer.Transform(dst, src, atEOF); !bytes.Contains(dst[:nDst], replacement) {
+			return nDst, nSrc, err
+		}
 	}
-	// Given room for just one U+FFFD, the decoder shows which bytes each came from.
-	for room := len(replacement); ; {
-		wrote, read, err := d.Transformer.Transform(dst[nDst:min(nDst+room, len(dst))], src[nSrc:], atEOF)
-		if !bytes.Equal(src[nSrc:nSrc+read], d.genuine) {
-			spoil(dst[nDst : nDst+wrote])
+	return d.step(dst, src, atEOF)
+}
+
+// step gives the decoder room for just one U+FFFD at a time, which shows the bytes that each came from.
+func (d *strictDecoder) step(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
+	const longest = 4 // of a character, in any encoding
+	for room := len(replacement); len(dst)-nDst >= 2*longest; {
+		wrote, read, err := d.Transformer.Transform(dst[nDst:nDst+room], src[nSrc:], atEOF)
+		if from := src[nSrc : nSrc+read]; bytes.Equal(dst[nDst:nDst+wrote], replacement) && !bytes.Equal(from, d.genuine) {
+			wrote = escape(dst[nDst:], from[max(0, read-longest):])
 		}
 		nDst, nSrc = nDst+wrote, nSrc+read
 		switch {
@@ -68,10 +105,12 @@ func (d *strictDecoder) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, 
 			return nDst, nSrc, err
 		}
 	}
+	return nDst, nSrc, transform.ErrShortDst
 }
 
-func spoil(text []byte) {
-	for i := bytes.Index(text, replacement); i >= 0; i = bytes.Index(text, replacement) {
-		text = text[i+copy(text[i:], "\xFF\xFF\xFF"):]
+func escape(dst, undecoded []byte) int {
+	for i, b := range undecoded {
+		dst[2*i], dst[2*i+1] = escapeLead|b>>6, 0x80|b&0x3F
 	}
+	return 2 * len(undecoded)
 }

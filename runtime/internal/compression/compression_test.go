@@ -176,3 +176,16 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 }
+
+func TestZerosMayPadAGzipMember(t *testing.T) {
+	a, b, zeros := Append("a.gz", nil, []byte("a")), Append("a.gz", nil, []byte("b")), make([]byte, 10_000)
+	for _, file := range [][]byte{slices.Concat(a, b, zeros[:1]), slices.Concat(a, zeros, b, zeros)} {
+		text, err := read("a.gz", bytes.NewReader(file))
+		require.NoError(t, err)
+		assert.Equal(t, "ab", text)
+	}
+	_, err := read("a.gz", bytes.NewReader(slices.Concat(a, zeros, rows(3))))
+	assert.ErrorContains(t, err, "other data follows")
+	_, err = read("a.gz", bytes.NewReader(slices.Concat(a[:len(a)-8], zeros)))
+	assert.ErrorContains(t, err, "checksum")
+}
