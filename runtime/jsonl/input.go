@@ -1,12 +1,14 @@
-// Package jsonl reads and writes JSON Lines: one JSON object on each line.
+// Package jsonl reads JSON objects however a file lays them out, and writes them as JSON Lines or
+// as one array.
 //
-// This package finds each column's value in a line; generated code moves values to and from fields.
+// This package finds each column's value in an object; generated code moves values to and from fields.
 package jsonl
 
 import (
-	"bytes"
+	"slices"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
@@ -18,13 +20,14 @@ import (
 // Options are a source's settings.
 type Options struct {
 	SkipRows    int
+	Comment     string            // lines that start with it, after any indentation, are skipped
 	Encoding    encoding.Encoding // nil for UTF-8
 	Zone        *time.Location    // of times with no offset; nil for UTC
 	DecimalMark byte              // of numbers inside strings; 0 when not set
 	NullValues  []string
 }
 
-// A Reader is the format.Input for JSON Lines.
+// A Reader is the format.Input for JSON.
 type Reader[T any] struct {
 	layout  *layout
 	decode  func(*Object, *T)
@@ -46,42 +49,6 @@ func (r *Reader[T]) Transcoder(head []byte) transform.Transformer {
 	return format.Transcoder(head, r.options.Encoding)
 }
 
-// Begin implements format.Input. It refuses a file that is one JSON document.
-func (r *Reader[T]) Begin(head []byte, atEOF bool) (format.Decoder[T], format.Extent, error) {
-	cutter, skipped, ready := textline.Begin(head, atEOF, r.options.SkipRows)
-	if skipped.Lines < r.options.SkipRows && !ready {
-		return nil, format.Extent{}, nil
-	}
-	// An array may be one line of any length, so this does not wait for a line to end.
-	text := bytes.TrimLeft(head[skipped.Bytes:], " \t\r\n")
-	reason, sure := notLines(text)
-	if reason != "" {
-		return nil, format.Extent{}, &format.LineError{Line: cutter.Cut(head[:len(head)-len(text)+1]).Lines + 1, Reason: reason}
-	}
-	if !ready || !sure && !atEOF {
-		return nil, format.Extent{}, nil
-	}
-	return decoder[T]{cutter, r}, skipped, nil
-}
-
-// notLines says why text, which starts with no space, is not JSON Lines.
-func notLines(text []byte) (reason string, sure bool) {
-	if len(text) == 0 {
-		return "", false
-	}
-	rest := bytes.TrimLeft(text[1:], " \t")
-	if len(rest) == 0 {
-		return "", false
-	}
-	switch lineEnds := rest[0] == '\n' || rest[0] == '\r'; {
-	case text[0] == '[' && (lineEnds || rest[0] == '{' || rest[0] == ']'):
-		return "the file holds a JSON array, but JSON Lines has one object on each line; convert it with: jq -c '.[]'", true
-	case text[0] == '{' && lineEnds:
-		return "this object is spread over several lines, but JSON Lines has one object on each line; convert the file with: jq -c .", true
-	}
-	return "", true
-}
-
 // Parse reads one message, which may span lines. It may be called concurrently.
 func (r *Reader[T]) Parse(message string) (T, error) {
 	var zero, record T
@@ -94,27 +61,43 @@ func (r *Reader[T]) Parse(message string) (T, error) {
 		object = newObject(r.layout, &r.options)
 	}
 	defer r.objects.Put(object)
-	if err := r.parse(object, message, &record); err != nil {
-		return zero, err
+	if object.load(message) {
+		r.decode(object, &record)
+	}
+	if object.err != nil {
+		return zero, object.err
 	}
 	return record, nil
 }
 
-func (r *Reader[T]) parse(object *Object, text string, record *T) error {
-	if object.load(text) {
-		r.decode(object, record)
+// A collector turns the objects of one block into rows.
+type collector[T any] struct {
+	object *Object
+	decode func(*Object, *T)
+	rows   *format.Rows[T]
+	valid  bool // all of the block is UTF-8
+}
+
+func (r *Reader[T]) collect(block string, rows *format.Rows[T]) collector[T] {
+	return collector[T]{newObject(r.layout, &r.options), r.decode, rows, utf8.ValidString(block)}
+}
+
+// add appends the object that has been loaded from text, or its fault.
+func (c *collector[T]) add(line, start int, text string) {
+	rows, span := c.rows, format.Span{Line: int32(line), Start: int32(start), End: int32(start + len(text))}
+	if !c.valid && !utf8.ValidString(text) {
+		rows.Bad = append(rows.Bad, format.BadRecord{Span: span, Reason: format.NotUTF8})
+		return
 	}
-	return object.err
-}
-
-type decoder[T any] struct {
-	textline.Cutter
-	reader *Reader[T]
-}
-
-func (d decoder[T]) Decode(block string, rows *format.Rows[T]) {
-	object := newObject(d.reader.layout, &d.reader.options)
-	textline.Decode(d.Cutter, block, rows, func(line string, record *T) error {
-		return d.reader.parse(object, line, record)
-	})
+	n := len(rows.Records)
+	if c.object.err == nil {
+		rows.Records = slices.Grow(rows.Records, 1)[:n+1]
+		c.decode(c.object, &rows.Records[n])
+	}
+	if err := c.object.err; err != nil {
+		rows.Records = rows.Records[:n]
+		rows.Bad = append(rows.Bad, format.BadRecord{Span: span, Reason: err.Error()})
+		return
+	}
+	rows.Spans = append(rows.Spans, span)
 }

@@ -10,28 +10,9 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/jsonl"
 )
 
-// Values are tested through generated codecs, in gen/internal/jsongen.
+// Values are tested through generated codecs, in gen/internal/jsongen, and layouts in runtime/file.
 
 var ids = jsonl.Input([]string{"id"}, func(o *jsonl.Object, id *int64) { *id = o.Int64(0) }, jsonl.Options{})
-
-func TestOneJSONDocumentIsRefusedAsSoonAsItShows(t *testing.T) {
-	for text, want := range map[string]format.LineError{
-		`[{`:            {Line: 1, Reason: "JSON array"},
-		"\uFEFF\r\n[\r": {Line: 2, Reason: "JSON array"},
-		"\n\n{ \n":      {Line: 3, Reason: "several lines"},
-	} {
-		for size := range len(text) {
-			decoder, _, err := ids.Begin([]byte(text[:size]), false)
-			require.NoError(t, err)
-			require.Nil(t, decoder, "%q", text[:size])
-		}
-		_, _, err := ids.Begin([]byte(text), false)
-		var got *format.LineError
-		require.ErrorAs(t, err, &got)
-		assert.Equal(t, want.Line, got.Line)
-		assert.Contains(t, got.Reason, want.Reason)
-	}
-}
 
 func TestAStrayLineIsOnlyABadRecord(t *testing.T) {
 	const text = "[INFO] starting\n{\"id\":1}\n{\"id\": 2}\n{\"x\":0,\"id\":3}\n"

@@ -7,8 +7,8 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/cell"
 )
 
-// An Object is one line, with the value of each column located. Its methods take a column's index.
-// One that fails returns zero and makes the line a bad record. It is valid during one call of decode.
+// An Object is one record, with the value of each column located. Its methods take a column's index.
+// One that fails returns zero and makes it a bad record. It is valid during one call of decode.
 type Object struct {
 	scanner
 	layout     *layout
@@ -16,7 +16,7 @@ type Object struct {
 	inString   cell.Syntax
 	values     []value // by slot
 
-	// Lines mostly repeat the keys of the line before, so each is first compared with its forerunner.
+	// Objects mostly repeat the keys of the one before, so each is first compared with its forerunner.
 	members []member
 	ordinal int // of the next member
 }
@@ -48,11 +48,17 @@ func newObject(l *layout, options *Options) *Object {
 }
 
 // load checks text and locates its columns.
-func (o *Object) load(text string) bool {
+func (o *Object) load(text string) bool { return o.close(o.loadFirst(text)) }
+
+// loadFirst is load for the object that text starts with. It returns where that ends, or -1.
+func (o *Object) loadFirst(text string) int {
 	clear(o.values)
 	o.ordinal = 0
 	i := o.open(text)
-	return i >= 0 && o.close(o.object(i, nil, false, 1))
+	if i < 0 {
+		return i
+	}
+	return o.object(i, nil, false, 1)
 }
 
 // object passes the object at i, which is the value of parent, or the whole record.
@@ -94,7 +100,7 @@ func (o *Object) object(i int, parent *target, parentLoose bool, depth int) int 
 	}
 }
 
-// recall returns the member that stood in this place on an earlier line, if it stands at i too.
+// recall returns the member that stood in this place in an earlier object, if it stands at i too.
 func (o *Object) recall(i int, parent *target, first bool) *member {
 	if o.ordinal < len(o.members) {
 		if m := &o.members[o.ordinal]; m.parent == parent && m.first == first && strings.HasPrefix(o.text[i:], m.lead) {

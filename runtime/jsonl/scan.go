@@ -41,7 +41,7 @@ type scanner struct {
 
 func (s *scanner) expected(what string, at int) int {
 	if at >= len(s.text) {
-		s.err = fmt.Errorf("invalid JSON: the line ends where %s is expected; each object must be whole and on one line", what)
+		s.err = fmt.Errorf("invalid JSON: the line ends where %s is expected; was the record cut short?", what)
 	} else {
 		s.err = fmt.Errorf("invalid JSON at byte %d: expected %s, found %s", at+1, what, cell.Quote(s.text[at:]))
 	}

@@ -58,8 +58,5 @@ type decoder[T any] struct {
 }
 
 func (d decoder[T]) Decode(block string, rows *format.Rows[T]) {
-	textline.Decode(d.Cutter, block, rows, func(line string, record *T) (err error) {
-		*record, err = d.parse(line)
-		return err
-	})
+	textline.Decode(d.Cutter, block, rows, d.parse)
 }

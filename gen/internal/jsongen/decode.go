@@ -1,4 +1,4 @@
-// Package jsongen generates the JSON Lines codecs of records.
+// Package jsongen generates the JSON codecs of records.
 package jsongen
 
 import (
@@ -72,6 +72,9 @@ func Input(n *schema.Node) jen.Code {
 	options := jen.Dict{}
 	if source.SkipRows != 0 {
 		options[jen.Id("SkipRows")] = jen.Lit(source.SkipRows)
+	}
+	if source.Comment != "" {
+		options[jen.Id("Comment")] = jen.Lit(source.Comment)
 	}
 	if source.Encoding != "" {
 		options[jen.Id("Encoding")] = jen.Qual(charsetPackage, "Named").Call(jen.Lit(source.Encoding))

@@ -4,7 +4,6 @@ package textline
 import (
 	"bytes"
 	"errors"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -37,28 +36,52 @@ func Begin(head []byte, atEOF bool, skipRows int) (c Cutter, skipped format.Exte
 		return c, skipped, true
 	}
 	if !atEOF {
-		head = head[:c.Cut(head).Bytes]
+		head = head[:c.lineStart(head)]
 	}
 	for text := string(head); skipped.Lines < skipRows && skipped.Bytes < len(text); skipped.Lines++ {
-		_, skipped.Bytes = c.line(text, skipped.Bytes)
+		_, skipped.Bytes = c.Line(text, skipped.Bytes)
 	}
 	return c, skipped, atEOF || skipped.Lines == skipRows
 }
 
-// Cut returns the extent of the whole lines at the front of text.
+// Cut returns the extent of the whole lines at the front of text or, failing that, of its NUL bytes,
+// which may run on for longer than any line.
 func (c Cutter) Cut(text []byte) format.Extent {
-	if !c.loneCR {
-		text = text[:bytes.LastIndexByte(text, '\n')+1]
-		return format.Extent{Bytes: len(text), Lines: bytes.Count(text, []byte("\n"))}
+	whole := text[:c.lineStart(text)]
+	if len(whole) == 0 {
+		return format.Extent{Bytes: len(text) - len(bytes.TrimLeft(text, "\x00"))}
 	}
-	text = bytes.TrimSuffix(text, []byte("\r")) // an LF may follow
-	text = text[:bytes.LastIndexAny(text, "\r\n")+1]
-	lines := bytes.Count(text, []byte("\r")) + bytes.Count(text, []byte("\n")) - bytes.Count(text, []byte("\r\n"))
-	return format.Extent{Bytes: len(text), Lines: lines}
+	return format.Extent{Bytes: len(whole), Lines: c.Count(whole)}
 }
 
-// line returns where the line at start ends, and where the next one starts.
-func (c Cutter) line(text string, start int) (end, next int) {
+// lineStart returns the offset after the last line ending in text.
+func (c Cutter) lineStart(text []byte) int {
+	if !c.loneCR {
+		return bytes.LastIndexByte(text, '\n') + 1
+	}
+	return bytes.LastIndexAny(bytes.TrimSuffix(text, []byte("\r")), "\r\n") + 1 // an LF may follow
+}
+
+// LastLine returns the last of whole lines, without its ending, and where it starts.
+func (c Cutter) LastLine(lines []byte) (line []byte, start int) {
+	lines = bytes.TrimSuffix(bytes.TrimSuffix(lines, []byte("\n")), []byte("\r"))
+	if start = bytes.LastIndexByte(lines, '\n') + 1; c.loneCR {
+		start += bytes.LastIndexByte(lines[start:], '\r') + 1
+	}
+	return lines[start:], start
+}
+
+// Count returns the number of line endings in text.
+func (c Cutter) Count(text []byte) int {
+	lines := bytes.Count(text, []byte("\n"))
+	if c.loneCR {
+		lines += bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n"))
+	}
+	return lines
+}
+
+// Line returns where the line at start ends, and where the next one starts.
+func (c Cutter) Line(text string, start int) (end, next int) {
 	if c.loneCR {
 		end = strings.IndexAny(text[start:], "\r\n")
 	} else {
@@ -75,29 +98,37 @@ func (c Cutter) line(text string, start int) (end, next int) {
 	return end, next
 }
 
-// Decode appends to rows what parse makes of each line of block that is not blank. The record that
-// parse fills is stale, not zero.
-func Decode[T any](c Cutter, block string, rows *format.Rows[T], parse func(line string, record *T) error) {
+// Content returns where the text of the line at block[start:end] begins, or end if it is blank.
+// A power cut leaves NUL bytes before it, and files joined with cat keep their byte order marks.
+func Content(block string, start, end int) int {
+	line := block[start:end]
+	if line != "" && line[0] > ' ' && line[0] < utf8.RuneSelf {
+		return start
+	}
+	line = strings.TrimPrefix(strings.TrimLeft(line, "\x00"), format.BOM)
+	if strings.TrimLeft(line, " \t\r") == "" {
+		return end
+	}
+	return end - len(line)
+}
+
+// Decode appends to rows what parse makes of each line of block that is not blank.
+func Decode[T any](c Cutter, block string, rows *format.Rows[T], parse func(line string) (T, error)) {
 	valid := utf8.ValidString(block)
-	for start, number := 0, int32(0); start < len(block); number++ {
-		end, next := c.line(block, start)
+	for next, number := 0, int32(0); next < len(block); number++ {
+		start, end := next, 0
+		end, next = c.Line(block, start)
+		if start = Content(block, start, end); start == end {
+			continue
+		}
 		span := format.Span{Line: number, Start: int32(start), End: int32(end)}
-		line := strings.TrimPrefix(block[start:end], format.BOM) // files joined with cat keep theirs
-		start = next
-		if line == "" || line[0] <= ' ' && strings.TrimLeft(line, " \t\r") == "" {
-			continue
-		}
-		n, err := len(rows.Records), errNotUTF8
-		if valid || utf8.ValidString(line) {
-			rows.Records = slices.Grow(rows.Records, 1)[:n+1]
-			err = parse(line, &rows.Records[n])
-		}
-		if err != nil {
-			rows.Records = rows.Records[:n]
+		if !valid && !utf8.ValidString(block[start:end]) {
+			rows.Bad = append(rows.Bad, format.BadRecord{Span: span, Reason: format.NotUTF8})
+		} else if record, err := parse(block[start:end]); err != nil {
 			rows.Bad = append(rows.Bad, format.BadRecord{Span: span, Reason: err.Error()})
-			continue
+		} else {
+			rows.Records, rows.Spans = append(rows.Records, record), append(rows.Spans, span)
 		}
-		rows.Spans = append(rows.Spans, span)
 	}
 }
 
