@@ -123,7 +123,7 @@ var jsonCases = []struct{ text, want, reason string }{
 	{"// top\nA\n  // \xff\nB\n//", "2:1 4:2", ""},
 	{"// top\n[\n // \"\n {\n  // }\n  \"id\": 1\n },\n// [\n B\n]\n// end", "4:1 9:2", ""},
 	{"\x00\x00A\n\x00\x00\x00B\n\x00\x00", "1:1 2:2", ""},
-	{"A\x00\x00", "1!", "nothing after"},
+	{"A\x00\x00C\x00\nB\x00:1}", "1:1 1:3 2!", "nothing after"},
 	{"AB\x00\x00C\x00", "1:1 2:2 3:3", ""},
 
 	{"{\"id\":1,\nB\nC\n", "1! 2:2 3:3", "the line ends"},

@@ -15,6 +15,7 @@ type Object struct {
 	nullValues []string
 	inString   cell.Syntax
 	values     []value // by slot
+	end        int     // of the object in text
 
 	// Objects mostly repeat the keys of the one before, so each is first compared with its forerunner.
 	members []member
@@ -47,6 +48,9 @@ func newObject(l *layout, options *Options) *Object {
 	}
 }
 
+// Text returns the object as the file has it.
+func (o *Object) Text() string { return o.text[:o.end] }
+
 // load checks text and locates its columns.
 func (o *Object) load(text string) bool { return o.close(o.loadFirst(text)) }
 
@@ -58,7 +62,8 @@ func (o *Object) loadFirst(text string) int {
 	if i < 0 {
 		return i
 	}
-	return o.object(i, nil, false, 1)
+	o.end = o.object(i, nil, false, 1)
+	return o.end
 }
 
 // object passes the object at i, which is the value of parent, or the whole record.
