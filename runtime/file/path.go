@@ -119,10 +119,17 @@ func statOn(d disk.FS, path string, standard *os.File) (fs.FileInfo, error) {
 		return standard.Stat()
 	}
 	info, err := d.Stat(path)
-	if pathError := new(fs.PathError); errors.As(err, &pathError) {
-		err = fmt.Errorf("%s: %w", path, pathError.Err)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
 	}
-	return info, err
+	return info, nil
+}
+
+func withoutPath(err error) error {
+	if pathError := new(fs.PathError); errors.As(err, &pathError) {
+		return pathError.Err
+	}
+	return err
 }
 
 // formatNames gives the format that an extension names. Some are formats that no node can have.

@@ -4,7 +4,6 @@ package file
 import (
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -81,26 +80,49 @@ func (s Source[T]) readOnce(ctx context.Context, r connector.Reading[T]) error {
 	if len(gone) > 0 {
 		return replacedError(r.UID, slices.Min(slices.Collect(maps.Keys(gone))), "is in the checkpoint, but no longer among the source's files")
 	}
-	added := false
+	matches, void := withoutVoid(matches, r.Saved)
+	if len(matches) == 0 { // a source ends with its last partition, so it needs one
+		r.Add(connector.Partition[T]{Name: void[0], Next: noBlocks[T]})
+	}
+	p := &pool{disk: disk.From(ctx)}
 	for _, m := range matches {
-		if m.void && len(r.Saved[m.name]) == 0 {
-			continue
-		}
-		f := newReader(m, s.Formats[0], r.Saves)
-		r.Add(connector.Partition[T]{Name: m.name, Size: f.size, Waits: f.stream, Next: f.next, Close: f.close})
-		if err := f.resume(ctx, r.UID, r.Saved[m.name]); err != nil {
+		if err := s.add(ctx, r, m, p); err != nil {
 			return err
 		}
-		added = true
-	}
-	if !added { // a source ends with its last partition, so it needs one
-		r.Add(connector.Partition[T]{Name: matches[0].name, Next: noBlocks[T]})
 	}
 	return nil
 }
 
-func noBlocks[T any](context.Context, int) (connector.Block[T], error) {
-	return connector.Block[T]{}, io.EOF
+// withoutVoid sets aside the files that have nothing to read, unless a checkpoint says they had.
+func withoutVoid(matches []match, saved map[string][]byte) (kept []match, void []string) {
+	for _, m := range matches {
+		if m.void && len(saved[m.name]) == 0 {
+			void = append(void, m.name)
+		} else {
+			kept = append(kept, m)
+		}
+	}
+	return kept, void
+}
+
+func (s Source[T]) add(ctx context.Context, r connector.Reading[T], m match, p *pool) error {
+	partition := connector.Partition[T]{Name: m.name, Waits: !m.info.Mode().IsRegular()}
+	if !partition.Waits {
+		partition.Size = m.info.Size()
+	}
+	var resume func(ctx context.Context, uid string, saved []byte) error
+	if partition.Waits || m.name == "-" {
+		f := newPipeReader(m, s.Formats[0], r.Saves)
+		partition.Next, partition.Close, resume = f.next, f.close, f.resume
+	} else {
+		f := newReader(m, s.Formats[0], r.Saves, p)
+		partition.Next, partition.Close, resume = f.next, f.close, f.resume
+	}
+	r.Add(partition)
+	if saved := r.Saved[m.name]; len(saved) > 0 {
+		return resume(ctx, r.UID, saved)
+	}
+	return nil
 }
 
 func replacedError(uid, name, what string) error {
