@@ -32,6 +32,7 @@ type chainStage interface {
 	head() *Node
 	inlet(broadcast int) stream
 	report(n *status.Node)
+	watch(w *watchdog)
 }
 
 // chainBase is what keyed and unkeyed chains share.
@@ -66,6 +67,16 @@ func (c *chainBase[In]) init(spec Chain, newTask func() Task) {
 
 func (c *chainBase[In]) head() *Node { return c.first }
 
+func (c *chainBase[In]) watch(w *watchdog) {
+	what := "a call of its code"
+	if len(c.Operators) > 1 {
+		what += ", or of an operator chained to it,"
+	}
+	for _, task := range c.tasks {
+		w.watch(&task.subtask().busy, c.head(), what, slowCall)
+	}
+}
+
 // inlet returns a stream whose records the chain takes as if from its main input, or from a broadcast one.
 func (c *chainBase[In]) inlet(broadcast int) stream {
 	if broadcast < 0 {
@@ -78,7 +89,7 @@ func (c *chainBase[In]) open(ctx context.Context) error {
 	for _, task := range c.tasks {
 		instances := task.subtask().instances
 		for i := range instances {
-			if err := instances[i].open(ctx); err != nil {
+			if err := task.subtask().busy.do(func() error { return instances[i].open(ctx) }); err != nil {
 				return err
 			}
 		}

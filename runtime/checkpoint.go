@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/checkpoint"
+	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/status"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
@@ -15,7 +17,7 @@ type section struct {
 	owner, name string
 	layout      wire.Type
 	save        func(*wire.Writer)
-	load        func(*wire.Reader)       // reads one value of layout
+	load        func(*wire.Reader)       // reads one value of layout; with no check either, the section is passed over
 	check       func(*wire.Reader) error // in place of load, for what only has to agree with the schema
 	fedBy       []*Node                  // for broadcast state, what its elements come from
 }
@@ -31,12 +33,15 @@ type checkpoints struct {
 	sections []section
 	sizes    []int // of each section the last time, to allocate by
 	resumed  bool
+	crashed  bool // the checkpoint that the run resumes from was not the last act of its run
+	stopping bool
 	complete bool // all output has been written, and only its commit remains
 
 	epochs  int64   // how many the last checkpoint covers
 	due     instant // of the next
 	busy    atomic.Bool
 	writing sync.WaitGroup
+	saving  activity
 }
 
 // checkpointDir has a default for a live run, whose restart would otherwise lose state and repeat output.
@@ -51,13 +56,14 @@ func (r *run) openCheckpoints() error {
 	if r.checkpointDir() == "" {
 		return nil
 	}
-	store, err := checkpoint.Open(r.checkpointDir(), r.log)
+	store, err := checkpoint.Open(disk.From(r.ctx), r.checkpointDir(), r.log)
 	if err != nil {
 		return err
 	}
 	c := &checkpoints{run: r, store: store}
 	r.checkpoints = c
-	c.sections = r.clock.sections()
+	r.watchdog.watch(&c.saving, r.graph.nodes[0], "the saving of a checkpoint", slowCall)
+	c.sections = append(r.clock.sections(), flagSection(runOwner, "running", func() bool { return !c.stopping }, func() { c.crashed = true }))
 	for _, s := range r.graph.sources {
 		c.sections = append(c.sections, s.sections(r)...)
 	}
@@ -83,6 +89,16 @@ func (c *checkpoints) outputSections() []section {
 
 func (c *checkpoints) finished() bool { return c != nil && c.complete }
 
+func (c *checkpoints) origin() status.Origin {
+	switch {
+	case c == nil || !c.resumed:
+		return status.Fresh
+	case c.crashed:
+		return status.AfterCrash
+	}
+	return status.AfterStop
+}
+
 // begin records that a live run owns its output files, before it writes a row to them. A resumed
 // run does too, as it may have a new sink or a new file.
 func (c *checkpoints) begin() error {
@@ -105,24 +121,24 @@ func (c *checkpoints) takeIfDue(now instant) instant {
 	if c == nil || c.epochs == c.run.feeder.issued || c.busy.Load() {
 		return never
 	}
-	if now < c.due {
+	r := c.run
+	if now < c.due && !r.journal.outgrows(r.checkpointSize.Load()) {
 		return c.due
 	}
-	r := c.run
 	epoch := r.feeder.issued
 	if r.done.wait(epoch); r.failure.happened() {
 		return never
 	}
 	write, err := c.capture(c.sections)
 	if err != nil {
-		r.fail(epoch, position{}, err)
+		r.abort(err)
 		return never
 	}
 	c.due, r.feeder.unflushed = wallClock().plus(r.options.checkpointInterval), false
 	c.busy.Store(true)
 	c.writing.Go(func() {
 		if err := write(); err != nil {
-			r.fail(epoch, position{}, err)
+			r.abort(err)
 		}
 		c.busy.Store(false)
 		r.feeder.wake()
@@ -144,7 +160,7 @@ func (c *checkpoints) takeLast() error {
 
 func (c *checkpoints) take(sections []section) error {
 	if c.wait(); c.run.failure.happened() {
-		return c.run.failure.err
+		return c.run.failure.error()
 	}
 	write, err := c.capture(sections)
 	if err != nil {
@@ -156,15 +172,8 @@ func (c *checkpoints) take(sections []section) error {
 // capture copies sections, and returns what makes them durable.
 func (c *checkpoints) capture(sections []section) (write func() error, err error) {
 	r := c.run
-	for _, s := range r.graph.sinks {
-		if !c.complete {
-			if err := s.flush(r.ctx); err != nil {
-				return nil, err
-			}
-		}
-		if err := s.mark(); err != nil {
-			return nil, err
-		}
+	if err := r.journal.cut(c.store.NextJournal, c.markSinks); err != nil {
+		return nil, err
 	}
 	snapshot, size := &checkpoint.Snapshot{Pipeline: r.name}, 0
 	for i, s := range sections {
@@ -174,29 +183,54 @@ func (c *checkpoints) capture(sections []section) (write func() error, err error
 		}
 		c.sizes[i], size = len(w.Buf), size+len(w.Buf)
 	}
-	var notify []func()
+	var acknowledge []func()
 	for _, p := range r.feeder.partitions() {
 		if position := p.position; p.notifySaved != nil && position != nil {
-			notify = append(notify, func() { p.notifySaved(position) })
+			acknowledge = append(acknowledge, func() { p.notifySaved(position) })
 		}
 	}
 	c.epochs = r.feeder.issued
+	c.freePartitions()
 	return func() error {
 		for _, s := range r.graph.sinks {
 			if err := s.sync(); err != nil {
 				return err
 			}
 		}
-		if err := c.store.Save(snapshot); err != nil {
+		if err := c.saving.do(func() error { return c.store.Save(snapshot) }); err != nil {
 			return err
 		}
 		r.lastCheckpoint.Store(uint64(wallClock()))
 		r.checkpointSize.Store(int64(size))
-		for _, saved := range notify {
+		for _, saved := range acknowledge {
 			saved()
 		}
 		return nil
 	}, nil
+}
+
+func (c *checkpoints) markSinks() error {
+	for _, s := range c.run.graph.sinks {
+		if !c.complete {
+			if err := s.flush(c.run.ctx); err != nil {
+				return err
+			}
+		}
+		if err := s.mark(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *checkpoints) freePartitions() {
+	holding := map[uint64]bool{}
+	for _, s := range c.run.clock.sources {
+		for at := range s.held() {
+			holding[at.place&^lastLine] = true
+		}
+	}
+	c.run.feeder.free(holding)
 }
 
 func (c *checkpoints) wait() {

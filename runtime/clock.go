@@ -1,20 +1,56 @@
 package runtime
 
 import (
+	"container/heap"
 	"slices"
 	"sync/atomic"
+	"time"
 )
+
+// idleTick is how often event time moves under advance_when_idle.
+const idleTick = 100 * time.Millisecond
 
 // The clock works out how far event time has come, from what each timed partition has produced.
 type clock struct {
-	sources    []source // the timed ones
-	stamping   gate
-	taking     gate
-	partitions []*partition // timed, and not ended
-	horizon    position
-	now        instant
-	latest     instant
-	shown      atomic.Uint64
+	sources  []source // the timed ones
+	stamping gate
+	taking   gate
+
+	capped      bool // event time may not pass the wall clock
+	goesOnAlone bool // advance_when_idle
+
+	holding    lineup
+	roles      [roleCount]int // how many partitions have each
+	early      minHeap[earlyRecord]
+	idleSince  instant // the wall clock when every partition had gone idle, or 0
+	idleFrom   instant // event time then
+	lastLateAt instant // the last instant at which a late record was passed on
+
+	horizon position
+	now     instant
+	latest  instant // the greatest timestamp so far, but for those in early
+	shown   atomic.Uint64
+}
+
+// An earlyRecord is one that came ahead of the wall clock.
+type earlyRecord struct {
+	time        instant
+	partition   *partition // nil if it can grant none any time
+	behindClock int64      // of the partition's watermark then
+}
+
+func (a earlyRecord) precedes(b earlyRecord) bool { return a.time < b.time }
+
+// configure is called once the sources know whether they are live.
+func (c *clock) configure() {
+	c.holding.positionOf = func(p *partition) (position, bool) {
+		return position{time: p.mark.reached(&p.feed.timeRules), place: p.place | lastLine}, p.role == holdsTime
+	}
+	for _, s := range c.sources {
+		f := s.common()
+		c.capped = c.capped || f.live && !f.broadcastOnly && f.maxAhead != Never
+		c.goesOnAlone = c.goesOnAlone || f.advanceWhenIdle
+	}
 }
 
 // admit turns the epoch's block into the records that come next in the order of the run.
@@ -31,6 +67,12 @@ func (c *clock) admit(e *epoch) {
 	if b != nil {
 		b.admit(e)
 	}
+	e.run.journal.describe(e)
+	c.release(e)
+}
+
+// release puts the records that the epoch's horizon has reached on their streams.
+func (c *clock) release(e *epoch) {
 	if len(c.sources) == 0 {
 		return
 	}
@@ -48,7 +90,7 @@ func (c *clock) advance(e *epoch) {
 	a := &e.arrival
 	for _, p := range a.added {
 		if p.feed.timed {
-			c.partitions = append(c.partitions, p)
+			c.cast(p, p.firstRole)
 		}
 	}
 	e.from = c.now
@@ -56,45 +98,147 @@ func (c *clock) advance(e *epoch) {
 		a.block.stamp(e)
 	}
 	if p := a.partition; p != nil && p.feed.timed {
-		c.latest = max(c.latest, p.latest)
-		p.watermark.Store(uint64(p.latest.minus(p.feed.maxDelay)))
-		p.role = a.role
-		if a.ends {
-			c.partitions = slices.DeleteFunc(c.partitions, func(q *partition) bool { return q == p })
+		if a.caughtUp && p.feed.live {
+			p.mark.caughtUp()
 		}
-		e.run.feeder.wake() // another partition may now be the one to read
+		c.cast(p, a.role)
+		c.publish(e, p)
+		a.mark = p.mark
 	}
-	if horizon := c.reach(); c.horizon.before(horizon) {
+	c.admitEarly(e, e.now)
+	if horizon := c.reach(e); c.horizon.before(horizon) {
 		c.horizon = horizon
 	}
-	if c.now = c.horizon.time; c.now == never {
-		c.now = c.latest
+	if c.horizon.time == never {
+		c.admitEarly(e, never)
+	} else {
+		c.latest = max(c.latest, c.horizon.time)
 	}
+	e.horizon, e.until, e.latest, e.lastLateAt = c.horizon, c.horizon.time, c.latest, c.lastLateAt
+	c.settle()
+}
+
+// settle works out event time from the horizon.
+func (c *clock) settle() {
+	c.now = min(c.horizon.time, c.latest)
 	c.shown.Store(uint64(c.now))
-	e.horizon, e.until, e.latest = c.horizon, c.horizon.time, c.latest
+}
+
+func (c *clock) cast(p *partition, r role) {
+	if p.role == r {
+		return
+	}
+	c.roles[p.role]--
+	c.roles[r]++
+	p.role = r
+	c.holding.join(p)
+}
+
+// publish tells the feeder how far p has come, since another partition may now be the one to read.
+func (c *clock) publish(e *epoch, p *partition) {
+	p.reached.Store(uint64(p.mark.reached(&p.feed.timeRules)))
+	e.run.feeder.wake()
+}
+
+// note takes in the time of a record that is held back.
+func (c *clock) note(at, wall instant, p *partition) {
+	if !c.capped || at <= wall {
+		c.latest = max(c.latest, at)
+		return
+	}
+	record := earlyRecord{time: at}
+	if p != nil && p.feed.live {
+		record.partition, record.behindClock = p, p.mark.behindClock
+	}
+	heap.Push(&c.early, record)
+}
+
+// admitEarly takes in the records that the wall clock has reached. One that is still among the last
+// of its partition moves that partition's time: the writer's clock is fast.
+func (c *clock) admitEarly(e *epoch, wall instant) {
+	for len(c.early) > 0 && c.early[0].time <= wall {
+		record := c.early[0]
+		heap.Pop(&c.early)
+		c.latest = max(c.latest, record.time)
+		if p := record.partition; p != nil && p.mark.behindClock == record.behindClock {
+			p.mark.granted = max(p.mark.granted, record.time)
+			c.publish(e, p)
+		}
+	}
+	if len(c.early) > 0 {
+		e.run.feeder.wakeAt(c.early[0].time)
+	}
 }
 
 // reach returns the last position that no partition can still precede.
-func (c *clock) reach() position {
-	holding, idle := lastPosition, lastPosition
-	for _, p := range c.partitions {
-		reached := position{p.latest.minus(p.feed.maxDelay), p.place | lastLine}
-		switch p.role {
-		case catchingUp:
-			return position{}
-		case holdsTime:
-			if reached.before(holding) {
-				holding = reached
+func (c *clock) reach(e *epoch) position {
+	holder, reached := c.holding.first()
+	idleSince := c.idleSince
+	c.idleSince = 0
+	switch {
+	case c.roles[catchingUp] > 0:
+		return position{}
+	case holder != nil:
+	case c.roles[isIdle] > 0:
+		reached = position{time: c.whileIdle(e, idleSince), place: afterRecords}
+	case slices.ContainsFunc(c.sources, func(s source) bool { return s.common().awaitsPartitions(e) }):
+		return position{}
+	default:
+		return lastPosition
+	}
+	if c.capped {
+		reached.time = min(reached.time, e.now)
+	}
+	return reached
+}
+
+// whileIdle returns how far event time goes when no partition holds it back. That is past every
+// record, and past an instant with late records, whose windows emit at its end.
+func (c *clock) whileIdle(e *epoch, since instant) instant {
+	to := c.latest
+	if c.lastLateAt != beforeTime {
+		to = max(to, c.lastLateAt+1)
+	}
+	if !c.goesOnAlone || to == beforeTime {
+		return to
+	}
+	if since == 0 {
+		since, c.idleFrom = e.now, to
+	}
+	c.idleSince = since
+	e.run.feeder.wakeAt(e.now.plus(idleTick))
+	return max(to, c.idleFrom.plus(time.Duration(max(e.now, since)-since)))
+}
+
+// resume rebuilds what a checkpoint leaves out. It starts event time again if the sources do, or if
+// it is far ahead of the wall clock, which would make every record late until then.
+func (c *clock) resume(r *run) {
+	wall, credible, goesOn := wallClock(), beforeTime, false
+	for _, s := range c.sources {
+		f := s.common()
+		goesOn = goesOn || !f.broadcastOnly && !r.options.drops(f.node.UID)
+		if !f.live {
+			continue
+		}
+		credible = max(credible, wall.plus(f.maxAhead))
+		for name, saved := range f.saved {
+			if saved.mark.latest.time > wall.plus(f.maxAhead) {
+				f.saved[name] = savedPartition{position: saved.position}
 			}
-		case isIdle:
-			if idle == lastPosition || idle.before(reached) {
-				idle = reached
-			}
-		case followsTime:
 		}
 	}
-	if holding == lastPosition {
-		return idle
+	if c.capped && c.now > credible {
+		r.log.Warn("the checkpoint's event time is in the future, so it starts again from the next records", "time", c.now.time())
+		goesOn = false
 	}
-	return holding
+	if !goesOn && slices.ContainsFunc(c.sources, func(s source) bool { return !s.common().broadcastOnly }) {
+		c.now, c.lastLateAt = beforeTime, beforeTime
+	}
+	c.horizon, c.latest = position{time: c.now}, c.now // no place, as partitions have new numbers
+	for _, s := range c.sources {
+		for at := range s.held() {
+			c.note(at.time, wall, nil)
+		}
+	}
+	c.settle()
 }

@@ -48,8 +48,7 @@ func ListCodec[V any](item wire.Codec[V]) wire.Codec[List[V]] {
 	}
 }
 
-// PaneCodec is the codec of an open window.
-func PaneCodec[A any](acc wire.Codec[A]) wire.Codec[Pane[A]] {
+func paneCodec[A any](acc wire.Codec[A]) wire.Codec[Pane[A]] {
 	return wire.Codec[Pane[A]]{
 		Type: wire.Record(
 			wire.Field{Name: "start", Type: int64Layout},

@@ -21,6 +21,9 @@ type epoch struct {
 	from, until instant  // event time before and after it; timers before until fire
 	horizon     position // held-back records up to here belong to it
 	latest      instant  // the greatest timestamp that sources have produced
+	lastLateAt  instant  // the clock's, after it
+
+	entry entry // for the journal
 
 	sorter     sorter
 	spareSteps []int32
@@ -32,8 +35,11 @@ type epoch struct {
 // An arrival is why an epoch exists. With no partition, time has passed or input has gone idle.
 type arrival struct {
 	partition *partition
-	block     block // nil if there is no record to decode
-	role      role  // of the partition, from here on
+	block     block     // nil if there is no record to decode
+	position  []byte    // of the partition after the block; nil if it stays
+	mark      watermark // likewise, once the block is stamped
+	role      role      // of the partition, from here on
+	caughtUp  bool
 	replaces  bool
 	ends      bool // the partition has no more records
 	added     []*partition
@@ -42,6 +48,7 @@ type arrival struct {
 
 func (e *epoch) begin() {
 	e.positions, e.limit, e.cut = reuse(e.positions), lastPosition, never
+	e.entry.reset()
 	for _, s := range e.run.graph.streams {
 		s.reset(e)
 	}

@@ -27,6 +27,20 @@ type failure struct {
 
 func (f *failure) happened() bool { return f.epoch.Load() != math.MaxInt64 }
 
+func (f *failure) error() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.err
+}
+
+// abort stops the run at once, for a failure that belongs to no step.
+func (r *run) abort(err error) {
+	if !r.failure.happened() {
+		r.fail(-1, position{}, err)
+	}
+	r.cancel()
+}
+
 // fail stops the run at a step of e. Earlier steps still run, and may fail in turn.
 func (e *epoch) fail(at position, err error) {
 	if at.before(e.limit) {
@@ -83,12 +97,22 @@ func (c *keyedChain[In, K, S]) reportFaults(e *epoch, calls *round[K]) {
 	calls.faults = nil
 }
 
-func (n *Node) blame(err error) error {
+// A nodeError is an error that one node is to blame for.
+type nodeError struct {
+	node *Node
+	err  error
+}
+
+func (n *Node) blame(err error) error { return &nodeError{n, err} }
+
+func (e *nodeError) Unwrap() error { return e.err }
+
+func (e *nodeError) Error() string {
 	role := "operator"
-	if n.Kind == "source" || n.Kind == "sink" {
-		role = n.Kind
+	if e.node.Kind == "source" || e.node.Kind == "sink" {
+		role = e.node.Kind
 	}
-	return fmt.Errorf("%s %s: %w", role, n.Name, err)
+	return fmt.Sprintf("%s %s: %v", role, e.node.Name, e.err)
 }
 
 // guard calls user code and turns its panic into an error.

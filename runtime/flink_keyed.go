@@ -58,7 +58,7 @@ func (c *keyedChain[In, K, S]) earlier(a, b *call[K]) bool {
 	switch {
 	case a.phase != b.phase:
 		return a.phase < b.phase
-	case a.at != b.at:
+	case !a.at.ties(b.at):
 		return a.at.before(b.at)
 	case a.kind != b.kind || a.order != b.order:
 		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.order, b.order)) < 0
@@ -134,7 +134,7 @@ func (c *keyedChain[In, K, S]) merge(s *chainStation, bodies []body) {
 		}
 		// Several subtasks may fail in one step, such as the end of input.
 		at, message := c.getCall(b.Reader, call[K]{}), b.String()
-		if at.at == s.fault.at && (failed == nil || c.earlier(&at, failed)) {
+		if at.at.ties(s.fault.at) && (failed == nil || c.earlier(&at, failed)) {
 			failed, s.fault.message = &at, message
 		}
 	}

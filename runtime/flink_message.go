@@ -46,7 +46,7 @@ type fault struct {
 }
 
 func (f *fault) before(g *fault) bool {
-	return g == nil || f.at.before(g.at) || f.at == g.at && f.rank < g.rank
+	return g == nil || f.at.before(g.at) || f.at.ties(g.at) && f.rank < g.rank
 }
 
 // The bridge reads the envelope, as Message.java: the ticket's number and first, the link, and the subtask.
@@ -144,10 +144,11 @@ func (o *outbox) drain() (messages [][]byte) {
 func putPosition(w *wire.Writer, p, previous position) {
 	w.Int64(int64(p.time - previous.time))
 	w.Int64(int64(p.place - previous.place))
+	w.Int64(int64(p.own))
 }
 
 func getPosition(r *wire.Reader, previous position) position {
-	return position{previous.time + instant(r.Int64()), previous.place + uint64(r.Int64())}
+	return position{previous.time + instant(r.Int64()), previous.place + uint64(r.Int64()), instant(r.Int64())}
 }
 
 // A carrier is a stream whose records travel between workers.

@@ -82,11 +82,15 @@ func (s *ticketStation) open() error {
 		s.lanes = append(s.lanes, &lane{epoch: epoch{run: r, worker: i}})
 	}
 	if r.options.blockSize == 0 {
-		r.options.blockSize, s.recent = firstTicketBlock, make([]issue, s.plan.Window+len(s.lanes)+1)
+		s.recent = make([]issue, s.plan.Window+len(s.lanes)+1)
+		for _, f := range r.feeder.feeds {
+			f.blockSize.Store(firstTicketBlock)
+		}
 	}
 	if err := s.saved.restoreInput(); err != nil || r.feeder.finished() {
 		return err
 	}
+	r.feeder.welcome()
 	s.outputs = outputsOf(s.sinks, s.name)
 	return s.prepareOutputs()
 }
@@ -159,13 +163,11 @@ func (s *ticketStation) adaptBlockSize(e *epoch) {
 	}
 	slot := &s.recent[e.number%int64(len(s.recent))]
 	done := *slot
-	if *slot = (issue{time.Now(), p.feed, p.blockSize.Load()}); done.feed != p.feed {
+	if *slot = (issue{time.Now(), p.feed, p.feed.blockSize.Load()}); done.feed != p.feed {
 		return
 	}
 	if size := min(max(done.size*int64(slowTicket)/int64(time.Since(done.at)+1), minBlock), maxTicketBlock); size != slot.size {
-		for _, open := range p.feed.open {
-			open.blockSize.Store(size)
-		}
+		p.feed.blockSize.Store(size)
 	}
 }
 
@@ -272,7 +274,7 @@ func (s *typedSource[T]) getBlock(e *epoch, r *wire.Reader, first map[*partition
 	}
 	if first[p] == nil {
 		clear(first) // untimed files come one after another
-		p.blockSize.Store(1)
+		s.blockSize.Store(1)
 		got := p.fetch(e.run.ctx)
 		if p.close(); got.block == nil {
 			return nil, fmt.Errorf("%s: %w", p.name, got.err)

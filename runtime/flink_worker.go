@@ -69,7 +69,7 @@ func work(stop context.Context, r *run, plan *flinkPlan) error {
 		w.station = newChainStation(w)
 	}
 	r.ctx, r.cancel = context.WithCancel(context.WithoutCancel(stop))
-	r.feeder.ctx = r.ctx
+	r.feeder.bind(r.ctx)
 	context.AfterFunc(stop, func() { os.Exit(exitRetry) })
 	var err error
 	w.conn, err = bridge.Dial(flinkSetting("SOCKET"), func() {
@@ -155,7 +155,7 @@ func (w *worker) noteFailure(rank int) bool {
 	if !f.happened() || w.fault != nil && !f.at.before(w.fault.at) {
 		return false
 	}
-	w.fault = &fault{f.at, rank, f.err.Error()}
+	w.fault = &fault{f.at, rank, f.error().Error()}
 	return true
 }
 

@@ -47,7 +47,7 @@ func (h *Harness) Start(n *Node, addChain func()) {
 	r.ctx, h.epoch.run = h.t.Context(), r
 	h.input = &partition{feed: &feed{node: n}, name: "input"}
 	r.feeder.feeds = []*feed{h.input.feed}
-	r.feeder.add(h.input)
+	h.check(r.feeder.add(h.input))
 	h.t.Cleanup(func() { h.check(r.closeChains()) })
 	h.check(h.graph.chains[0].open(r.ctx))
 }
@@ -67,7 +67,7 @@ func Send[T any](h *Harness, input int, record T, at time.Time) {
 	h.t.Helper()
 	h.step(at, func(e *epoch) {
 		h.records++
-		step := e.addStep(position{h.now, h.input.place | h.records})
+		step := e.addStep(position{time: h.now, place: h.input.place | h.records})
 		h.graph.chains[0].inlet(input).(*Stream[T]).batch(e).Add(record, step)
 	})
 }
@@ -106,7 +106,7 @@ func (h *Harness) step(at time.Time, fill func(*epoch)) {
 		}
 		h.now = now
 	}
-	e.now, e.until, e.latest, e.horizon = h.now, h.now, h.now, position{h.now, afterRecords}
+	e.now, e.until, e.latest, e.horizon = h.now, h.now, h.now, position{time: h.now, place: afterRecords}
 	e.begin()
 	fill(e)
 	e.run.runChains(e)
@@ -114,7 +114,7 @@ func (h *Harness) step(at time.Time, fill func(*epoch)) {
 	for _, keep := range h.keep {
 		keep()
 	}
-	h.check(e.run.failure.err)
+	h.check(e.run.failure.error())
 }
 
 func (h *Harness) check(err error) {

@@ -10,7 +10,7 @@ import (
 // Only take runs in the order of epochs; sorting before it and merging after it run in parallel.
 type holdback[T any] struct {
 	out  *Stream[T]
-	runs runHeap[T]
+	runs minHeap[heldRun[T]]
 	size atomic.Int64
 
 	prepared []heldRun[T]   // for each worker, its epoch's block
@@ -22,6 +22,8 @@ type heldRun[T any] struct {
 	records   []T
 	positions []position
 }
+
+func (a heldRun[T]) precedes(b heldRun[T]) bool { return a.positions[0].before(b.positions[0]) }
 
 func (h *holdback[T]) allocate(workers int) {
 	h.prepared, h.taken = make([]heldRun[T], workers), make([][]heldRun[T], workers)
@@ -44,13 +46,13 @@ func (h *holdback[T]) add(run heldRun[T]) {
 	}
 }
 
-// take adds the epoch's own run, and sets aside all that its horizon has reached.
-func (h *holdback[T]) take(e *epoch) {
+// take adds the epoch's own run, and sets aside all that horizon has reached.
+func (h *holdback[T]) take(e *epoch, horizon position) {
 	h.add(h.prepared[e.worker])
 	h.prepared[e.worker] = heldRun[T]{}
-	for len(h.runs) > 0 && !e.horizon.before(h.runs[0].positions[0]) {
+	for len(h.runs) > 0 && !horizon.before(h.runs[0].positions[0]) {
 		run := h.runs[0]
-		n := sort.Search(len(run.positions), func(i int) bool { return e.horizon.before(run.positions[i]) })
+		n := sort.Search(len(run.positions), func(i int) bool { return horizon.before(run.positions[i]) })
 		h.taken[e.worker] = append(h.taken[e.worker], heldRun[T]{run.records[:n], run.positions[:n]})
 		h.size.Add(int64(-n))
 		if n == len(run.records) {
@@ -85,15 +87,14 @@ func (h *holdback[T]) emit(e *epoch, run heldRun[T]) {
 	h.out.records.Add(int64(len(run.records)))
 }
 
-type runHeap[T any] []heldRun[T]
-
-func (h runHeap[T]) Len() int           { return len(h) }
-func (h runHeap[T]) Less(i, j int) bool { return h[i].positions[0].before(h[j].positions[0]) }
-func (h runHeap[T]) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
-func (h *runHeap[T]) Push(run any)      { *h = append(*h, run.(heldRun[T])) }
-
-func (h *runHeap[T]) Pop() any {
-	last := len(*h) - 1
-	(*h)[last], *h = heldRun[T]{}, (*h)[:last]
-	return nil
+// visit reports whether yield took every position.
+func (h *holdback[T]) visit(yield func(position) bool) bool {
+	for _, run := range h.runs {
+		for _, at := range run.positions {
+			if !yield(at) {
+				return false
+			}
+		}
+	}
+	return true
 }

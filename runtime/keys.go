@@ -139,7 +139,7 @@ func (k *Keys[K, S]) end(now instant) {
 	for i, key := range keys {
 		hashes[i] = k.keyed.Key.Hash(key)
 	}
-	at := position{now, afterRecords}
+	at := position{time: now, place: afterRecords}
 	for i, key := range keys {
 		if k.Stopped || !at.before(k.epoch.limit) {
 			return

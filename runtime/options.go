@@ -101,6 +101,10 @@ func newOptions(parallelism int, opts []Option) (*options, error) {
 	return o, nil
 }
 
+func (o *options) drops(name string) bool { return slices.Contains(o.dropState, name) }
+
+func (o *options) dropsState(uid, state string) bool { return o.drops(uid) || o.drops(uid+"."+state) }
+
 func isHostPort(addr string) bool {
 	host, port, errSplit := net.SplitHostPort(addr)
 	_, errPort := strconv.ParseUint(port, 10, 16)

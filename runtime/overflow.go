@@ -109,6 +109,7 @@ func (e *epoch) runAfter(c chainStage, cut instant) {
 	for _, s := range g.sinks {
 		s.run(e)
 	}
+	e.run.journal.add(e)
 	for _, s := range g.streams {
 		s.dropBefore(e, cut)
 	}

@@ -6,8 +6,11 @@ import (
 	"io"
 	"math"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/status"
 )
 
 const (
@@ -17,19 +20,29 @@ const (
 
 // A feed is the part of a source that does not depend on its record type.
 type feed struct {
-	node                *Node
-	timed, live         bool
-	feedsBroadcast      bool
-	broadcastOnly       bool
-	maxDelay, idleAfter time.Duration
-	rejects             holdback[reject]
+	node *Node
+	timeRules
+	timed           bool
+	fleeting        bool // what it has read may be gone by the next start
+	feedsBroadcast  bool
+	broadcastOnly   bool
+	idleAfter       time.Duration // 0 if its partitions never go idle
+	advanceWhenIdle bool
+	rejects         holdback[reject]
 
-	endedIn atomic.Int64 // the number of the epoch that ended it
-	late    atomic.Int64
+	blockSize  atomic.Int64
+	endedIn    atomic.Int64 // the number of the epoch that ended it
+	late       atomic.Int64
+	emptyFiles atomic.Int64
+	lastReject atomic.Pointer[status.Reject]
 
-	open     []*partition // those that have not ended, in order; the feeder's
+	// These are the feeder's.
+	open      int          // partitions that have not ended
+	unstarted []*partition // in order
+	backlog   []*partition // that were there at the start, and are catching up
+
 	saved    map[string]savedPartition
-	unplaced []func() // each restores held-back records, once their partition has a number
+	unplaced []unplacedRun
 }
 
 func (f *feed) reaches(n *Node) bool { return n == f.node || slices.Contains(n.above, f.node) }
@@ -48,14 +61,22 @@ func (f *feed) findUses(nodes []*Node) {
 	}
 }
 
+// awaitsPartitions reports whether the source holds time back in e, even if it has no partition.
+func (f *feed) awaitsPartitions(e *epoch) bool {
+	return f.live && !f.broadcastOnly && f.endedIn.Load() > e.number
+}
+
 // A role is how a partition bears on event time, and so on what is read next.
 type role uint8
 
 const (
-	holdsTime   role = iota // nothing later than it has reached may run
-	catchingUp              // a live broadcast, not yet read to its end: nothing may run
-	followsTime             // a live broadcast that has caught up
-	isIdle                  // quiet for idle_after
+	notBegun    role = iota
+	holdsTime        // nothing later than it has reached may run
+	catchingUp       // a live broadcast, not yet read to its end: nothing may run
+	followsTime      // a live broadcast that has caught up
+	isIdle           // quiet for idle_after
+	hasEnded
+	roleCount
 )
 
 type partition struct {
@@ -64,73 +85,130 @@ type partition struct {
 	place       uint64 // its number, shifted into a position
 	size        int64
 	waits       bool
-	next        func(ctx context.Context, size int) (fetched, error)
+	listens     bool
+	next        func(ctx context.Context, size int) (fetched, error) // nil if only an earlier run read it
 	notifySaved func(position []byte)
 	close       func()
 
-	blockSize atomic.Int64
-	watermark atomic.Uint64 // the clock's word to the feeder
-	lag       atomic.Int64
-	// heardAt is when the pump last passed on news, or never while it holds some. It runs whether
-	// or not this partition is the one that holds time back, so that quiet ones go idle together.
-	heardAt atomic.Uint64
+	// These are set when it is welcomed.
+	start     []byte // its position then
+	firstRole role
+
+	reached   atomic.Uint64 // the watermark, for the feeder to read
+	blocks    atomic.Int64
+	inBacklog atomic.Bool // it is catching up, for the watchdog to read
+
+	// The pump of a partition that waits takes a token from vacant to fill slot.
+	vacant chan struct{}
+	slot   fetched
 
 	// These are the feeder's.
-	ready    chan fetched // for a partition that waits
-	blocks   int64
 	position []byte
 	readsAs  role
-	caughtUp bool // as of its last block
-	warned   bool
 	welcomed bool
+	pending  bool // its slot is full, and it is not in the schedule's ready
+	isAhead  bool // it is in the schedule's ahead
 
 	// These are the clock's, which learns of each change when its epoch gets there.
-	role   role
-	latest instant
+	role role
+	mark watermark
+}
+
+// forgotten reports whether checkpoints leave the partition out.
+func (p *partition) forgotten() bool { return isForgotten(p.position) }
+
+func isForgotten(position []byte) bool { return position != nil && len(position) == 0 }
+
+func (p *partition) release() {
+	if p.close != nil {
+		p.close()
+	}
+}
+
+func (p *partition) roleAfter(got *fetched) role {
+	switch {
+	case got.ended():
+		return hasEnded
+	case p.readsAs == catchingUp && !got.caughtUp:
+		return catchingUp
+	case p.feed.live && p.feed.broadcastOnly:
+		return followsTime
+	case got.idle:
+		return isIdle
+	}
+	return holdsTime
 }
 
 // fetched is what a partition gave when asked for its next block.
 type fetched struct {
 	block          block
 	position       []byte
-	consumed, lag  int64
+	consumed       int64
 	caughtUp, idle bool
 	replaces       bool
 	err            error
 }
 
+func (f *fetched) ended() bool { return errors.Is(f.err, io.EOF) }
+
 func (p *partition) fetch(ctx context.Context) (f fetched) {
+	size := p.feed.blockSize.Load()
+	if p.feed.timed && !p.waits && p.blocks.Load() == 0 {
+		size = min(size, minBlock) // every file is looked into before any record runs
+	}
 	f.err = guard(func() (err error) {
-		f, err = p.next(ctx, int(p.blockSize.Load()))
+		f, err = p.next(ctx, int(size))
 		return err
 	})
 	return f
 }
 
 // pump fetches for a partition that may wait, one block ahead of the feeder.
-func (p *partition) pump(ctx context.Context, wake func()) {
+func (f *feeder) pump(p *partition) {
+	ctx := f.ctx
+	if !p.feed.live {
+		ctx = f.pipes
+	}
 	for caughtUp := false; ; {
-		f := p.fetch(ctx)
-		news := f.block != nil || !f.caughtUp || !caughtUp
-		if caughtUp = f.caughtUp; news {
-			p.heardAt.Store(uint64(never))
+		heard := func() {}
+		if p.listens && caughtUp && p.feed.idleAfter > 0 {
+			heard = f.idleOnSilence(p)
 		}
-		select {
-		case p.ready <- f:
-			if news {
-				p.heardAt.Store(uint64(wallClock()))
-			}
-			wake()
-		case <-ctx.Done():
-			return
-		}
-		if f.err != nil {
+		got := p.fetch(ctx)
+		heard()
+		caughtUp = got.caughtUp
+		if !f.deliver(p, got) || got.err != nil {
 			return
 		}
 	}
 }
 
-func (f *fetched) ended() bool { return errors.Is(f.err, io.EOF) }
+// idleOnSilence makes p idle if idle_after passes before heard is called.
+func (f *feeder) idleOnSilence(p *partition) (heard func()) {
+	var told sync.WaitGroup
+	told.Add(1)
+	timer := time.AfterFunc(p.feed.idleAfter, func() {
+		defer told.Done()
+		f.deliver(p, fetched{caughtUp: true, idle: true})
+	})
+	return func() {
+		if !timer.Stop() {
+			told.Wait()
+		}
+	}
+}
+
+func (f *feeder) deliver(p *partition, got fetched) bool {
+	select {
+	case <-p.vacant:
+	case <-f.ctx.Done():
+		return false
+	}
+	p.slot = got
+	f.arrive(p)
+	f.wake()
+	return true
+}
 
 // Blocks start small, so that a short file with slow functions still spreads over the workers.
 // They grow, while epochs stay quick, to a size whose records still fit in a core's cache.
@@ -142,11 +220,11 @@ const (
 	slowEpoch  = 100 * time.Millisecond
 )
 
-func (p *partition) adaptBlockSize(took time.Duration) {
-	size := p.blockSize.Load()
+func (f *feed) adaptBlockSize(took time.Duration) {
+	size := f.blockSize.Load()
 	if took < quickEpoch {
-		p.blockSize.Store(min(size*2, maxBlock))
+		f.blockSize.Store(min(size*2, maxBlock))
 	} else if took > slowEpoch {
-		p.blockSize.Store(max(size/2, minBlock))
+		f.blockSize.Store(max(size/2, minBlock))
 	}
 }

@@ -2,12 +2,16 @@ package runtime
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"time"
 	"unicode/utf8"
 
 	"github.com/streamgen-dev/streamgen/runtime/file"
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/internal/status"
+	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
 // A reject is a bad record. Rejects are a stream like any other, so they keep the order of the run.
@@ -21,6 +25,32 @@ type reject struct {
 	RawBytes []byte `json:"raw_base64,omitempty"`
 }
 
+var rejectCodec = wire.Codec[reject]{
+	Type: wire.Record(
+		wire.Field{Name: "source", Type: stringLayout}, wire.Field{Name: "file", Type: stringLayout},
+		wire.Field{Name: "line", Type: int64Layout},
+		wire.Field{Name: "reason", Type: stringLayout}, wire.Field{Name: "raw", Type: stringLayout}),
+	Put: func(w *wire.Writer, r reject) {
+		w.String(r.Source)
+		w.String(r.File)
+		w.Int64(r.Line)
+		w.String(r.Reason)
+		w.String(r.Raw)
+	},
+	Get: func(r *wire.Reader) reject {
+		return reject{Source: r.String(), File: r.String(), Line: r.Int64(), Reason: r.String(), Raw: r.String()}
+	},
+}
+
+// noteReject keeps the latest bad record's place and reason for the status page.
+func (s *typedSource[T]) noteReject(r reject) {
+	reason := "the parse function refused it"
+	if formats := s.Files.Formats; len(formats) == 0 || formats[0].Name() != "custom" {
+		reason = status.Redact(r.Reason)
+	}
+	s.lastReject.Store(&status.Reject{At: time.Now(), File: r.File, Line: r.Line, Reason: reason})
+}
+
 // rejectsNode names the sink of rejects. No node of a schema can have this name.
 const rejectsNode = "-rejects"
 
@@ -29,6 +59,7 @@ func (r *run) collectRejects() {
 	n := &Node{Name: rejectsNode, UID: rejectsNode, Kind: "sink", graph: r.graph}
 	for _, s := range r.graph.sources {
 		n.inputs = append(n.inputs, edge{from: s.common().rejects.out})
+		n.health = cmp.Or(n.health, s.common().node.health) // the status has no node for rejects
 	}
 	if r.options.rejects == "" {
 		r.fatalRejects = mainInputs[reject](n)

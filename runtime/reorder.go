@@ -54,7 +54,7 @@ func (r *reordering) rank(e *epoch, via []int32, firings int, earlier func(a, b 
 	r.ranks = resize(r.ranks, len(via)+firings)
 	at := e.positions[r.firstStep:]
 	order := e.sorter.sort(firings, func(a, b int32) bool {
-		return at[a].before(at[b]) || at[a] == at[b] && earlier(a, b)
+		return at[a].before(at[b]) || at[a].ties(at[b]) && earlier(a, b)
 	})
 	row := 0
 	for i, firing := range order {

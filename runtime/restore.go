@@ -20,11 +20,11 @@ func (c *checkpoints) restore(snapshot *checkpoint.Snapshot) error {
 	for _, saved := range snapshot.Sections {
 		i := slices.IndexFunc(c.sections, func(s section) bool { return s.owner == saved.Owner && s.name == saved.Name })
 		switch {
-		case c.drops(saved.Owner) || c.drops(saved.Owner+"."+saved.Name) || i >= 0 && c.dropsAllSourcesOf(c.sections[i].fedBy):
+		case r.options.dropsState(saved.Owner, saved.Name) || i >= 0 && c.dropsAllSourcesOf(c.sections[i].fedBy):
 			r.log.Warn("dropping saved state; leave -drop-state out of the next start", "uid", saved.Owner, "state", saved.Name)
 		case i < 0:
 			errs = append(errs, c.orphaned(saved))
-		default:
+		case c.sections[i].load != nil || c.sections[i].check != nil:
 			errs = append(errs, c.load(c.sections[i], saved))
 		}
 	}
@@ -46,7 +46,7 @@ func (c *checkpoints) restore(snapshot *checkpoint.Snapshot) error {
 func (c *checkpoints) warnOfUnknownDrops(snapshot *checkpoint.Snapshot) {
 	known := map[string]bool{}
 	for _, n := range c.run.graph.nodes {
-		known[n.UID] = true
+		known[n.UID], known[n.UID+"."+lostInput] = true, n.Kind == "source"
 	}
 	for _, s := range c.sections {
 		known[s.owner], known[s.owner+"."+s.name] = true, true
@@ -61,12 +61,10 @@ func (c *checkpoints) warnOfUnknownDrops(snapshot *checkpoint.Snapshot) {
 	}
 }
 
-func (c *checkpoints) drops(name string) bool { return slices.Contains(c.run.options.dropState, name) }
-
 // dropsAllSourcesOf reports whether a table will be filled anew, so that its old rows must go.
 func (c *checkpoints) dropsAllSourcesOf(nodes []*Node) bool {
 	return len(nodes) > 0 && !slices.ContainsFunc(c.run.feeder.feeds, func(f *feed) bool {
-		return slices.ContainsFunc(nodes, f.reaches) && !c.drops(f.node.UID)
+		return slices.ContainsFunc(nodes, f.reaches) && !c.run.options.drops(f.node.UID)
 	})
 }
 
@@ -116,6 +114,5 @@ func (c *checkpoints) restoreInput() error {
 			return s.common().node.blame(err)
 		}
 	}
-	c.run.feeder.welcome()
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/file"
 	"github.com/streamgen-dev/streamgen/runtime/internal/report"
+	"github.com/streamgen-dev/streamgen/runtime/internal/status"
 )
 
 // A run is one execution of a pipeline.
@@ -36,6 +37,9 @@ type run struct {
 	done         gate // counts the epochs that have ended
 	failure      failure
 	checkpoints  *checkpoints // nil if the run takes none
+	journal      *journal     // nil if it needs none
+	watchdog     watchdog
+	standing     atomic.Pointer[standing]
 
 	printsToTerminal bool // so a progress bar would mix with the data
 	lastCheckpoint   atomic.Uint64
@@ -48,8 +52,9 @@ const stopGrace = 20 * time.Second
 func newRun(name string, g *Graph) *run {
 	r := &run{name: name, graph: g, options: g.options, log: g.options.log, started: time.Now(), workers: 1}
 	r.failure.epoch.Store(math.MaxInt64)
-	r.feeder.run, r.feeder.signal = r, make(chan struct{}, 1)
-	r.feeder.alarm.Store(uint64(never))
+	r.watchdog.run = r
+	r.feeder.init(r)
+	r.standing.Store(&standing{phase: status.Starting, origin: status.Fresh})
 	for _, s := range g.sources {
 		s.common().findUses(g.nodes)
 		r.feeder.feeds = append(r.feeder.feeds, s.common())
@@ -90,12 +95,17 @@ func (r *run) configure() error {
 		}
 		r.live = r.live || s.common().live && !s.common().broadcastOnly
 	}
+	r.clock.configure()
 	for _, s := range r.graph.sinks {
 		path, err := s.configure(r.options, r.workers)
 		if err != nil {
 			return err
 		}
-		r.printsToTerminal = r.printsToTerminal || path == "-" && report.MayReachTerminal(os.Stdout)
+		prints := path == "-" && report.MayReachTerminal(os.Stdout)
+		r.printsToTerminal = r.printsToTerminal || prints
+		if r.live || !prints { // else it may only be waiting for someone to turn the page
+			s.watch(&r.watchdog)
+		}
 		if path != "" {
 			by := s.head().Name
 			if by != rejectsNode {
@@ -104,14 +114,21 @@ func (r *run) configure() error {
 			writes = append(writes, file.Use{By: by, Path: path})
 		}
 	}
+	for _, c := range r.graph.chains {
+		c.watch(&r.watchdog)
+	}
 	return file.CheckClashes(reads, writes)
 }
 
 // execute runs until input ends, something fails or stop is done.
 func (r *run) execute(stop context.Context) (err error) {
 	r.ctx, r.cancel = context.WithCancel(context.WithoutCancel(stop))
-	r.feeder.ctx = r.ctx
-	defer func() { err = errors.Join(err, r.close()) }()
+	r.feeder.bind(r.ctx)
+	defer r.watchdog.start()()
+	defer func() {
+		err = errors.Join(err, r.close())
+		r.conclude(err, stop.Err() != nil)
+	}()
 
 	// Until work begins there is nothing to save, so a stop cancels at once.
 	cancelOpening := context.AfterFunc(stop, r.cancel)
@@ -124,52 +141,67 @@ func (r *run) execute(stop context.Context) (err error) {
 	default:
 		return r.interrupted(stop)
 	}
-	grace := stopGrace
-	if r.checkpoints == nil {
-		grace = 0
-	}
-	defer context.AfterFunc(stop, func() {
-		select {
-		case <-time.After(grace):
-			r.cancel()
-		case <-r.ctx.Done():
-		}
-	})()
+	r.enter(status.Running)
+	defer context.AfterFunc(stop, r.cancelAfterGrace)()
 
 	var workers sync.WaitGroup
 	for worker := range r.workers {
-		workers.Go(func() { r.work(&epoch{run: r, worker: worker, quota: r.options.quota()}, stop.Done()) })
+		workers.Go(func() { r.work(r.newEpoch(worker), stop.Done()) })
 	}
 	workers.Wait()
 
-	switch {
-	case stop.Err() != nil && r.ctx.Err() != nil && (r.failure.happened() || !r.feeder.finished()):
+	switch failure := r.failure.error(); {
+	case failure != nil && (stop.Err() == nil || !errors.Is(failure, context.Canceled)):
+		return failure
+	case failure != nil, r.ctx.Err() != nil && (r.feeder.cutShort || !r.feeder.finished()):
 		return r.interrupted(stop)
-	case r.failure.happened():
-		return r.failure.err
 	case !r.feeder.finished():
 		return r.suspend(stop)
-	default:
-		return r.commit()
 	}
+	if err := r.commit(); err != nil || !r.feeder.cutShort {
+		return err
+	}
+	return fmt.Errorf("%w; the output is that of what had been read", r.interrupted(stop))
 }
 
-func (r *run) open() error {
+func (r *run) cancelAfterGrace() {
+	r.enter(status.Stopping)
+	if r.checkpoints != nil || r.feeder.keepsOutput() {
+		select {
+		case <-time.After(stopGrace):
+		case <-r.ctx.Done():
+		}
+	}
+	r.cancel()
+}
+
+func (r *run) open() (err error) {
 	if err := r.openCheckpoints(); err != nil {
 		return err
 	}
-	if !r.checkpoints.finished() {
+	c := r.checkpoints
+	var past *replay
+	if c != nil && c.resumed && !c.complete {
+		if past, err = c.readJournals(); err != nil {
+			return err
+		}
+	}
+	if !c.finished() {
 		if err := r.openInputs(); err != nil {
 			return err
 		}
 	}
-	writing := connector.Writing{Log: r.log, Live: r.live, Saves: r.checkpoints != nil, Finished: r.checkpoints.finished()}
-	for _, s := range r.graph.sinks {
-		if err := s.open(r.ctx, writing); err != nil {
-			return err
-		}
+	if err := r.openOutputs(past); err != nil {
+		return err
 	}
-	return r.checkpoints.begin()
+	if err := past.play(); err != nil {
+		return err
+	}
+	if c != nil && c.resumed {
+		r.clock.resume(r)
+	}
+	r.feeder.welcome()
+	return c.begin()
 }
 
 func (r *run) openInputs() error {
@@ -189,12 +221,36 @@ func (r *run) openInputs() error {
 	return nil
 }
 
+func (r *run) openOutputs(past *replay) (err error) {
+	writing := connector.Writing{Log: r.log, Live: r.live, Saves: r.checkpoints != nil, Finished: r.checkpoints.finished()}
+	for _, s := range r.graph.sinks {
+		if err := s.open(r.ctx, writing); err != nil {
+			return err
+		}
+	}
+	if r.journal, err = newJournal(r); err != nil {
+		return err
+	}
+	return r.journal.start(past)
+}
+
+func (r *run) newEpoch(worker int) *epoch {
+	return r.journal.equip(&epoch{run: r, worker: worker, quota: r.options.quota()})
+}
+
+func (r *run) heldBack() (records int64) {
+	for _, s := range r.clock.sources {
+		records += s.heldBack()
+	}
+	return records
+}
+
 func (r *run) work(e *epoch, stop <-chan struct{}) {
 	for r.feeder.next(e, stop) {
 		began := time.Now()
 		r.carry(e)
 		if p := e.arrival.partition; e.arrival.block != nil && r.options.blockSize == 0 {
-			p.adaptBlockSize(time.Since(began))
+			p.feed.adaptBlockSize(time.Since(began))
 		}
 	}
 }
@@ -204,11 +260,16 @@ func (r *run) carry(e *epoch) {
 	e.begin()
 	r.clock.admit(e)
 	r.failAtReject(e)
+	r.finishEpoch(e)
+}
+
+func (r *run) finishEpoch(e *epoch) {
 	r.runChains(e)
 	// Sinks go last, when it is known where a failure cuts the epoch short.
 	for _, s := range r.graph.sinks {
 		s.run(e)
 	}
+	r.journal.add(e)
 	r.done.wait(e.number)
 	if r.failure.epoch.Load() == e.number {
 		r.cancel() // every earlier step has run, so later ones may be cut short
@@ -222,8 +283,10 @@ func (r *run) runChains(e *epoch) {
 	}
 }
 
+var errInterrupted = errors.New("interrupted before the end of input")
+
 func (r *run) interrupted(stop context.Context) error {
-	return fmt.Errorf("interrupted before the end of input: %w", context.Cause(stop))
+	return fmt.Errorf("%w: %w", errInterrupted, context.Cause(stop))
 }
 
 // suspend ends a run that was asked to stop.
@@ -231,6 +294,7 @@ func (r *run) suspend(stop context.Context) error {
 	if r.checkpoints == nil {
 		return r.interrupted(stop)
 	}
+	r.checkpoints.stopping = true
 	if err := r.checkpoints.takeNow(); err != nil || r.live {
 		return err
 	}
@@ -241,6 +305,9 @@ func (r *run) suspend(stop context.Context) error {
 func (r *run) commit() error {
 	// An operator that fails to close fails the run, so that must be known first.
 	if err := r.closeChains(); err != nil {
+		return err
+	}
+	if err := r.journal.commit(); err != nil {
 		return err
 	}
 	for _, s := range r.graph.sinks {
@@ -270,6 +337,7 @@ func (r *run) closeChains() error {
 func (r *run) close() error {
 	r.checkpoints.wait()
 	r.cancel()
+	r.journal.close()
 	r.feeder.close()
 	errs := []error{r.closeChains()}
 	for _, s := range r.graph.sinks {

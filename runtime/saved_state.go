@@ -66,6 +66,7 @@ type KeyedState[S any] struct {
 	load   func(*wire.Reader, *S)
 	ttl    time.Duration
 	expiry func(*S) *Timers // nil if it has no ttl
+	due    func(*S) instant // for open windows, when the first closes
 }
 
 // WithTTL returns s as a state that expires.
@@ -98,6 +99,13 @@ func KeyedList[S, V any](name string, field func(*S) *state.List[V], item wire.C
 		save:  func(w *wire.Writer, s *S) { items.Put(w, field(s).Edit()) },
 		load:  func(r *wire.Reader, s *S) { field(s).Replace(items.Get(r)) },
 	}
+}
+
+// KeyedPanes describes the open windows that field finds.
+func KeyedPanes[S, A any](name string, field func(*S) *state.List[Pane[A]], acc wire.Codec[A]) KeyedState[S] {
+	s := KeyedList(name, field, paneCodec(acc))
+	s.due = func(slot *S) instant { return field(slot).At(0).end - 1 }
+	return s
 }
 
 // KeyedMap describes the map state that field finds.
@@ -138,7 +146,10 @@ func (c *keyedChain[In, K, S]) sections(r *run) []section {
 	for i := range c.keyed.States {
 		sections = append(sections, c.stateSection(r, i))
 	}
-	if c.keyed.EventTimers != nil {
+	if slices.ContainsFunc(c.keyed.States, func(s KeyedState[S]) bool { return s.due != nil }) {
+		// The timers of windows follow from the windows, and so go when those are dropped. Format 1 saved them too.
+		sections = append(sections, section{owner: c.head().UID, name: "event timers", save: func(*wire.Writer) {}})
+	} else if c.keyed.EventTimers != nil {
 		sections = append(sections, c.timerSection("event timers", func(k *Keys[K, S]) (*queue[K, S], instant) { return &k.event, r.clock.now }))
 	}
 	if c.keyed.ProcessingTimers != nil {
@@ -227,6 +238,11 @@ func (c *keyedChain[In, K, S]) stateSection(r *run, i int) section {
 			}
 			if s.expiry != nil {
 				k.Touch(i, s.expiry(&k.Current.Value))
+			}
+			if s.due != nil {
+				timers := k.event.timers(&k.Current.Value)
+				timers.first = s.due(&k.Current.Value)
+				k.arm(&k.event, timers, r.clock.now)
 			}
 		})
 }

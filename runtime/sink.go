@@ -27,6 +27,13 @@ type sink interface {
 	sync() error
 	commit() error
 	close() error
+	watch(w *watchdog)
+
+	// These are its part in the journal. stageAt reports whether it stages, and so takes that place in an entry.
+	stageAt(index int) bool
+	stage(encoded []byte) (mark []byte, err error)
+	publish() (done bool, err error)
+	resumeAt(mark []byte)
 }
 
 // AddSink makes spec the destination of the records that reach n.
@@ -42,6 +49,11 @@ type typedSink[T any] struct {
 	gate    gate
 	buffers [][]byte // one for each worker
 	saved   []byte
+
+	stager connector.Stager // nil unless its rows go through the journal
+	index  int              // among the sinks whose rows do
+
+	writing, syncing activity
 }
 
 func (s *typedSink[T]) head() *Node { return s.node }
@@ -57,10 +69,15 @@ func (s *typedSink[T]) configure(o *options, workers int) (string, error) {
 	} else if s.Connector == nil {
 		s.Connector = s.File
 	}
-	if file, ok := s.Connector.(file.Sink[T]); ok {
-		return file.Path, nil
+	f, ok := s.Connector.(file.Sink[T])
+	if !ok {
+		return "", nil
 	}
-	return "", nil
+	path := f.Path
+	var err error
+	f.Path, err = file.ExpandPath(path)
+	s.Connector = f
+	return path, s.blame(err)
 }
 
 func (s *typedSink[T]) open(ctx context.Context, w connector.Writing) error {
@@ -70,6 +87,7 @@ func (s *typedSink[T]) open(ctx context.Context, w connector.Writing) error {
 		writer, err := s.Connector.Open(ctx, w)
 		if err == nil {
 			s.writer = writer
+			s.stager, _ = writer.(connector.Stager)
 		}
 		return err
 	})
@@ -77,6 +95,10 @@ func (s *typedSink[T]) open(ctx context.Context, w connector.Writing) error {
 
 func (s *typedSink[T]) run(e *epoch) {
 	in := s.from.gather(e)
+	if s.stager != nil {
+		s.runStaged(e, in)
+		return
+	}
 	var encoded []byte
 	n := len(in.Records)
 	if n > 0 {
@@ -93,7 +115,7 @@ func (s *typedSink[T]) run(e *epoch) {
 	}
 	if n > 0 {
 		written := 0
-		err := guard(func() (err error) {
+		err := s.guard(func() (err error) {
 			written, err = s.writer.Write(e.run.ctx, in.Records[:n], encoded)
 			return err
 		})
@@ -110,11 +132,66 @@ func (s *typedSink[T]) run(e *epoch) {
 	}
 }
 
-func (s *typedSink[T]) call(method func() error) error {
-	if err := guard(method); err != nil {
-		return s.node.blame(err)
+// runStaged leaves the rows with the epoch, for the journal to put in order.
+func (s *typedSink[T]) runStaged(e *epoch, in Batch[T]) {
+	n, rows := &e.entry, len(in.Records)
+	if n.published != nil {
+		in = in.slice(min(max(n.published[s.index]-n.rows[s.index], 0), rows), rows)
 	}
-	return nil
+	n.rows[s.index] += rows
+	if len(in.Records) == 0 {
+		return
+	}
+	encoded, count, err := s.writer.Encode(n.output[s.index], in.Records)
+	if err != nil {
+		e.failIn(s.node, e.positions[in.Steps[count]], err)
+	}
+	n.output[s.index] = encoded
+}
+
+func (s *typedSink[T]) stageAt(index int) bool {
+	s.index = index
+	return s.stager != nil
+}
+
+func (s *typedSink[T]) stage(encoded []byte) (mark []byte, err error) {
+	err = s.call(func() (err error) {
+		mark, err = s.stager.Stage(encoded)
+		return err
+	})
+	return mark, err
+}
+
+func (s *typedSink[T]) publish() (done bool, err error) {
+	err = s.call(func() (err error) {
+		done, err = s.stager.Publish()
+		return err
+	})
+	return done, err
+}
+
+func (s *typedSink[T]) resumeAt(mark []byte) { s.saved = mark }
+
+func (s *typedSink[T]) watch(w *watchdog) {
+	what := "the sink"
+	if s.node.Name == rejectsNode {
+		what = "the file of rejects"
+	}
+	w.watch(&s.writing, s.node, "a write to "+what, slowWrite)
+	w.watch(&s.syncing, s.node, "a sync of "+what, slowCall)
+}
+
+func (s *typedSink[T]) guard(method func() error) error {
+	return s.writing.do(func() error { return guard(method) })
+}
+
+func (s *typedSink[T]) call(method func() error) error { return s.blame(s.guard(method)) }
+
+func (s *typedSink[T]) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	return s.node.blame(err)
 }
 
 func (s *typedSink[T]) flush(ctx context.Context) error {
@@ -136,7 +213,9 @@ func (s *typedSink[T]) mark() error {
 	})
 }
 
-func (s *typedSink[T]) sync() error { return s.call(s.writer.Sync) }
+func (s *typedSink[T]) sync() error {
+	return s.blame(s.syncing.do(func() error { return guard(s.writer.Sync) }))
+}
 
 func (s *typedSink[T]) commit() error { return s.call(s.writer.Commit) }
 

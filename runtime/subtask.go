@@ -27,6 +27,7 @@ type Subtask struct {
 	// In a keyed chain, Step is an index into via, or the complement of a timer's step.
 	via       []int32
 	gate      gate
+	busy      activity
 	operators []*Node
 	ports     []port
 	instances []instance
@@ -45,8 +46,9 @@ func (s *Subtask) Context() context.Context { return s.epoch.run.ctx }
 // Timestamp returns the event time of the current step.
 func (s *Subtask) Timestamp() time.Time { return s.position().time.time() }
 
-// ProcessingTime returns the clock that processing timers go by.
-func (s *Subtask) ProcessingTime() time.Time { return s.epoch.run.wallClock().time() }
+// ProcessingTime returns the clock that processing timers go by. It is read once an epoch, so a
+// replay of the journal sees the same times.
+func (s *Subtask) ProcessingTime() time.Time { return s.epoch.now.time() }
 
 func (s *Subtask) position() position {
 	step := s.Step
@@ -78,6 +80,8 @@ func (s *Subtask) visit(e *epoch, work func()) {
 	if s.Stopped || e.abandoned() {
 		return
 	}
+	s.busy.begin()
+	defer s.busy.end()
 	s.epoch, s.via = e, nil
 	for _, p := range s.ports {
 		p.bind(e)

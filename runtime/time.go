@@ -48,6 +48,8 @@ type position struct {
 	time instant
 	// place is a partition's number above its line. Partitions are numbered from 1 in tie order.
 	place uint64
+	// own is the time of a late record, which decides its windows, or else 0. It has no part in the order.
+	own instant
 }
 
 const (
@@ -58,8 +60,10 @@ const (
 	afterRecords  = math.MaxUint64 // the place of event timers and of the end of input
 )
 
-var lastPosition = position{never, afterRecords}
+var lastPosition = position{time: never, place: afterRecords}
 
 func (p position) before(q position) bool {
 	return p.time < q.time || p.time == q.time && p.place < q.place
 }
+
+func (p position) ties(q position) bool { return p.time == q.time && p.place == q.place }

@@ -84,7 +84,7 @@ func (k *Keys[K, S]) enterEpoch() {
 		k.now = e.now
 		k.sweep()
 	}
-	k.ringBefore(&k.processing, e.now+1, position{e.from, beforeRecords})
+	k.ringBefore(&k.processing, e.now+1, position{time: e.from, place: beforeRecords})
 }
 
 // advance moves event time to until: timers before it fire, and state that ends by it expires.
@@ -103,7 +103,7 @@ func (k *Keys[K, S]) drainProcessingTimers(end instant) {
 	if k.keyed.Timed {
 		k.now = end
 	}
-	k.ringBefore(&k.processing, never, position{end, afterRecords})
+	k.ringBefore(&k.processing, never, position{time: end, place: afterRecords})
 }
 
 // ringBefore fires the timers of q before until, by time and then by key. Processing timers all
@@ -111,7 +111,7 @@ func (k *Keys[K, S]) drainProcessingTimers(end instant) {
 func (k *Keys[K, S]) ringBefore(q *queue[K, S], until instant, at position) {
 	for due := q.due(); due < until && !k.Stopped; due = q.due() {
 		if q == &k.event {
-			at = position{due, afterRecords}
+			at = position{time: due, place: afterRecords}
 		}
 		for _, key := range q.popAll(&k.table, &k.keyed.Key) {
 			if k.Stopped || !at.before(k.epoch.limit) {
@@ -139,7 +139,7 @@ func (k *Keys[K, S]) ring(q *queue[K, S], due instant, at position, draining boo
 			due = timers.first
 		}
 		if q == &k.event {
-			k.now, k.lastFired, at = due, max(k.lastFired, due), position{due, afterRecords}
+			k.now, k.lastFired, at = due, max(k.lastFired, due), position{time: due, place: afterRecords}
 			timer = Timer{Domain: EventTime, Final: k.epoch.until == never && due >= k.epoch.latest}
 		}
 		k.expire()

@@ -12,7 +12,7 @@ import (
 )
 
 // This fails to compile against a runtime that the code was not generated for.
-const _ = runtime.RunGoGenerateIfUndefinedV1
+const _ = runtime.RunGoGenerateIfUndefinedV2
 
 // stubScreen is what the schema asks of Screen.
 type stubScreen interface {
@@ -37,6 +37,7 @@ func buildPipeline(g *runtime.Graph) {
 			Formats: []sgformat.Input[Network]{sglines.Input[Network](ParseNetworks, sglines.Options{})},
 			Reload:  1 * time.Second,
 		},
+		Codec: codecNetwork(),
 	})
 	runtime.AddSource(s.Requests, runtime.Source[Request]{
 		Files: sgfile.Source[Request]{
@@ -44,6 +45,7 @@ func buildPipeline(g *runtime.Graph) {
 			Formats: []sgformat.Input[Request]{sglines.Input[Request](ParseRequests, sglines.Options{})},
 			Follow:  true,
 		},
+		Codec: codecRequest(),
 	})
 	addChainScreen(s)
 	runtime.AddSink(s.Hits, runtime.Sink[Hit]{

@@ -9,15 +9,6 @@ import (
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
-func keyType_String() runtime.KeyType[string] {
-	return runtime.KeyType[string]{
-		Hash:    sgstate.HashString,
-		Compare: cmp.Compare[string],
-		Codec:   sgwire.String(),
-		Keep:    (*sgstate.Keeper).Keep,
-	}
-}
-
 func codecNetwork() sgwire.Codec[Network] {
 	return sgwire.Codec[Network]{
 		Type: sgwire.Record(
@@ -34,6 +25,37 @@ func codecNetwork() sgwire.Codec[Network] {
 				Reason: r.String(),
 			}
 		},
+	}
+}
+
+func codecRequest() sgwire.Codec[Request] {
+	return sgwire.Codec[Request]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "time", Type: sgwire.Scalar("timestamp")},
+			sgwire.Field{Name: "client", Type: sgwire.Scalar("string")},
+			sgwire.Field{Name: "request", Type: sgwire.Scalar("string")},
+		),
+		Put: func(w *sgwire.Writer, v Request) {
+			w.Time(v.Time)
+			w.String(v.Client)
+			w.String(v.Request)
+		},
+		Get: func(r *sgwire.Reader) Request {
+			return Request{
+				Time:    r.Time(),
+				Client:  r.String(),
+				Request: r.String(),
+			}
+		},
+	}
+}
+
+func keyType_String() runtime.KeyType[string] {
+	return runtime.KeyType[string]{
+		Hash:    sgstate.HashString,
+		Compare: cmp.Compare[string],
+		Codec:   sgwire.String(),
+		Keep:    (*sgstate.Keeper).Keep,
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // This fails to compile against a runtime that the code was not generated for.
-const _ = runtime.RunGoGenerateIfUndefinedV1
+const _ = runtime.RunGoGenerateIfUndefinedV2
 
 // stubDetector is what the schema asks of Detector.
 type stubDetector interface {
@@ -44,8 +44,8 @@ func buildPipeline(g *runtime.Graph) {
 					times[i] = records[i].At
 				}
 			},
-			Codec: codecCommand(),
 		},
+		Codec: codecCommand(),
 	})
 	runtime.AddSource(s.Payments, runtime.Source[Payment]{
 		Files: sgfile.Source[Payment]{
@@ -59,9 +59,9 @@ func buildPipeline(g *runtime.Graph) {
 					times[i] = records[i].At
 				}
 			},
-			Codec:    codecPayment(),
 			MaxDelay: 1 * time.Minute,
 		},
+		Codec: codecPayment(),
 	})
 	addChainDetector(s)
 	runtime.AddSink(s.Alerts, runtime.Sink[Alert]{

@@ -14,7 +14,7 @@ import (
 )
 
 // This fails to compile against a runtime that the code was not generated for.
-const _ = runtime.RunGoGenerateIfUndefinedV1
+const _ = runtime.RunGoGenerateIfUndefinedV2
 
 // stubDetector is what the schema asks of Detector.
 type stubDetector interface {
@@ -53,8 +53,8 @@ func buildPipeline(g *runtime.Graph) {
 					times[i] = records[i].At
 				}
 			},
-			Codec: codecCommand(),
 		},
+		Codec: codecCommand(),
 	})
 	runtime.AddSource(s.Payments, runtime.Source[Payment]{
 		Files: sgfile.Source[Payment]{
@@ -80,10 +80,10 @@ func buildPipeline(g *runtime.Graph) {
 					times[i] = records[i].At
 				}
 			},
-			Codec:     codecPayment(),
 			MaxDelay:  1 * time.Minute,
 			IdleAfter: 2 * time.Second,
 		},
+		Codec: codecPayment(),
 	})
 	addChainDetector(s)
 	runtime.AddSink(s.Alerts, runtime.Sink[Alert]{

@@ -11,7 +11,7 @@ import (
 )
 
 // This fails to compile against a runtime that the code was not generated for.
-const _ = runtime.RunGoGenerateIfUndefinedV1
+const _ = runtime.RunGoGenerateIfUndefinedV2
 
 // stubMatcher is what the schema asks of Matcher.
 type stubMatcher interface {
@@ -49,8 +49,8 @@ func buildPipeline(g *runtime.Graph) {
 					times[i] = records[i].At
 				}
 			},
-			Codec: codecAction(),
 		},
+		Codec: codecAction(),
 	})
 	addChainMatcher(s)
 	runtime.AddSink(s.Out, runtime.Sink[Match]{

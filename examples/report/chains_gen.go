@@ -126,7 +126,7 @@ func addChainByZone(s *pipelineStreams) {
 		KeyBy: "zone",
 		Timed: true,
 		States: []runtime.KeyedState[slotByZone]{
-			runtime.KeyedList("windows of 24h0m0s every 24h0m0s in America/New_York", func(slot *slotByZone) *sgstate.List[runtime.Pane[Sum]] { return &slot.panes }, runtime.PaneCodec(codecSum())),
+			runtime.KeyedPanes("windows of 24h0m0s every 24h0m0s in America/New_York", func(slot *slotByZone) *sgstate.List[runtime.Pane[Sum]] { return &slot.panes }, codecSum()),
 		},
 		EventTimers: func(slot *slotByZone) *runtime.Timers { return &slot.eventTimers },
 	}
@@ -174,8 +174,7 @@ func (c *chainByZone) runByZone(in *Fare) {
 }
 
 func (c *chainByZone) OnTimer(runtime.Timer) {
-	pane := runtime.ClosePane(&c.Current.Value.panes, &c.Current.Value.eventTimers)
-	c.result(pane.Window(), pane.Acc)
+	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *chainByZone) result(window runtime.Window, acc Sum) {

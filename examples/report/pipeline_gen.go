@@ -12,7 +12,7 @@ import (
 )
 
 // This fails to compile against a runtime that the code was not generated for.
-const _ = runtime.RunGoGenerateIfUndefinedV1
+const _ = runtime.RunGoGenerateIfUndefinedV2
 
 // stubPrice is what the schema asks of Price.
 type stubPrice interface {
@@ -69,9 +69,9 @@ func buildPipeline(g *runtime.Graph) {
 					times[i] = records[i].Ended
 				}
 			},
-			Codec:    codecTrip(),
 			MaxDelay: 1 * time.Hour,
 		},
+		Codec: codecTrip(),
 	})
 	addChainPrice(s)
 	addChainByZone(s)

@@ -26,7 +26,7 @@ func addChainTumbling(s *pipelineStreams) {
 		KeyBy: "user",
 		Timed: true,
 		States: []runtime.KeyedState[slotTumbling]{
-			runtime.KeyedList("windows of 1h0m0s every 1h0m0s", func(slot *slotTumbling) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, runtime.PaneCodec(codecTally())),
+			runtime.KeyedPanes("windows of 1h0m0s every 1h0m0s", func(slot *slotTumbling) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, codecTally()),
 		},
 		EventTimers: func(slot *slotTumbling) *runtime.Timers { return &slot.eventTimers },
 	}
@@ -74,8 +74,7 @@ func (c *chainTumbling) runTumbling(in *Click) {
 }
 
 func (c *chainTumbling) OnTimer(runtime.Timer) {
-	pane := runtime.ClosePane(&c.Current.Value.panes, &c.Current.Value.eventTimers)
-	c.result(pane.Window(), pane.Acc)
+	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *chainTumbling) result(window runtime.Window, acc Tally) {
@@ -105,7 +104,7 @@ func addChainSliding(s *pipelineStreams) {
 		KeyBy: "user",
 		Timed: true,
 		States: []runtime.KeyedState[slotSliding]{
-			runtime.KeyedList("windows of 1h0m0s every 30m0s", func(slot *slotSliding) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, runtime.PaneCodec(codecTally())),
+			runtime.KeyedPanes("windows of 1h0m0s every 30m0s", func(slot *slotSliding) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, codecTally()),
 		},
 		EventTimers: func(slot *slotSliding) *runtime.Timers { return &slot.eventTimers },
 	}
@@ -153,8 +152,7 @@ func (c *chainSliding) runSliding(in *Click) {
 }
 
 func (c *chainSliding) OnTimer(runtime.Timer) {
-	pane := runtime.ClosePane(&c.Current.Value.panes, &c.Current.Value.eventTimers)
-	c.result(pane.Window(), pane.Acc)
+	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *chainSliding) result(window runtime.Window, acc Tally) {
@@ -184,7 +182,7 @@ func addChainSession(s *pipelineStreams) {
 		KeyBy: "user",
 		Timed: true,
 		States: []runtime.KeyedState[slotSession]{
-			runtime.KeyedList("sessions of gap 10m0s", func(slot *slotSession) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, runtime.PaneCodec(codecTally())),
+			runtime.KeyedPanes("sessions of gap 10m0s", func(slot *slotSession) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, codecTally()),
 		},
 		EventTimers: func(slot *slotSession) *runtime.Timers { return &slot.eventTimers },
 	}
@@ -232,8 +230,7 @@ func (c *chainSession) runSession(in *Click) {
 }
 
 func (c *chainSession) OnTimer(runtime.Timer) {
-	pane := runtime.ClosePane(&c.Current.Value.panes, &c.Current.Value.eventTimers)
-	c.result(pane.Window(), pane.Acc)
+	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *chainSession) result(window runtime.Window, acc Tally) {
@@ -263,7 +260,7 @@ func addChainDaily(s *pipelineStreams) {
 		KeyBy: "user",
 		Timed: true,
 		States: []runtime.KeyedState[slotDaily]{
-			runtime.KeyedList("windows of 24h0m0s every 24h0m0s in Europe/Berlin", func(slot *slotDaily) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, runtime.PaneCodec(codecTally())),
+			runtime.KeyedPanes("windows of 24h0m0s every 24h0m0s in Europe/Berlin", func(slot *slotDaily) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, codecTally()),
 		},
 		EventTimers: func(slot *slotDaily) *runtime.Timers { return &slot.eventTimers },
 	}
@@ -311,8 +308,7 @@ func (c *chainDaily) runDaily(in *Click) {
 }
 
 func (c *chainDaily) OnTimer(runtime.Timer) {
-	pane := runtime.ClosePane(&c.Current.Value.panes, &c.Current.Value.eventTimers)
-	c.result(pane.Window(), pane.Acc)
+	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *chainDaily) result(window runtime.Window, acc Tally) {

@@ -11,7 +11,7 @@ import (
 )
 
 // This fails to compile against a runtime that the code was not generated for.
-const _ = runtime.RunGoGenerateIfUndefinedV1
+const _ = runtime.RunGoGenerateIfUndefinedV2
 
 // stubTumbling is what the schema asks of Tumbling.
 type stubTumbling interface {
@@ -64,8 +64,8 @@ func buildPipeline(g *runtime.Graph) {
 					times[i] = records[i].At
 				}
 			},
-			Codec: codecClick(),
 		},
+		Codec: codecClick(),
 	})
 	addChainTumbling(s)
 	addChainSliding(s)

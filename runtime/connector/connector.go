@@ -28,6 +28,8 @@ type Reading[T any] struct {
 	Saves bool              // the run takes checkpoints, so blocks need a Position
 	Saved map[string][]byte // the Position at which each partition resumes, by name
 	Add   func(Partition[T])
+	// PassOver, if set, counts a file that is left out for having no bytes.
+	PassOver func(name string)
 
 	Health     *health.Node
 	AcceptLoss bool // -drop-state UID.lost: go on although input that was not read is gone
@@ -47,7 +49,8 @@ type Partition[T any] struct {
 	Start []byte // if set, its Position until a block gives one
 
 	// Next returns about size bytes of records, or fewer if that is all there is for now.
-	// It returns io.EOF after the last block. Calls never overlap.
+	// It returns io.EOF after the last block. Calls never overlap. A source ends with its last
+	// partition, unless that ends with an empty Position: such a one is only forgotten.
 	Next func(ctx context.Context, size int) (Block[T], error)
 	// Waits says that Next may wait for input, so that it needs a goroutine of its own.
 	// Such a Next must return soon after ctx is done.
@@ -58,7 +61,7 @@ type Partition[T any] struct {
 
 	// Saved, if set, learns the Position of a checkpoint that is complete.
 	Saved func(position []byte)
-	// Close, if set, is called when the run is over and Next has returned.
+	// Close, if set, is called once, after the last call of Next has returned.
 	Close func()
 }
 
@@ -71,9 +74,9 @@ type Block[T any] struct {
 	// Raw, if set, spells out a rejected record of a block that has no Text.
 	Raw func(format.Span) string
 
-	Position []byte // where to resume after this block; nil leaves it as it was, and empty forgets it
+	Position []byte // where to resume after this block; nil leaves it as it was
 	Consumed int64  // bytes of input, for the progress bar
-	Lag      int64  // how much is known to wait behind this block: bytes of a file, or messages
+	Lag      int64  // unused
 
 	// CaughtUp says that a live partition has nothing more for now. One that starts with nothing
 	// must say so in an empty block.
@@ -122,4 +125,14 @@ type Writer[T any] interface {
 // A Finisher is a Writer whose last Flush differs from the others.
 type Finisher interface {
 	Finish(ctx context.Context) error
+}
+
+// A Stager is a Writer of a live run that gets each record exactly once without ever taking one
+// back. In place of Write, the runtime calls Stage, saves the mark in its journal, and calls Publish.
+type Stager interface {
+	// Stage adds what Encode gave to the output that is not yet published. With the mark as Saved,
+	// Open publishes what a crash has left of that.
+	Stage(encoded []byte) (mark []byte, err error)
+	// Publish makes the staged output visible and durable, unless the mark no longer says where it would go.
+	Publish() (done bool, err error)
 }

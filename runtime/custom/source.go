@@ -18,7 +18,7 @@ import (
 const (
 	// recordSize is a guess at how many bytes of a file a record is worth, to size batches by.
 	recordSize = 32
-	// patience is how long Run may keep the pipeline waiting before the log says so.
+	// patience is how long Run has to return once its context is done.
 	patience = 10 * time.Second
 )
 
@@ -52,7 +52,7 @@ func (s source[T]) Open(ctx context.Context, r connector.Reading[T]) error {
 	if err := openIfAble(ctx, s.user); err != nil {
 		return err
 	}
-	r.Add(connector.Partition[T]{Name: r.UID, Waits: true, Next: p.next, Close: p.close})
+	r.Add(connector.Partition[T]{Name: r.UID, Waits: true, Listens: true, Next: p.next, Close: p.close})
 	return nil
 }
 
@@ -92,7 +92,6 @@ func (p *partition[T]) next(ctx context.Context, size int) (connector.Block[T], 
 func (p *partition[T]) run(ctx context.Context, resume []byte) {
 	defer close(p.returned)
 	defer context.AfterFunc(ctx, p.out.interrupt)()
-	defer time.AfterFunc(patience, p.remind).Stop()
 	err := call("Run", func() error { return p.user.Run(ctx, resume, p.out) })
 	if errors.Is(err, io.EOF) {
 		err = errors.New(err.Error()) // a lost connection must not pass for the end of input
@@ -103,14 +102,6 @@ func (p *partition[T]) run(ctx context.Context, resume []byte) {
 		err = errors.Join(err, closeIfAble(p.user))
 	}
 	p.out.end(cmp.Or(err, io.EOF))
-}
-
-func (p *partition[T]) remind() {
-	p.out.mu.Lock()
-	defer p.out.mu.Unlock()
-	if !p.out.caughtUp {
-		p.log.Warn("main records wait until Run calls CaughtUp, because this source feeds a broadcast input")
-	}
 }
 
 func (p *partition[T]) close() {

@@ -2,14 +2,10 @@ package file
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
-	"sync"
-	"syscall"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
@@ -20,15 +16,14 @@ import (
 // So its bytes do not depend on them, and members compress in parallel.
 const memberSize = 1 << 20
 
-// An output is the bytes of a file that is being written.
+// An output is a file that appears when the run has ended, or a pipe or a device.
 type output struct {
 	connector.Writing
 	name           string // as the user gave it
 	working, final string // where it is written, and where it ends up
 	direct         bool   // a pipe or a device
 	file           *os.File
-	opened         fs.FileInfo // of file
-	syncing        sync.Mutex  // keeps file from being replaced while Sync runs
+	lock           io.Closer // nil if direct
 	header         []byte
 	begun          bool // the header has been written
 	length         int64
@@ -40,11 +35,6 @@ type output struct {
 }
 
 func (o *output) write(text []byte) error {
-	if o.Live && !o.direct {
-		if err := o.followRotation(); err != nil {
-			return err
-		}
-	}
 	if !o.begun {
 		o.begun = true
 		if err := o.write(o.header); err != nil {
@@ -56,9 +46,6 @@ func (o *output) write(text []byte) error {
 	}
 	for len(text) > 0 {
 		n := min(len(text), memberSize-len(o.member))
-		if o.Live {
-			n = len(text) // a new file may begin after any member, so each ends with a row
-		}
 		if o.member, text = append(o.member, text[:n]...), text[n:]; len(o.member) >= memberSize {
 			o.endMember()
 			if err := o.drain(runtime.GOMAXPROCS(0)); err != nil {
@@ -97,7 +84,7 @@ func (o *output) drain(keep int) error {
 }
 
 // Flush leaves a short member open where nobody can be reading yet.
-func (o *output) Flush(context.Context) error { return o.flush(o.Live || o.direct) }
+func (o *output) Flush(context.Context) error { return o.flush(o.direct) }
 
 func (o *output) flush(all bool) error {
 	if err := o.write(nil); err != nil {
@@ -114,8 +101,6 @@ func (o *output) Sync() error {
 	if o.direct {
 		return nil
 	}
-	o.syncing.Lock()
-	defer o.syncing.Unlock()
 	if err := o.file.Sync(); err != nil || o.dirSynced {
 		return o.failed(err)
 	}
@@ -124,7 +109,16 @@ func (o *output) Sync() error {
 }
 
 // Finish writes the last of the output, so that Commit has nothing left that a full disk can fail.
-func (o *output) Finish(context.Context) error { return o.flush(true) }
+// A file that replaces another is synced first, or a power cut could leave neither.
+func (o *output) Finish(context.Context) error {
+	if err := o.flush(true); err != nil || o.direct {
+		return err
+	}
+	if _, err := os.Stat(o.final); err != nil {
+		return nil
+	}
+	return o.failed(o.file.Sync())
+}
 
 func (o *output) Commit() error {
 	if o.direct {
@@ -146,30 +140,17 @@ func (o *output) Commit() error {
 }
 
 func (o *output) Close() error {
+	if o.lock != nil {
+		defer o.lock.Close()
+	}
 	if o.file == nil || o.file == os.Stdout {
 		return nil
 	}
 	_ = o.file.Close() // what matters of it has been synced
-	if o.direct || o.Live || o.marked || len(o.Saved) > 0 {
+	if o.direct || o.marked || len(o.Saved) > 0 {
 		return nil
 	}
 	return os.Remove(o.working)
 }
 
-// failed words an error in terms of the path that the user knows.
-func (o *output) failed(err error) error {
-	if err == nil {
-		return nil
-	}
-	if pathError := new(fs.PathError); errors.As(err, &pathError) {
-		err = pathError.Err
-	}
-	name := o.name
-	if name == "-" {
-		name = "standard output"
-	}
-	if errors.Is(err, syscall.EPIPE) {
-		return fmt.Errorf("%s was closed by its reader: %w", name, err)
-	}
-	return fmt.Errorf("cannot write %s: %w", name, err)
-}
+func (o *output) failed(err error) error { return failed(o.name, err) }

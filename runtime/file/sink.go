@@ -2,16 +2,18 @@ package file
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 )
 
 // A Sink writes one file. A bounded run writes it under a hidden name, and renames it on success.
@@ -28,21 +30,80 @@ func (s Sink[T]) At(path string) (Sink[T], error) {
 }
 
 // Open implements connector.Sink.
-func (s Sink[T]) Open(_ context.Context, w connector.Writing) (connector.Writer[T], error) {
-	out := &output{name: s.Path, header: s.Formats[0].Header(), Writing: w}
-	if err := out.open(); err != nil {
-		return nil, errors.Join(err, out.Close())
+func (s Sink[T]) Open(ctx context.Context, w connector.Writing) (connector.Writer[T], error) {
+	d, encoding := disk.From(ctx), encoder[T]{s.Formats[0]}
+	out := &output{Writing: w, name: s.Path, header: s.Formats[0].Header()}
+	if direct, err := out.openDirect(d); direct || err != nil {
+		return writer[T]{out, encoding}, err
 	}
-	return writer[T]{out, s.Formats[0]}, nil
+	path := s.Path
+	if d == disk.OS {
+		path = resolve(path)
+	}
+	lock, err := lockOutput(d, s.Path, path)
+	if err != nil {
+		return nil, err
+	}
+	var opened connector.Writer[T]
+	if w.Live {
+		log := &logFile{Writing: w, disk: d, name: s.Path, path: path, lock: lock, header: out.header}
+		opened, err = logWriter[T]{log, encoding}, log.open()
+	} else {
+		out.final, out.lock = path, lock
+		opened, err = writer[T]{out, encoding}, out.openHidden()
+	}
+	if err != nil {
+		return nil, errors.Join(failed(s.Path, err), opened.Close())
+	}
+	return opened, nil
+}
+
+// lockOutput locks a hidden file beside the output, which itself comes and goes.
+func lockOutput(d disk.FS, name, path string) (io.Closer, error) {
+	dir, base := filepath.Split(path)
+	if err := disk.MakeDirs(d, dir, 0o777); err != nil {
+		return nil, err
+	}
+	lock, err := d.Lock(filepath.Join(dir, "."+base+".lock"))
+	if _, errFile := d.Stat(path); errors.Is(err, fs.ErrPermission) && errFile == nil {
+		lock, err = disk.LockInPlace(path) // a service may own its file but not the folder
+	}
+	if errors.Is(err, disk.ErrLocked) {
+		return nil, fmt.Errorf("%s is being written by another run; stop that run, or give this one another path", name)
+	}
+	return lock, failed(name, err)
+}
+
+// openDirect opens a pipe or a device, and reports false for a plain file.
+func (o *output) openDirect(d disk.FS) (direct bool, err error) {
+	o.file = os.Stdout
+	if o.name != "-" {
+		o.file = nil
+		existing, err := d.Stat(o.name)
+		if err == nil && existing.IsDir() || os.IsPathSeparator(o.name[len(o.name)-1]) {
+			return false, fmt.Errorf("%s is a folder; name a file in it", o.name)
+		}
+		// A name such as /dev/stdout stands for a descriptor, even if that is open on a plain file.
+		if err != nil || existing.Mode().IsRegular() && !strings.HasPrefix(o.name, "/dev/std") && !strings.HasPrefix(o.name, "/dev/fd/") {
+			return false, nil
+		}
+		if o.file, err = os.OpenFile(o.name, os.O_WRONLY|os.O_APPEND, 0); err != nil {
+			return false, err
+		}
+	}
+	o.direct, o.begun = true, len(o.Saved) > 0
+	return true, nil
+}
+
+type encoder[T any] struct{ format format.Output[T] }
+
+func (e encoder[T]) Encode(dst []byte, records []T) ([]byte, int, error) {
+	return e.format.Append(dst, records)
 }
 
 type writer[T any] struct {
 	*output
-	format format.Output[T]
-}
-
-func (w writer[T]) Encode(dst []byte, records []T) ([]byte, int, error) {
-	return w.format.Append(dst, records)
+	encoder[T]
 }
 
 func (w writer[T]) Write(_ context.Context, records []T, encoded []byte) (int, error) {
@@ -52,66 +113,27 @@ func (w writer[T]) Write(_ context.Context, records []T, encoded []byte) (int, e
 	return len(records), nil
 }
 
-func (o *output) open() error {
-	if o.name == "-" {
-		o.file, o.direct, o.begun = os.Stdout, true, len(o.Saved) > 0
-		return nil
-	}
-	existing, err := os.Stat(o.name)
-	if err == nil && existing.IsDir() || os.IsPathSeparator(o.name[len(o.name)-1]) {
-		return fmt.Errorf("%s is a folder; name a file in it", o.name)
-	}
-	// A name such as /dev/stdout stands for a descriptor, even if that is open on a plain file.
-	if err == nil && (!existing.Mode().IsRegular() || strings.HasPrefix(o.name, "/dev/std") || strings.HasPrefix(o.name, "/dev/fd/")) {
-		o.direct, o.begun = true, len(o.Saved) > 0
-		o.file, err = os.OpenFile(o.name, os.O_WRONLY|os.O_APPEND, 0)
-		return err
-	}
-	o.final = resolve(o.name)
-	dir, base := filepath.Split(o.final)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	switch {
-	case o.Live:
-		o.working = o.final
-	case o.Saves:
-		o.working = filepath.Join(dir, "."+base+".partial")
-	default:
-		o.working = filepath.Join(dir, "."+base+"."+rand.Text()[:8]+".partial")
-	}
-	if len(o.Saved) > 0 {
-		return o.resume()
-	}
-	return o.create(existing, 0o666)
+type logWriter[T any] struct {
+	*logFile
+	encoder[T]
 }
 
-// create starts a new file, with the permissions of the one that it will replace, if any.
-func (o *output) create(existing fs.FileInfo, mode fs.FileMode) error {
-	if o.Live && existing != nil && existing.Size() > 0 {
-		if err := o.moveAside(); err != nil {
-			return err
-		}
-	}
-	if existing != nil {
-		mode = existing.Mode().Perm()
-	}
-	if err := o.openWorking(os.O_CREATE|os.O_TRUNC, mode); err != nil {
-		return o.failed(err)
-	}
-	if existing != nil && o.working != o.final {
-		return o.failed(o.file.Chmod(mode)) // the umask may have taken some away
-	}
-	return nil
-}
+// Write is not called on a connector.Stager.
+func (logWriter[T]) Write(context.Context, []T, []byte) (int, error) { return 0, errors.ErrUnsupported }
 
-// moveAside keeps earlier output, which a live run would otherwise write over.
-func (o *output) moveAside() error {
-	for n := 1; ; n++ {
-		aside := fmt.Sprintf("%s.%d", o.final, n)
-		if _, err := os.Lstat(aside); err != nil {
-			o.Log.Warn("no checkpoint describes the existing output, so it is kept under another name", "file", o.name, "kept", aside)
-			return os.Rename(o.final, aside)
-		}
+// failed words an error in terms of the path that the user knows.
+func failed(name string, err error) error {
+	if _, worded := errors.AsType[refusal](err); err == nil || worded {
+		return err
 	}
+	if pathError, ok := err.(*fs.PathError); ok { //nolint:errorlint // one that is wrapped is about another path
+		err = pathError.Err
+	}
+	if name == "-" {
+		name = "standard output"
+	}
+	if errors.Is(err, syscall.EPIPE) {
+		return fmt.Errorf("%s was closed by its reader: %w", name, err)
+	}
+	return fmt.Errorf("cannot write %s: %w", name, err)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // This fails to compile against a runtime that the code was not generated for.
-const _ = runtime.RunGoGenerateIfUndefinedV1
+const _ = runtime.RunGoGenerateIfUndefinedV2
 
 // stubWatch is what the schema asks of Watch.
 type stubWatch interface {
@@ -44,8 +44,8 @@ func buildPipeline(g *runtime.Graph) {
 					times[i] = records[i].At
 				}
 			},
-			Codec: codecRule(),
 		},
+		Codec: codecRule(),
 	})
 	runtime.AddSource(s.Readings, runtime.Source[Reading]{
 		Files: sgfile.Source[Reading]{
@@ -59,9 +59,9 @@ func buildPipeline(g *runtime.Graph) {
 					times[i] = records[i].At
 				}
 			},
-			Codec:    codecReading(),
 			MaxDelay: 2 * time.Second,
 		},
+		Codec: codecReading(),
 	})
 	addChainWatch(s)
 	runtime.AddSink(s.Out, runtime.Sink[Summary]{

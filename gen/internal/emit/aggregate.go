@@ -20,7 +20,7 @@ func (e *emitter) accumulatorSpec(s *stage) (slotField, jen.Code) {
 		return f, rt("KeyedValue").Call(jen.Lit("totals"), f.accessor(s), codec)
 	}
 	f := slotField{"panes", st("List").Index(rt("Pane").Index(recordType(n.Accumulator)))}
-	return f, rt("KeyedList").Call(jen.Lit(windowStateName(n.Window)), f.accessor(s), rt("PaneCodec").Call(codec))
+	return f, rt("KeyedPanes").Call(jen.Lit(windowStateName(n.Window)), f.accessor(s), codec)
 }
 
 // windowStateName spells out the window, so that a checkpoint of other windows does not resume.
@@ -29,6 +29,9 @@ func windowStateName(w *schema.Window) string {
 		return fmt.Sprintf("sessions of gap %v", w.Gap)
 	}
 	name := fmt.Sprintf("windows of %v every %v", w.Size, w.Slide)
+	if w.Offset != 0 {
+		name += fmt.Sprintf(" offset by %v", w.Offset)
+	}
 	if w.Timezone != "" {
 		name += " in " + w.Timezone
 	}
@@ -40,6 +43,9 @@ func windowSpec(w *schema.Window) jen.Code {
 		return rt("Windows").Values(field("Gap", duration(w.Gap)))
 	}
 	fields := []jen.Code{field("Size", duration(w.Size)), field("Slide", duration(w.Slide))}
+	if w.Offset != 0 {
+		fields = append(fields, field("Offset", duration(w.Offset)))
+	}
 	if w.Timezone != "" {
 		fields = append(fields, field("Zone", jen.Qual(gotype.Runtime+"/cell", "Zone").Call(jen.Lit(w.Timezone))))
 	}
@@ -59,8 +65,7 @@ func (e *emitter) aggregateMethods(f *jen.File, b *body, n *schema.Node) {
 		run(jen.Id("panes :=").Add(rt("OpenPanes")).Call(jen.Id("&c.Keys"), jen.Id("&c.windows"), panes, timers),
 			jen.For(jen.Id("i := range panes")).Block(append([]jen.Code{jen.Id("acc := &panes[i].Acc")}, e.accumulate(b, n)...)...))
 		method(f, "", b.receiver(), "OnTimer", params(rt("Timer")), jen.Null(),
-			jen.Id("pane :=").Add(rt("ClosePane")).Call(panes, timers),
-			jen.Id("c.result(pane.Window(), pane.Acc)"))
+			jen.Id("c.result").Call(rt("ClosePane").Call(jen.Id("&c.Keys"), panes, timers)))
 	}
 	result := []jen.Code{id("record, err := c.op%s.Result(c.Current.Key, window, acc)", n.GoName), b.returnIfFailed(n)}
 	method(f, "", b.receiver(), "result", params(jen.Id("window").Add(rt("Window")), jen.Id("acc").Add(recordType(n.Accumulator))), jen.Null(),

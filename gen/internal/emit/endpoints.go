@@ -2,6 +2,8 @@ package emit
 
 import (
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/dave/jennifer/jen"
 
@@ -38,6 +40,9 @@ func (e *emitter) source(n *schema.Node) jen.Code {
 	if src.EventTime != nil {
 		fields = append(fields, field("Time", e.sourceTime(src.EventTime, record)))
 	}
+	if src.EventTime != nil || slices.ContainsFunc(e.pipeline.Nodes, func(n *schema.Node) bool { return n.Live }) {
+		fields = append(fields, field("Codec", e.codec(schema.Type{Record: record})))
+	}
 	return rt("AddSource").Call(id("s.%s", n.GoName), rt("Source").Index(recordType(record)).Add(lines(fields...)))
 }
 
@@ -68,7 +73,6 @@ func (e *emitter) sourceTime(t *schema.EventTime, record *schema.Record) jen.Cod
 		field("Column", jen.Lit(t.Field.Column)),
 		field("Of", jen.Func().Params(jen.Id("records").Index().Add(recordType(record)), jen.Id("times").Index().Add(timeType())).Block(
 			jen.For(jen.Id("i := range records")).Block(id("times[i] = records[i].%s", t.Field.GoName)))),
-		field("Codec", e.codec(schema.Type{Record: record})),
 	}
 	if t.MaxDelay > 0 {
 		fields = append(fields, field("MaxDelay", duration(t.MaxDelay)))
@@ -76,10 +80,23 @@ func (e *emitter) sourceTime(t *schema.EventTime, record *schema.Record) jen.Cod
 	if t.AcceptLate {
 		fields = append(fields, field("AcceptLate", jen.True()))
 	}
-	if t.IdleAfter > 0 {
-		fields = append(fields, field("IdleAfter", duration(t.IdleAfter)))
+	if t.MaxAhead != 0 {
+		fields = append(fields, field("MaxAhead", durationOrNever(t.MaxAhead)))
+	}
+	if t.IdleAfter != 0 {
+		fields = append(fields, field("IdleAfter", durationOrNever(t.IdleAfter)))
+	}
+	if t.AdvanceWhenIdle {
+		fields = append(fields, field("AdvanceWhenIdle", jen.True()))
 	}
 	return jen.Op("&").Add(rt("SourceTime")).Index(recordType(record)).Add(lines(fields...))
+}
+
+func durationOrNever(d time.Duration) jen.Code {
+	if d == schema.Never {
+		return rt("Never")
+	}
+	return duration(d)
 }
 
 // input returns the format.Input of a source.

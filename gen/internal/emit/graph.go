@@ -19,7 +19,7 @@ func graphParam() *jen.Statement { return jen.Id("g").Op("*").Add(rt("Graph")) }
 func (e *emitter) graph() {
 	f, p := e.file(pipelineFile), e.pipeline
 	declare(f, "This fails to compile against a runtime that the code was not generated for.",
-		jen.Const().Id("_").Op("=").Add(rt("RunGoGenerateIfUndefinedV1")))
+		jen.Const().Id("_").Op("=").Add(rt("RunGoGenerateIfUndefinedV2")))
 	e.stubAssertions(f)
 	declare(f, "NewPipeline returns the pipeline that the schema describes.",
 		jen.Func().Id("NewPipeline").Params().Op("*").Add(rt("Pipeline")).Block(

@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,48 +15,44 @@ import (
 )
 
 const (
-	namePrefix  = "checkpoint-"
-	nameSuffix  = ".ckpt"
 	partialName = "checkpoint.partial"
 	lockName    = "checkpoint.lock"
 )
 
-// directory is the path of a folder of checkpoint files, numbered from 1. Other files in it are left alone.
-type directory string
+// A series is files that are numbered from 1.
+type series struct{ prefix, suffix string }
 
-func fileName(n uint64) string { return fmt.Sprintf("%s%010d%s", namePrefix, n, nameSuffix) }
+var (
+	checkpointFiles = series{"checkpoint-", ".ckpt"}
+	journalFiles    = series{"journal-", ".wal"}
+)
 
-func (d directory) path(n uint64) string { return filepath.Join(string(d), fileName(n)) }
+func (s series) name(n uint64) string { return fmt.Sprintf("%s%010d%s", s.prefix, n, s.suffix) }
 
-func (d directory) partialPath() string { return filepath.Join(string(d), partialName) }
-
-// create syncs the parent of each folder that it makes, or a power cut could take the folder and
-// every checkpoint in it.
-func (d directory) create() error {
-	path := filepath.Clean(string(d))
-	parent := directory(filepath.Dir(path))
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || string(parent) == path {
-		return err
-	}
-	if err := parent.create(); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(path, 0o700); err != nil {
-		return err
-	}
-	return disk.OS.SyncDir(string(parent))
+// A directory holds checkpoints and their journals. Other files in it are left alone.
+type directory struct {
+	disk.FS
+	name string
 }
 
-// list returns the numbers of the checkpoints, ascending.
-func (d directory) list() ([]uint64, error) {
-	entries, err := os.ReadDir(string(d))
+func (d directory) join(name string) string { return filepath.Join(d.name, name) }
+
+func (d directory) path(n uint64) string { return d.join(checkpointFiles.name(n)) }
+
+func (d directory) journalPath(n uint64) string { return d.join(journalFiles.name(n)) }
+
+func (d directory) sync() error { return d.SyncDir(d.name) }
+
+// list returns the numbers of the files of s, ascending.
+func (d directory) list(s series) ([]uint64, error) {
+	entries, err := d.ReadDir(d.name)
 	if err != nil {
 		return nil, err
 	}
 	var numbers []uint64
 	for _, entry := range entries {
-		digits := strings.TrimSuffix(strings.TrimPrefix(entry.Name(), namePrefix), nameSuffix)
-		if n, err := strconv.ParseUint(digits, 10, 63); err == nil && entry.Name() == fileName(n) {
+		digits := strings.TrimSuffix(strings.TrimPrefix(entry.Name(), s.prefix), s.suffix)
+		if n, err := strconv.ParseUint(digits, 10, 63); err == nil && entry.Name() == s.name(n) {
 			numbers = append(numbers, n)
 		}
 	}
@@ -63,9 +60,40 @@ func (d directory) list() ([]uint64, error) {
 	return numbers, nil
 }
 
+// readJournal also syncs the file, which a run that was killed may not have done.
+func (d directory) readJournal(path string) ([]byte, error) {
+	f, err := d.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := readAll(f)
+	return data, errors.Join(err, f.Sync())
+}
+
+func (d directory) readCheckpoint(n uint64) ([]byte, error) {
+	f, err := d.OpenFile(d.path(n), os.O_RDONLY, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return readAll(f)
+}
+
+func readAll(f disk.File) ([]byte, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, info.Size())
+	_, err = io.ReadFull(f, data)
+	return data, err
+}
+
 // write gives the file its name only once all of it is on disk.
 func (d directory) write(n uint64, snapshot *Snapshot) error {
-	f, err := os.OpenFile(d.partialPath(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	partial := d.join(partialName)
+	f, err := d.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
@@ -73,16 +101,27 @@ func (d directory) write(n uint64, snapshot *Snapshot) error {
 		err = f.Sync()
 	}
 	if err = errors.Join(err, f.Close()); err == nil {
-		err = os.Rename(f.Name(), d.path(n))
+		err = d.Rename(partial, d.path(n))
 	}
 	if err != nil {
-		return errors.Join(err, removeIfPresent(f.Name()))
+		return errors.Join(err, d.removeIfPresent(partial))
 	}
-	return disk.OS.SyncDir(string(d))
+	return d.sync()
 }
 
-func removeIfPresent(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+// removeIf removes the files of s whose numbers stale selects.
+func (d directory) removeIf(s series, stale func(n uint64) bool) error {
+	numbers, err := d.list(s)
+	for _, n := range numbers {
+		if stale(n) {
+			err = errors.Join(err, d.removeIfPresent(d.join(s.name(n))))
+		}
+	}
+	return err
+}
+
+func (d directory) removeIfPresent(path string) error {
+	if err := d.Remove(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

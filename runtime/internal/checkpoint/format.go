@@ -18,7 +18,7 @@ import (
 // a checksum of those two. Every version must keep it: it tells a newer file from a damaged one.
 const (
 	magic         = "SGENCKPT"
-	formatVersion = 1
+	formatVersion = 2 // which differs from 1 in its sections, and in having journals
 	checksumSize  = 4
 	headerSize    = len(magic) + 4 + checksumSize
 )
@@ -87,8 +87,8 @@ func Decode(data []byte) (*Snapshot, error) {
 	if !bytes.HasPrefix(data, header(version)) {
 		return nil, fmt.Errorf("%w: it does not start as a checkpoint does", errDamaged)
 	}
-	if version != formatVersion {
-		return nil, fmt.Errorf("%w: it has format %d and this program reads format %d", errOtherFormat, version, formatVersion)
+	if version > formatVersion {
+		return nil, fmt.Errorf("%w: it has format %d and this program reads up to format %d", errOtherFormat, version, formatVersion)
 	}
 	end := len(data) - checksumSize
 	body := data[headerSize:end]

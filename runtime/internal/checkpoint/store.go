@@ -1,15 +1,13 @@
 package checkpoint
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/gofrs/flock"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 )
@@ -18,50 +16,46 @@ import (
 type Store struct {
 	dir  directory
 	log  *slog.Logger
-	lock *flock.Flock
+	lock io.Closer
 
-	last    uint64 // the highest number that a checkpoint has had, whole or not
+	last    uint64 // the highest number that a checkpoint or a journal has had, whole or not
 	good    uint64 // the newest checkpoint known to be whole; 0 for none
 	scanned bool   // whether good has been established
 }
 
 // Open creates dir if need be, and locks it until Close is called or the process ends.
-func Open(dir string, log *slog.Logger) (*Store, error) {
-	s := &Store{dir: directory(dir), log: log, lock: flock.New(filepath.Join(dir, lockName))}
-	if err := s.dir.create(); err != nil {
+func Open(d disk.FS, dir string, log *slog.Logger) (*Store, error) {
+	if err := disk.MakeDirs(d, dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot create the checkpoint directory: %w; name one that can be written with -checkpoint-dir", err)
 	}
-	locked, err := s.lock.TryLock()
-	if err != nil {
+	s := &Store{dir: directory{d, dir}, log: log}
+	var err error
+	if s.lock, err = d.Lock(s.dir.join(lockName)); errors.Is(err, disk.ErrLocked) {
+		return nil, fmt.Errorf("the checkpoint directory %s is in use by another run; stop that run, or give this one its own -checkpoint-dir", dir)
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot lock the checkpoint directory %s: %w", dir, err)
 	}
-	if !locked {
-		return nil, fmt.Errorf("the checkpoint directory %s is in use by another run; stop that run, or give this one its own -checkpoint-dir", dir)
-	}
-	numbers, err := s.dir.list()
-	if err == nil {
-		err = removeIfPresent(s.dir.partialPath())
-	}
-	if err != nil {
+	checkpoints, errCheckpoints := s.dir.list(checkpointFiles)
+	journals, errJournals := s.dir.list(journalFiles)
+	// A run that was killed may have left names that are not yet durable.
+	if err := cmp.Or(errCheckpoints, errJournals, s.dir.removeIfPresent(s.dir.join(partialName)), s.dir.sync()); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot use the checkpoint directory: %w", err), s.Close())
 	}
-	if len(numbers) > 0 {
-		s.last = numbers[len(numbers)-1]
-	}
+	s.last = slices.Max(slices.Concat(checkpoints, journals, []uint64{0}))
 	return s, nil
 }
 
 // Latest returns the newest whole checkpoint, and logs the damaged ones that it passed over. It
 // returns nil only if the directory holds no checkpoint at all.
 func (s *Store) Latest() (*Snapshot, error) {
-	numbers, err := s.dir.list()
+	numbers, err := s.dir.list(checkpointFiles)
 	if err != nil {
 		return nil, fmt.Errorf("cannot list checkpoints: %w", err)
 	}
 	var damage []string
 	for _, n := range slices.Backward(numbers) {
 		path := s.dir.path(n)
-		data, err := os.ReadFile(path)
+		data, err := s.dir.readCheckpoint(n)
 		if err != nil {
 			// The file may well be whole, so falling back would give up progress for nothing.
 			return nil, fmt.Errorf("cannot read a checkpoint: %w; make it readable and start again", err)
@@ -83,14 +77,14 @@ func (s *Store) Latest() (*Snapshot, error) {
 	}
 	if len(damage) > 0 {
 		return nil, fmt.Errorf("no checkpoint can be read: %s; restore %s from a backup, or move it away to start afresh, without the saved state",
-			strings.Join(damage, "; "), s.dir)
+			strings.Join(damage, "; "), s.dir.name)
 	}
 	s.good, s.scanned = 0, true
 	return nil, nil
 }
 
 // Save makes snapshot the newest checkpoint, and returns once that will survive a power cut. Of the
-// earlier checkpoints it keeps the newest whole one.
+// earlier checkpoints it keeps the newest whole one, with the journals from there on.
 func (s *Store) Save(snapshot *Snapshot) error {
 	if !s.scanned {
 		if _, err := s.Latest(); err != nil {
@@ -103,39 +97,34 @@ func (s *Store) Save(snapshot *Snapshot) error {
 	}
 	previous := s.good
 	s.good = s.last
-	if err := s.prune(previous, s.good); err != nil {
+	if err := s.prune(previous); err != nil {
 		// The checkpoint stands, and the next Save tries again.
 		s.log.Warn("cannot remove an old checkpoint", "error", err)
 	}
 	return nil
 }
 
-func (s *Store) prune(keep ...uint64) error {
-	numbers, err := s.dir.list()
-	for _, n := range numbers {
-		if !slices.Contains(keep, n) {
-			err = errors.Join(err, removeIfPresent(s.dir.path(n)))
-		}
-	}
-	return err
+func (s *Store) prune(previous uint64) error {
+	return errors.Join(
+		s.dir.removeIf(checkpointFiles, func(n uint64) bool { return n != previous && n != s.good }),
+		s.dir.removeIf(journalFiles, func(n uint64) bool { return n < cmp.Or(previous, s.good) }))
 }
 
 // Clear removes every checkpoint. It goes from the oldest, so that a crash part-way cannot send the
 // next run further back than the newest would have.
 func (s *Store) Clear() error {
-	numbers, err := s.dir.list()
+	numbers, err := s.dir.list(checkpointFiles)
 	if err != nil {
 		return fmt.Errorf("cannot list checkpoints: %w", err)
 	}
 	for _, n := range numbers {
-		if err := errors.Join(removeIfPresent(s.dir.path(n)), disk.OS.SyncDir(string(s.dir))); err != nil {
+		if err := errors.Join(s.dir.removeIfPresent(s.dir.path(n)), s.dir.sync()); err != nil {
 			return fmt.Errorf("cannot remove a checkpoint: %w", err)
 		}
 	}
 	s.good, s.scanned = 0, true
-	return nil
+	return s.dir.removeIf(journalFiles, func(uint64) bool { return true })
 }
 
-// Close releases the lock. The lock file stays: were it removed, one process could hold the old file
-// and another a new one.
+// Close releases the lock.
 func (s *Store) Close() error { return s.lock.Close() }

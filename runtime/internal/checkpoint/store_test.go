@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 )
 
 // fixture is a store whose snapshots are told apart by their pipeline's name.
@@ -31,13 +33,13 @@ func newFixture(t *testing.T, saves ...string) *fixture {
 
 func (f *fixture) open(dir string) {
 	var err error
-	f.Store, err = Open(dir, slog.New(slog.NewTextHandler(&f.logged, nil)))
+	f.Store, err = Open(disk.OS, dir, slog.New(slog.NewTextHandler(&f.logged, nil)))
 	require.NoError(f.t, err)
 }
 
 func (f *fixture) restart() {
 	require.NoError(f.t, f.Close())
-	f.open(string(f.dir))
+	f.open(f.dir.name)
 }
 
 func (f *fixture) save(name string) { require.NoError(f.t, f.Save(&Snapshot{Pipeline: name})) }
@@ -52,14 +54,14 @@ func (f *fixture) latest() string {
 }
 
 func (f *fixture) put(name string, data []byte) {
-	require.NoError(f.t, os.WriteFile(filepath.Join(string(f.dir), name), data, 0o600))
+	require.NoError(f.t, os.WriteFile(filepath.Join(f.dir.name, name), data, 0o600))
 }
 
 func (f *fixture) tear(n uint64) { require.NoError(f.t, os.Truncate(f.dir.path(n), 22)) }
 
 func (f *fixture) assertFiles(want ...string) {
 	f.t.Helper()
-	entries, err := os.ReadDir(string(f.dir))
+	entries, err := os.ReadDir(f.dir.name)
 	require.NoError(f.t, err)
 	var names []string
 	for _, entry := range entries {
@@ -83,7 +85,7 @@ func TestResumesFromTheNewestAndKeepsTwo(t *testing.T) {
 
 func TestNumbersOutgrowTheirPadding(t *testing.T) {
 	f := newFixture(t)
-	f.put(fileName(9_999_999_999), encoded(t, sample()))
+	f.put(checkpointFiles.name(9_999_999_999), encoded(t, sample()))
 	f.restart()
 	f.save("next")
 	assert.Equal(t, "next", f.latest())
@@ -110,26 +112,26 @@ func TestATornCheckpointIsNotOneOfTheTwoKept(t *testing.T) {
 	f.tear(2)
 	f.restart()
 	f.save("c")
-	f.assertFiles(fileName(1), fileName(3))
+	f.assertFiles(checkpointFiles.name(1), checkpointFiles.name(3))
 }
 
 func TestNothingReadableIsNeverAFreshStart(t *testing.T) {
 	f := newFixture(t, "a", "b")
-	f.put(fileName(1), nil)
+	f.put(checkpointFiles.name(1), nil)
 	f.tear(2)
 	f.restart()
 	_, err := f.Latest()
 	require.ErrorContains(t, err, "move it away to start afresh")
 	require.Error(t, f.Save(sample()))
-	f.assertFiles(fileName(1), fileName(2))
+	f.assertFiles(checkpointFiles.name(1), checkpointFiles.name(2))
 }
 
 func TestANewerFormatIsNotPassedOver(t *testing.T) {
 	f := newFixture(t, "a")
-	f.put(fileName(2), sealed(formatVersion+1, nil))
+	f.put(checkpointFiles.name(2), sealed(formatVersion+1, nil))
 	f.restart()
 	_, err := f.Latest()
-	assert.ErrorContains(t, err, "newer streamgen: it has format 2 and this program reads format 1; run the build that wrote it")
+	assert.ErrorContains(t, err, "newer streamgen: it has format 3 and this program reads up to format 2; run the build that wrote it")
 }
 
 func TestAReadErrorIsNotPassedOver(t *testing.T) {
@@ -144,14 +146,14 @@ func TestAFailedSaveLosesNothing(t *testing.T) {
 	require.NoError(t, os.Mkdir(f.dir.path(3), 0o700)) // makes the rename fail
 	require.ErrorContains(t, f.Save(sample()), "cannot save a checkpoint")
 	require.NoError(t, os.Remove(f.dir.path(3)))
-	f.assertFiles(fileName(1), fileName(2))
+	f.assertFiles(checkpointFiles.name(1), checkpointFiles.name(2))
 	f.save("c")
-	f.assertFiles(fileName(2), fileName(4))
+	f.assertFiles(checkpointFiles.name(2), checkpointFiles.name(4))
 }
 
 func TestOtherFilesAreLeftAlone(t *testing.T) {
 	f := newFixture(t)
-	others := []string{"notes.txt", "7", "checkpoint-7.ckpt", fileName(1) + ".bak"}
+	others := []string{"notes.txt", "7", "checkpoint-7.ckpt", checkpointFiles.name(1) + ".bak"}
 	for _, name := range others {
 		f.put(name, nil)
 	}
@@ -166,7 +168,7 @@ func TestOtherFilesAreLeftAlone(t *testing.T) {
 func TestASecondOpenIsRefusedAndTouchesNothing(t *testing.T) {
 	f := newFixture(t)
 	f.put(partialName, nil)
-	_, err := Open(string(f.dir), slog.Default())
+	_, err := Open(disk.OS, f.dir.name, slog.Default())
 	require.ErrorContains(t, err, "is in use by another run")
 	f.assertFiles(partialName)
 }
@@ -176,7 +178,7 @@ func TestCheckpointsArePrivate(t *testing.T) {
 		t.Skip("no permission bits")
 	}
 	f := newFixture(t, "a")
-	for _, path := range []string{string(f.dir), f.dir.path(1)} {
+	for _, path := range []string{f.dir.name, f.dir.path(1)} {
 		info, err := os.Stat(path)
 		require.NoError(t, err)
 		assert.Zero(t, info.Mode().Perm()&0o077, path)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"path/filepath"
 )
 
 // An FS is a file system. Its methods are those of package os, where that has them.
@@ -51,4 +52,21 @@ func From(ctx context.Context) FS {
 		return d
 	}
 	return OS
+}
+
+// MakeDirs is MkdirAll, but syncs the parent of each folder that it makes. A power cut could
+// otherwise take the folder, and all that was synced in it.
+func MakeDirs(d FS, name string, perm fs.FileMode) error {
+	name = filepath.Clean(name)
+	parent := filepath.Dir(name)
+	if _, err := d.Stat(name); !errors.Is(err, fs.ErrNotExist) || parent == name {
+		return err
+	}
+	if err := MakeDirs(d, parent, perm); err != nil {
+		return err
+	}
+	if err := d.MkdirAll(name, perm); err != nil {
+		return err
+	}
+	return d.SyncDir(parent)
 }

@@ -54,17 +54,15 @@ func unlessUnsupported(err error) error {
 
 func (system) Lock(name string) (io.Closer, error) {
 	for {
-		l := lock{flock.New(name, flock.SetPermissions(0o644))}
-		if locked, err := l.TryLock(); err != nil {
+		l, err := LockInPlace(name)
+		if err != nil {
 			return nil, err
-		} else if !locked {
-			return nil, ErrLocked
 		}
 		// The run that held the file may have removed it since it was opened here.
 		held, errHeld := l.Stat()
 		named, err := os.Stat(name)
 		if errHeld == nil && err == nil && os.SameFile(held, named) {
-			return l, nil
+			return lock{l}, nil
 		}
 		if errors.Is(err, fs.ErrNotExist) {
 			err = nil
@@ -73,6 +71,16 @@ func (system) Lock(name string) (io.Closer, error) {
 			return nil, err
 		}
 	}
+}
+
+// LockInPlace locks a real file, which stays when the lock is closed.
+func LockInPlace(name string) (*flock.Flock, error) {
+	l := flock.New(name, flock.SetPermissions(0o644))
+	locked, err := l.TryLock()
+	if err == nil && !locked {
+		err = ErrLocked
+	}
+	return l, err
 }
 
 type lock struct{ *flock.Flock }

@@ -67,6 +67,7 @@ type Node struct {
 	Rejected    int64
 	Late        int64 // records that were passed on at a later time than their own
 	HeldBack    int64
+	EmptyFiles  int64  // that a glob matched, and that were passed over
 	LastReject  Reject // zero if there is none
 	Lag         int64
 	LagUnit     health.Unit // empty if the node measures no lag

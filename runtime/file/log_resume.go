@@ -1,0 +1,198 @@
+package file
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
+	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+)
+
+// clockSlack is how much older than a write its file may look, on a server with a clock of its own.
+const clockSlack = time.Minute
+
+// resume goes on from a mark. The last run may have died at any point of writing what it had
+// staged, and the file may have been rotated since.
+func (l *logFile) resume() error {
+	m, err := decodeMark(l.Saved, l.name, l.header)
+	if err != nil {
+		return refuseOutput(l.name, l.UID, err.Error())
+	}
+	same, err := l.attachMarked(&m)
+	if err != nil {
+		return err
+	}
+	written := 0
+	if same {
+		if written, err = l.finishWrite(&m); err != nil {
+			return err
+		}
+	}
+	if written == 0 && len(m.staged) > 0 {
+		found, err := l.finishRotatedWrite(&m)
+		if err != nil {
+			return err
+		}
+		if !found {
+			l.staged, l.stagedAt = m.staged, time.Now()
+		}
+	}
+	if same && l.length > 0 {
+		return nil
+	}
+	return l.create(0o666)
+}
+
+// attachMarked reports whether the file under the path is the one that m describes.
+func (l *logFile) attachMarked(m *mark) (same bool, err error) {
+	info, err := l.disk.Stat(l.path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() < m.length {
+		l.Log.Info("the output has been rotated since the last run, so a new file begins", "file", l.name)
+		return false, nil
+	}
+	if err := l.attach(0, 0); err != nil {
+		return false, err
+	}
+	tail, err := readTail(l.file, m.length)
+	switch {
+	case err != nil:
+		return false, err
+	case tailChecksum(tail) == m.tail:
+		return true, nil
+	case !m.journalled:
+		return false, nil // the run that wrote format 1 began this file after its last checkpoint
+	}
+	return false, refuseOutput(l.name, l.UID, "has been changed since the checkpoint was taken")
+}
+
+// finishWrite completes the staged write if any of it is in the file, and returns how much was.
+func (l *logFile) finishWrite(m *mark) (written int, err error) {
+	found := make([]byte, min(l.length-m.length, int64(len(m.staged))))
+	if _, err := l.file.ReadAt(found, m.length); err != nil && len(found) > 0 {
+		return 0, err
+	}
+	written = commonPrefix(found, m.staged)
+	// A power cut can leave junk in place of a write. Format 1 had no journal, so its rows come again.
+	if !m.journalled || written < len(found) && l.length <= m.length+int64(len(m.staged)) {
+		if err := l.truncate(m.length + int64(written)); err != nil {
+			return 0, err
+		}
+	}
+	if written == 0 {
+		return 0, nil
+	}
+	return written, l.append(m.staged[written:])
+}
+
+// truncate opens the file anew, since Windows cannot truncate what it appends to.
+func (l *logFile) truncate(length int64) error {
+	f, err := l.disk.OpenFile(l.path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Truncate(length), f.Sync(), f.Close(), l.measure())
+}
+
+// finishRotatedWrite is finishWrite for the file that rotation has made of the marked one. Of
+// several copies, it takes the one that has most.
+func (l *logFile) finishRotatedWrite(m *mark) (found bool, err error) {
+	var best string
+	most := 0
+	for _, name := range l.rotatedSince(m.stagedAt.Add(-clockSlack)) {
+		if n := l.stagedIn(name, m); n > most {
+			best, most = name, n
+		}
+	}
+	if most == 0 {
+		return false, nil
+	}
+	rest := m.staged[most:]
+	if len(rest) > 0 && !compression.Is(l.name) {
+		rest = compression.Append(best, nil, rest)
+	}
+	f, err := l.disk.OpenFile(best, os.O_WRONLY|os.O_APPEND, 0)
+	if len(rest) == 0 && errors.Is(err, fs.ErrPermission) {
+		return true, nil
+	} else if err != nil {
+		return false, fmt.Errorf("a crash left a write to it unfinished: %w", err)
+	}
+	_, err = f.Write(rest)
+	return true, errors.Join(err, f.Sync(), f.Close())
+}
+
+// rotatedSince lists the files beside the output, or a folder down, whose names start as its does.
+func (l *logFile) rotatedSince(since time.Time) (names []string) {
+	dir, base := filepath.Split(l.path)
+	stem, _, _ := strings.Cut(base[1:], ".")
+	var search func(dir string, depth int)
+	search = func(dir string, depth int) {
+		entries, _ := l.disk.ReadDir(filepath.Clean(dir)) // a folder that cannot be listed has none to offer
+		for _, entry := range entries {
+			name := filepath.Join(dir, entry.Name())
+			if entry.IsDir() && depth > 0 {
+				search(name, depth-1)
+			}
+			if name == l.path || !entry.Type().IsRegular() || !strings.HasPrefix(entry.Name(), base[:1]+stem) {
+				continue
+			}
+			if info, err := entry.Info(); err == nil && info.ModTime().After(since) {
+				names = append(names, name)
+			}
+		}
+	}
+	search(dir, 1)
+	return names
+}
+
+// stagedIn returns how much of the staged write a file ends with, if it is the one that m describes.
+func (l *logFile) stagedIn(name string, m *mark) int {
+	f, err := l.disk.OpenFile(name, os.O_RDONLY, 0)
+	if err != nil {
+		return 0
+	}
+	defer f.Close()
+	var text io.Reader = bufio.NewReader(f)
+	if !compression.Is(l.name) {
+		plain, err := compression.NewReader(name, text)
+		if err != nil {
+			return 0
+		}
+		defer plain.Close()
+		text = plain
+	}
+	tail := min(m.length, tailSize)
+	if _, err := io.CopyN(io.Discard, text, m.length-tail); err != nil {
+		return 0
+	}
+	end, err := io.ReadAll(io.LimitReader(text, tail+int64(len(m.staged))+1))
+	if err != nil || int64(len(end)) < tail || tailChecksum(end[:tail]) != m.tail || !bytes.HasPrefix(m.staged, end[tail:]) {
+		return 0
+	}
+	return len(end[tail:])
+}
+
+func commonPrefix(a, b []byte) int {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// freeName returns path with the first number after it that no file has.
+func freeName(d disk.FS, path string) string {
+	for n := 1; ; n++ {
+		name := fmt.Sprintf("%s.%d", path, n)
+		if _, err := d.Lstat(name); err != nil {
+			return name
+		}
+	}
+}
