@@ -122,6 +122,7 @@ var jsonCases = []struct{ text, want, reason string }{
 
 	{"// top\nA\n  // \xff\nB\n//", "2:1 4:2", ""},
 	{"// top\n[\n // \"\n {\n  // }\n  \"id\": 1\n },\n// [\n B\n]\n// end", "4:1 9:2", ""},
+	{"# top\nA", "1! 2:1", `set comment: "#"`},
 	{"\x00\x00A\n\x00\x00\x00B\n\x00\x00", "1:1 2:2", ""},
 	{"A\x00\x00C\x00\nB\x00:1}", "1:1 1:3 2!", "nothing after"},
 	{"AB\x00\x00C\x00", "1:1 2:2 3:3", ""},
@@ -149,7 +150,7 @@ var jsonCases = []struct{ text, want, reason string }{
 	{"[A,{\"id\":2,\"x\":[C,C", "1:1 2!", "cut short"},
 	{"[A,B] x", "1:1 2:2 3!", "expected an object"},
 	{"[A,B]]", "1:1 2:2 3!", "expected an object"},
-	{"[A,B,]", "1:1 2:2 3!", "is missing"},
+	{"[A,B,]", "1:1 2:2 3!", "a comma too many"},
 	{"[\nA,\nnull,\n\"]\",\n[B],\nC]", "2:1 3! 4! 5! 6:3", "expected an object"},
 	{"[A,{\"id\":2,\"q\":\"a \"b\" c\"},C]", "1:1 2! 3:3", "expected"},
 	{"[\n {\n  \"id\": 1,\n  \"x\": \"\n },\n {\n  \"id\": 2\n },\n {\n  \"x\": [\n   C\n }\n]\n", "2! 6:2 9!", ""},

@@ -135,10 +135,15 @@ func withoutPath(err error) error {
 // formatNames gives the format that an extension names. Some are formats that no node can have.
 var formatNames = map[string]string{
 	".csv": "csv", ".tsv": "csv", ".json": "jsonl", ".jsonl": "jsonl", ".ndjson": "jsonl",
-	".parquet": "Parquet", ".avro": "Avro", ".orc": "ORC", ".arrow": "Arrow", ".feather": "Arrow",
-	".xlsx": "Excel", ".xls": "Excel", ".ods": "OpenDocument", ".xml": "XML", ".yaml": "YAML", ".yml": "YAML",
-	".zip": "zip", ".tar": "tar", ".tgz": "tar", ".7z": "7z", ".bz2": "bzip2", ".xz": "xz", ".lz4": "LZ4", ".snappy": "Snappy",
+	".parquet": "Parquet", ".avro": "Avro", ".orc": "ORC", ".arrow": "Arrow", ".feather": "Arrow", ".sqlite": "SQLite", ".duckdb": "DuckDB",
+	".xls": "Excel", ".xlsx": "Excel", ".xlsm": "Excel", ".xlsb": "Excel", ".ods": "OpenDocument", ".pdf": "PDF",
+	".xml": "XML", ".html": "HTML", ".yaml": "YAML", ".yml": "YAML",
+	".zip": "zip", ".tar": "tar", ".tgz": "tar", ".7z": "7z", ".rar": "RAR", ".gzip": "gzip", ".zstd": "zstd", ".bz2": "bzip2",
+	".xz": "xz", ".lzma": "LZMA", ".lz4": "LZ4", ".lzo": "LZO", ".br": "Brotli", ".snappy": "Snappy", ".deflate": "deflate",
 }
+
+// textFormats are those of formatNames whose lines a parse function may take.
+var textFormats = []string{"csv", "jsonl", "XML", "HTML", "YAML"}
 
 // extension returns that of path, or of the file inside a compressed one, in lower case.
 func extension(path string) string { return strings.ToLower(filepath.Ext(compression.Trim(path))) }
@@ -158,7 +163,7 @@ func formatOf[F interface{ Name() string }](formats []F, paths []string) (chosen
 			chosen = formats[j]
 		}
 		switch {
-		case name == "" || name == chosen.Name() || chosen.Name() == "custom":
+		case name == "" || name == chosen.Name() || chosen.Name() == "custom" && slices.Contains(textFormats, name):
 		case name == "csv" || name == "jsonl":
 			return chosen, fmt.Errorf("%s is %s by its extension, but this program was generated for %s there; set format: %s in the schema", path, name, chosen.Name(), name)
 		default:

@@ -60,12 +60,14 @@ func (s Source[T]) expanded(d disk.FS) (_ Source[T], err error) {
 		if patterns[i], err = expandPattern(d, path); err != nil {
 			return s, err
 		}
-	}
-	if !slices.Equal(patterns, s.Paths) {
-		_, err = formatOf(s.Formats[:1], s.Paths)
+		if extension(patterns[i]) != extension(path) { // the schema has not seen it
+			if _, err := formatOf(s.Formats[:1], []string{path}); err != nil {
+				return s, err
+			}
+		}
 	}
 	s.Paths = patterns
-	return s, err
+	return s, nil
 }
 
 func (s Source[T]) readOnce(ctx context.Context, r connector.Reading[T]) error {

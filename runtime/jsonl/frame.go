@@ -29,7 +29,7 @@ type framer struct {
 const (
 	notClosed = "invalid JSON: the file ends before the array is closed; was it written to the end?"
 	noComma   = `invalid JSON: the array is not closed, as neither "," nor "]" follows its next element`
-	noElement = "invalid JSON: an element of the array is missing here"
+	noElement = "invalid JSON: the array has a comma too many"
 	counted   = " (objects share lines in this file, so the number counts objects)"
 )
 

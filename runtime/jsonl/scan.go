@@ -45,6 +45,11 @@ func (s *scanner) expected(what string, at int) int {
 	} else {
 		s.err = fmt.Errorf("invalid JSON at byte %d: expected %s, found %s", at+1, what, cell.Quote(s.text[at:]))
 	}
+	for _, prefix := range [...]string{"#", "//"} {
+		if strings.HasPrefix(s.text[min(at, len(s.text)):], prefix) {
+			s.err = fmt.Errorf("%w; to skip a file's lines that start so, set comment: %q", s.err, prefix)
+		}
+	}
 	return -1
 }
 
