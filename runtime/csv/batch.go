@@ -57,7 +57,7 @@ var batches = sync.Pool{New: func() any { return &Batch{faults: map[int]string{}
 
 func newBatch(file *layout, block string) *Batch {
 	b := batches.Get().(*Batch)
-	b.layout, b.block = file, block
+	b.layout, b.block, b.size = file, block, windowSize
 	return b
 }
 
@@ -137,13 +137,15 @@ func settle[V any](b *Batch, field, odd int, values []V) []oddCell {
 	var zero V
 	cells := b.oddCells[:0]
 	for _, i := range b.odd[:odd] {
-		text := b.raw(int(b.rows[i]) + place)
+		text, null := b.raw(int(b.rows[i])+place), false
 		if text != "" {
-			text = b.read(field, int(i), text)
+			text, null = b.read(field, int(i), text)
 		}
 		switch listed := hasNulls && text != "" && slices.Contains(b.NullValues, text); {
-		case nullable && (listed || text == ""):
+		case nullable && (null || listed || text == ""):
 			values[i], b.valid[i] = zero, false
+		case null:
+			b.refuse(field, int(i), errors.New(escapedNull+` is null; if it may be absent, end the field's type with "?"`))
 		case listed:
 			b.refuse(field, int(i), fmt.Errorf(`%s is one of null_values; if it may be absent, end the field's type with "?"`, cell.Quote(text)))
 		default:
@@ -164,48 +166,69 @@ var allValid = [batchSize]bool(slices.Repeat([]bool{true}, batchSize))
 
 // addPossibleNulls adds to the odd rows those whose cell looked clean but may be one of null_values.
 func (b *Batch) addPossibleNulls(field, odd int) int {
-	var isOdd [batchSize]bool
-	for _, i := range b.odd[:odd] {
-		isOdd[i] = true
-	}
+	isOdd := b.oddRows(odd)
 	c, rows := b.column(field)
 	for i, first := range rows {
 		if start, _ := c.unquote(c.raw(first)); b.mayStartNull[c.text.byte(start)] && !isOdd[i] {
-			b.odd[odd] = uint8(i)
-			odd++
+			odd = b.setAside(odd, i)
 		}
 	}
 	return odd
 }
 
-// read returns what a raw cell says.
-func (b *Batch) read(field, row int, raw string) string {
-	text, escaped, ok := b.content(raw)
-	switch {
-	case !ok:
-		b.refuse(field, row, errors.New(afterQuote(raw)))
-	case !b.fields[field].Text:
-		if text = strings.TrimSpace(text); escaped {
-			return b.unescape(text)
+// addEscaped adds to the odd rows those whose string looked clean but has a backslash.
+func (b *Batch) addEscaped(field, odd int) int {
+	isOdd := b.oddRows(odd)
+	_, rows := b.column(field)
+	for i := range rows {
+		if !isOdd[i] && strings.IndexByte(b.strings[i], '\\') >= 0 {
+			odd = b.setAside(odd, i)
 		}
-	case escaped:
-		return b.unescape(text)
+	}
+	return odd
+}
+
+func (b *Batch) oddRows(odd int) (isOdd [batchSize]bool) {
+	for _, i := range b.odd[:odd] {
+		isOdd[i] = true
+	}
+	return isOdd
+}
+
+// read returns what a raw cell says.
+func (b *Batch) read(field, row int, raw string) (text string, null bool) {
+	text, escapes, ok := b.content(raw)
+	if !ok {
+		b.refuse(field, row, errors.New(afterQuote(raw)))
+		return text, false
+	}
+	if escapes != 0 {
+		if text == escapedNull {
+			return "", true
+		}
+		text = b.unescaped(text, escapes)
+	}
+	if !b.fields[field].Text {
+		text = withoutFormula(strings.TrimSpace(text))
+	}
+	return text, false
+}
+
+// withoutFormula returns 007 for ="007", which keeps a spreadsheet from reformatting a value.
+func withoutFormula(text string) string {
+	if len(text) >= len(`=""`) && strings.HasPrefix(text, `="`) && strings.HasSuffix(text, `"`) {
+		return strings.TrimSpace(text[2 : len(text)-1])
 	}
 	return text
 }
 
-// unescape halves the doubled quotes of text.
-func (b *Batch) unescape(text string) string {
+func (b *Batch) unescaped(text string, kinds escapes) string {
 	if b.arena.Cap()-b.arena.Len() < len(text) {
 		b.arena.Reset()
 		b.arena.Grow(max(arenaSize, len(text)))
 	}
 	start := b.arena.Len()
-	for i := strings.IndexByte(text, '"'); i >= 0; i = strings.IndexByte(text, '"') {
-		b.arena.WriteString(text[:i+1])
-		text = text[i+2:]
-	}
-	b.arena.WriteString(text)
+	b.unescape(&b.arena, text, kinds)
 	return b.arena.String()[start:]
 }
 

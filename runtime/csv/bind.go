@@ -36,7 +36,7 @@ func key(name string) string {
 
 // bind gives exact names their columns first, so that a record may have both "id" and "ID".
 func (s *source) bind(r row) *binding {
-	b := &binding{row: r, fields: s.fields}
+	b := &binding{row: r, fields: s.fields, keys: make([]string, 0, len(r.cells))}
 	for _, name := range r.cells {
 		b.keys = append(b.keys, key(name))
 	}
@@ -113,24 +113,41 @@ func (b *binding) fieldFault(f Field, column int) string {
 		}
 		return ""
 	}
+	if f.Optional {
+		return ""
+	}
 	near := b.spare(want, equal)
 	if near == absent {
 		near = b.spare(want, isTypo)
 	}
-	if near == absent && !f.Nullable {
+	if near == absent {
 		near = b.spare(want, isSimilar)
 	}
 	switch {
 	case near != absent && f.Nullable:
 		return fmt.Sprintf("the header has no column %q, which would read as null; did you mean %s? "+
-			"If so, set the field's `column`; if not, give that column a field of its own", f.Column, cell.Quote(b.cells[near]))
+			"If so, set the field's `column`; if not, set `optional: true` on it", f.Column, cell.Quote(b.cells[near]))
 	case near != absent:
 		return fmt.Sprintf("the header has no column %q; did you mean %s? If so, set the field's `column`",
 			f.Column, cell.Quote(b.cells[near]))
 	case !f.Nullable:
 		return fmt.Sprintf("the header has no column %q, only %s", f.Column, quoteAll(b.cells))
 	}
+	if unread := b.unread(); len(unread) > 0 {
+		return fmt.Sprintf("the header has no column %q, which would read as null, but has %s, which no field reads; "+
+			"if it was renamed, set the field's `column`; if it may be absent, set `optional: true` on the field", f.Column, quoteAll(unread))
+	}
 	return ""
+}
+
+// unread returns the names of the columns that no field reads.
+func (b *binding) unread() (names []string) {
+	for column, name := range b.cells {
+		if b.keys[column] != "" && !slices.Contains(b.columns, column) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func equal(want, got string) bool { return want == got }

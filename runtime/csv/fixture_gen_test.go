@@ -355,6 +355,47 @@ func csvEncodeAwkward(w *csv.Writer, dst []byte, rows []Awkward) []byte {
 	return dst
 }
 
+type Dump struct {
+	Name string
+	Note runtime.Null[string]
+}
+
+var csvFieldsDump = []csv.Field{
+	{Column: "name", Text: true},
+	{Column: "note", Text: true, Nullable: true, Optional: true},
+}
+
+// csvDecodeDump fills rows from a batch of CSV, one column at a time.
+func csvDecodeDump(b *csv.Batch, rows []Dump) {
+	for i, v := range b.Strings(0) {
+		rows[i].Name = v
+	}
+	for i, v := range b.Strings(1) {
+		rows[i].Note = runtime.Null[string]{V: v, Valid: v != ""}
+	}
+}
+
+var csvColumnsDump = []string{
+	"name",
+	"note",
+}
+
+// csvEncodeDump appends rows to dst as CSV.
+func csvEncodeDump(w *csv.Writer, dst []byte, rows []Dump) []byte {
+	for i := range rows {
+		r := &rows[i]
+		start := len(dst)
+		dst = w.String(dst, r.Name)
+		if r.Note.Valid {
+			dst = w.String(dst, r.Note.V)
+		} else {
+			dst = w.Null(dst)
+		}
+		dst = w.EndSparseRow(dst, start)
+	}
+	return dst
+}
+
 type Order struct {
 	ID         int64
 	UserID     int64
@@ -618,6 +659,16 @@ var awkwards = csv.NewInput(csvFieldsAwkward, csvDecodeAwkward, csv.InputOptions
 	Encoding:    charset.Named("windows-1252"),
 	Zone:        cell.Zone("Europe/Berlin"),
 })
+var dumps = csv.NewInput(csvFieldsDump, csvDecodeDump, csv.InputOptions{
+	NoQuote:         true,
+	Escape:          true,
+	Comment:         "--",
+	SkipAfterHeader: 1,
+	SkipFooter:      1,
+})
+var reports = csv.NewInput(csvFieldsDump, csvDecodeDump, csv.InputOptions{Multiline: csv.MultilineAlways, NoFooter: true})
+var dumpsOut = csv.NewOutput(csvColumnsDump, csvEncodeDump, csv.OutputOptions{})
+var reportsOut = csv.NewOutput(csvColumnsDump, csvEncodeDump, csv.OutputOptions{})
 var membersOut = csv.NewOutput(csvColumnsMember, csvEncodeMember, csv.OutputOptions{})
 var textRowsOut = csv.NewOutput(csvColumnsTexts, csvEncodeTexts, csv.OutputOptions{})
 var lonesOut = csv.NewOutput(csvColumnsLone, csvEncodeLone, csv.OutputOptions{})

@@ -98,7 +98,7 @@ func TestMemberFiles(t *testing.T) {
 		},
 		"undecodable byte":       {text: header + "1,\x81 ,2.50,2024-03-05,\n" + bob, options: csv.InputOptions{Encoding: charset.Named("gbk")}, want: bob, errors: []string{"2: the text is not valid"}},
 		"text after a quote":     {text: header + "1,\"Ann\" B,2.50,2024-03-05,\n" + bob, want: bob, errors: []string{`2: column "name": "\"Ann\" B" goes on after`}},
-		"open quote, not read":   {text: "x," + header + "\"a," + ann + "\"b\"," + bob, errors: []string{"2: cell 1: "}},
+		"open quote, not read":   {text: "x," + header + "\"a," + ann + "\"b\"," + bob, want: bob, errors: []string{"2: cell 1: "}},
 		"misspelt nullable":      {text: "id,name,amount,joined,notes\n" + ann, errors: []string{`1: the header has no column "note", which would read as null; did you mean "notes"?`}},
 		"swapped letters":        {text: "id,name,amount,joined,ntoe\n" + ann, errors: []string{`1: the header has no column "note"`}},
 		"misspelt under a title": {text: "Members\nid,name,amount_eur,joined\n", errors: []string{`2: the header has no column "amount"; did you mean "amount_eur"?`}},
@@ -143,6 +143,14 @@ func TestEveryOptionIsGenerated(t *testing.T) {
 	assert.Contains(t, got.Errors[0], "null_values")
 	assert.Equal(t, "\uFEFF\"*/ \"\"`%d`\"\"\n// \\\";名前;'=1+1;day;at;local\r\n"+
 		"\"'-x \";é;-1,234;Mar 5, 2024;1500;2024-07-01T10:00:00Z\r\n", write(t, awkwardsOut, got.Records))
+}
+
+func TestEveryDialectIsGenerated(t *testing.T) {
+	got := read(t, dumps, "name,town\n-- made up\ntext,text\n\"a\\,b,Oslo\n(1 row)\n")
+	assert.Equal(t, "name,note\n\"\"\"a,b\",\n", write(t, dumpsOut, got.Records))
+
+	const report = "name,note\na,\"b\nc,d\"\nTotal,2\n"
+	assert.Equal(t, report, write(t, reportsOut, read(t, reports, report).Records))
 }
 
 func TestHeaderSearchEnds(t *testing.T) {

@@ -23,9 +23,11 @@ const usualDelimiters = ",;\t|"
 // A preamble reads the start of a file, up to its first record.
 type preamble struct {
 	*source
-	text     string
-	atEOF    bool
-	isRecord func(file *layout, line string) bool
+	text       string
+	atEOF      bool
+	delimiters string // that the file may have
+	keepsCR    bool
+	table      tableWatch
 	// starved is set when a step ran out of text that may yet come. What follows is then void.
 	starved bool
 }
@@ -34,29 +36,41 @@ type preamble struct {
 type row struct {
 	dialect
 	cells      []string // nil if the row is malformed, or there is none
-	start, end int      // end is where the next row starts
+	text       string
+	start, end int // end is where the next row starts
 }
 
 // read returns the file's layout and where its records start.
 func (p *preamble) read() (*layout, int, error) {
-	start := 0
-	if strings.HasPrefix(p.text, format.BOM) {
-		start = len(format.BOM)
-	}
-	delimiters, skip := usualDelimiters, p.SkipRows
-	if line, next := p.line(start); sepLine(line) != "" {
-		delimiters, start, skip = sepLine(line), next, skip-1
+	start := lead(p.text)
+	line, next := p.line(start)
+	// A file whose lines end in CR has no MySQL cell that ends one in CR and an escaped LF.
+	ending := p.text[start+len(line):]
+	p.keepsCR = p.Escape && (!strings.HasPrefix(ending, "\r") || strings.HasPrefix(ending, "\r\n") || strings.HasPrefix(ending, "\r\\"))
+	p.delimiters = usualDelimiters
+	skip := p.SkipRows
+	if sep := sepLine(line); sep != "" {
+		p.delimiters, start, skip = sep, next, skip-1
 	}
 	if p.Delimiter != 0 {
-		delimiters = string(p.Delimiter)
+		p.delimiters = string(p.Delimiter)
 	}
 	for ; skip > 0 && start < len(p.text); skip-- {
 		_, start = p.line(start)
 	}
 	if p.NoHeader {
-		return p.positional(start, delimiters), start, nil
+		return p.positional(start), start, nil
 	}
-	return p.findHeader(start, delimiters)
+	return p.findHeader(start)
+}
+
+// dialects yields one for each delimiter that the file may have.
+func (p *preamble) dialects(yield func(dialect) bool) {
+	for delimiter := range strings.SplitSeq(p.delimiters, "") {
+		if !yield(dialect{delimiter: delimiter, trim: !p.NoTrim, noQuote: p.NoQuote, escape: p.Escape, keepsCR: p.keepsCR}) {
+			return
+		}
+	}
 }
 
 // sepLine returns the delimiter that a line such as Excel's "sep=;" announces, if it is one.
@@ -72,60 +86,68 @@ func sepLine(line string) string {
 }
 
 // positional lays out a file with no header, whose delimiter is the one that suits its first row.
-func (p *preamble) positional(start int, delimiters string) *layout {
+func (p *preamble) positional(start int) *layout {
 	columns := make([]int, len(p.fields))
 	for i := range columns {
 		columns[i] = i
 	}
 	var best *layout
 	var bestCells int
-	for delimiter := range strings.SplitSeq(delimiters, "") {
-		first := p.firstRow(start, dialect{delimiter, !p.NoTrim})
+	for d := range p.dialects {
+		first := p.firstRow(start, d, len(columns))
 		file := p.newLayout(first, columns, len(columns), len(columns))
 		if len(first.cells) == file.cells(file.width) || len(columns) == 1 {
 			return file
 		}
-		if best == nil || len(first.cells) > bestCells {
-			best, bestCells = file, len(first.cells)
+		// Quotes are left out of this count, as they may be what is wrong with the row.
+		if cells := strings.Count(first.text, d.delimiter); best == nil || cells > bestCells {
+			best, bestCells = file, cells
 		}
 	}
 	return best
 }
 
 // findHeader takes the first row that names every column that must be there.
-func (p *preamble) findHeader(start int, delimiters string) (*layout, int, error) {
+func (p *preamble) findHeader(start int) (*layout, int, error) {
 	var titles []int
 	var nearest *binding
-	for at := start; len(titles) <= maxTitleLines && !p.starved; {
+	var best int // its resemblance
+	for at := start; len(titles) <= maxTitleLines; {
+		at += lead(p.text[at:])
 		line, next := p.line(at)
-		if next == at {
+		if next == at || p.starved {
 			break
 		}
-		if !isBlank(line) {
-			header := p.bindBest(at, delimiters)
-			if header.complete() {
-				first := p.firstRow(header.end, header.dialect)
-				// A title may happen to name the few columns that are required.
-				if header.found == len(p.fields) || p.bind(first).found <= header.found {
-					file, err := p.accept(header, first, titles)
-					return file, header.end, err
-				}
+		if !p.isBlank(line) && !p.isComment(line) {
+			header := p.bindBest(at)
+			resemblance := header.resemblance()
+			p.table.see(header, resemblance, line)
+			// A title may happen to name the few columns that are required.
+			if header.complete() && (header.found == len(p.fields) || p.bind(p.rowUnder(header, header.end)).found <= header.found) {
+				return p.accept(header, titles)
 			}
-			if nearest == nil || header.resemblance() > nearest.resemblance() {
-				nearest = header
+			if nearest == nil || resemblance > best {
+				nearest, best = header, resemblance
 			}
 			titles = append(titles, at)
 		}
 		at = next
 	}
+	if p.starved {
+		return nil, 0, nil
+	}
 	return nil, 0, p.noHeader(nearest)
 }
 
 // bindBest binds the row at start by whichever delimiter makes most of it.
-func (p *preamble) bindBest(start int, delimiters string) *binding {
+func (p *preamble) bindBest(start int) *binding {
+	required := 0
+	for _, f := range p.fields {
+		required += bit(!f.Nullable)
+	}
 	var best *binding
-	for delimiter := range strings.SplitSeq(delimiters, "") {
-		b := p.bind(p.row(start, dialect{delimiter, !p.NoTrim}))
+	for d := range p.dialects {
+		b := p.bind(p.row(start, d, max(required, min(2, len(p.fields)))))
 		if best == nil || b.found > best.found || b.found == best.found && len(b.cells) > len(best.cells) {
 			best = b
 		}
@@ -133,30 +155,61 @@ func (p *preamble) bindBest(start int, delimiters string) *binding {
 	return best
 }
 
-func (p *preamble) accept(header *binding, first row, titles []int) (*layout, error) {
-	if !utf8.ValidString(p.text[header.start:header.end]) {
-		return nil, p.errorAt(header.start, format.NotUTF8)
+func (p *preamble) rowUnder(header *binding, start int) row {
+	return p.firstRow(start, header.dialect, filled(header.cells))
+}
+
+// accept lays out a file by its header, and returns where its records start.
+func (p *preamble) accept(header *binding, titles []int) (*layout, int, error) {
+	if !utf8.ValidString(header.text) {
+		return nil, 0, p.errorAt(header.start, format.NotUTF8)
 	}
 	if fault := header.fault(); fault != "" {
-		return nil, p.errorAt(header.start, fault)
+		return nil, 0, p.errorAt(header.start, fault)
+	}
+	start := p.skipUnderHeader(header.end, header.dialect, filled(header.cells))
+	first := p.rowUnder(header, start)
+	if p.starved {
+		return nil, 0, nil
 	}
 	file := p.newLayout(first, header.columns, filled(header.cells), len(header.cells))
-	if file.sparse { // any title with enough cells would pass for a record
-		return file, nil
-	}
 	for _, at := range titles {
-		if line, _ := p.line(at); p.isRecord(file, line) {
-			return nil, p.errorAt(at, fmt.Sprintf("this reads as a record, but the header is below it, on line %d; "+
+		// If the record is sparse, any title with enough cells would pass for one.
+		if line, _ := p.line(at); !file.sparse && file.isRecord(line) {
+			return nil, 0, p.errorAt(at, fmt.Sprintf("this reads as a record, but the header is below it, on line %d; "+
 				"move the header up, or set `skip_rows` to drop what is above it", p.lineAt(header.start)))
 		}
 	}
-	return file, nil
+	file.header = file.newHeader(header)
+	if len(first.text) < maxLookahead {
+		file.firstRow = strings.Clone(first.text)
+	}
+	return file, start, nil
+}
+
+// skipUnderHeader returns where the rows of skip_after_header end. Blank lines and comments are not rows.
+func (p *preamble) skipUnderHeader(at int, d dialect, width int) int {
+	for left := p.SkipAfterHeader; left > 0 && !p.starved; {
+		at += lead(p.text[at:])
+		line, next := p.line(at)
+		if next == at {
+			break
+		}
+		if !p.isBlank(line) && !p.isComment(line) {
+			next = p.row(at, d, width).end
+			left--
+		}
+		at = next
+	}
+	return at
 }
 
 func (p *preamble) noHeader(nearest *binding) error {
 	switch {
-	case nearest == nil && p.SkipRows > 0 && !isBlank(p.text):
+	case nearest == nil && p.SkipRows > 0 && !p.isBlank(p.text):
 		return p.errorAt(0, fmt.Sprintf("the file is empty after the %d lines of `skip_rows`; expected a header", p.SkipRows))
+	case nearest == nil && p.Comment != "" && !p.isBlank(p.text):
+		return p.errorAt(0, "the file has only lines that start as a `comment` does; expected a header with "+quoteAll(p.columnNames()))
 	case nearest == nil:
 		return p.errorAt(0, "the file is empty; expected a header with "+quoteAll(p.columnNames()))
 	}
@@ -167,6 +220,8 @@ func (p *preamble) noHeader(nearest *binding) error {
 			"if this is text and not a workbook or an archive, set `encoding`, perhaps to utf-16le")
 	case !utf8.ValidString(line):
 		return p.errorAt(nearest.start, "found no header, and "+format.NotUTF8)
+	case p.mostCells(line) > maxColumns:
+		return p.errorAt(nearest.start, fmt.Sprintf("found no header, and this line has more than %d cells, which is the limit", maxColumns))
 	case nearest.resemblance() > 0:
 		return p.errorAt(nearest.start, nearest.fault())
 	}
@@ -182,66 +237,68 @@ func (p *preamble) errorAt(offset int, reason string) error {
 }
 
 // line returns the line at start, quotes or no quotes, and where the next begins.
-func (p *preamble) line(start int) (line string, next int) {
-	line = p.text[start:]
-	if n := strings.IndexAny(line, "\r\n"); n >= 0 {
-		line = line[:n]
-	}
-	next = start + len(line)
-	if rest := p.text[next:]; rest == "" || rest == "\r" {
-		p.starved = p.starved || !p.atEOF
-		return line, len(p.text)
-	} else if strings.HasPrefix(rest, "\r\n") {
-		return line, next + 2
-	}
-	return line, next + 1
+func (p *preamble) line(start int) (line string, next int) { return p.lineIn(dialect{}, start) }
+
+func (p *preamble) lineIn(d dialect, start int) (line string, next int) {
+	end, next, whole := d.line(p.text, start, p.atEOF)
+	p.starved = p.starved || !whole
+	return p.text[start:end], next
 }
 
-// row splits the record at start.
-func (p *preamble) row(start int, d dialect) row {
-	line, next := p.line(start)
-	r := row{dialect: d, start: start, end: next}
-	limit := start + len(line) + maxLookahead
-	text := p.text[start:min(limit, len(p.text))]
-	var cells []string
-	for from, i := 0, 0; ; i++ {
-		switch {
-		case i == len(text) && limit <= len(p.text):
+// row splits the record at start. A line as wide as width within a quoted cell makes it malformed,
+// so that a stray quote does not keep a followed file waiting.
+func (p *preamble) row(start int, d dialect, width int) row {
+	line, next := p.lineIn(d, start)
+	r := row{dialect: d, text: line, start: start, end: next}
+	end := start + len(line)
+	for open := d.openQuote(line, 0) >= 0; open && !p.starved; {
+		if p.Multiline == MultilineNever || next > r.end+maxLookahead {
 			return r
-		case i == len(text) || isBreak(text[i]) || strings.HasPrefix(text[i:], d.delimiter):
-			content, escaped, ok := d.content(text[from:i])
-			if !ok {
-				p.starved = p.starved || i == len(text) && !p.atEOF
-				return r
-			}
-			if escaped {
-				content = strings.ReplaceAll(content, `""`, `"`)
-			}
-			cells, from = append(cells, content), i+len(d.delimiter)
-			if i == len(text) || isBreak(text[i]) {
-				r.cells = cells
-				_, r.end = p.line(start + i)
-				return r
-			}
-		case text[i] == '"' && d.opens(text, i):
-			if i = closingQuote(text, i); i < 0 {
-				i = len(text) - 1
-			}
+		}
+		from := next
+		line, next = p.lineIn(d, from)
+		end = from + len(line)
+		if closing := d.closingQuote(line, 0); closing >= 0 {
+			open = d.openQuote(line, closing+1) >= 0
+		} else if next == from || p.Multiline == MultilineIfClear && p.mostCells(line) >= width {
+			return r
 		}
 	}
+	if p.starved {
+		return r
+	}
+	if r.cells = d.texts(p.text[start:end]); r.cells != nil {
+		r.text, r.end = p.text[start:end], next
+	}
+	return r
+}
+
+// mostCells returns how many cells a line may have at most.
+func (p *preamble) mostCells(line string) (most int) {
+	for d := range p.dialects {
+		most = max(most, strings.Count(line, d.delimiter)+1)
+	}
+	return most
 }
 
 // firstRow returns the first row at or soon after start that is not empty.
-func (p *preamble) firstRow(start int, d dialect) row {
-	for at := start; at < start+maxLookahead && !p.starved; {
-		r := p.row(at, d)
-		if r.end == at {
+func (p *preamble) firstRow(start int, d dialect, width int) row {
+	for at, limit := start, start+maxLookahead; at < limit && !p.starved; {
+		at += lead(p.text[at:])
+		line, next := p.line(at)
+		if next == at {
 			break
 		}
-		if r.cells == nil || filled(r.cells) > 0 && !isBlank(p.text[at:r.end]) {
-			return r
+		if p.isComment(line) {
+			limit += next - at
+		} else {
+			r := p.row(at, d, width)
+			if r.cells == nil || filled(r.cells) > 0 && !p.isBlank(r.text) {
+				return r
+			}
+			next = r.end
 		}
-		at = r.end
+		at = next
 	}
 	return row{dialect: d}
 }

@@ -54,13 +54,19 @@ const (
 // NewInput returns the format of a CSV source. decode sets every field of each of rows from a batch
 // of as many rows.
 func NewInput[T any](fields []Field, decode func(b *Batch, rows []T), options InputOptions) format.Input[T] {
-	return &input[T]{source{fields, options}, decode}
+	return &input[T]{source{fields, options, func(file *layout, line string) bool {
+		var rows format.Rows[T]
+		(&decoder[T]{file, decode}).decodeRows(line, &rows)
+		return len(rows.Records) > 0
+	}}, decode}
 }
 
 // A source is the part of an input that does not depend on the record type.
 type source struct {
 	fields []Field
 	InputOptions
+	// tryDecode reports whether a line is a good record of a file.
+	tryDecode func(file *layout, line string) bool
 }
 
 type input[T any] struct {
@@ -75,7 +81,7 @@ func (s *source) Transcoder(head []byte) transform.Transformer {
 }
 
 func (in *input[T]) Begin(head []byte, atEOF bool) (format.Decoder[T], format.Extent, error) {
-	p := preamble{source: &in.source, text: view(head), atEOF: atEOF, isRecord: in.isRecord}
+	p := preamble{source: &in.source, text: view(head), atEOF: atEOF}
 	file, start, err := p.read()
 	if p.starved {
 		return nil, format.Extent{}, nil
@@ -83,11 +89,15 @@ func (in *input[T]) Begin(head []byte, atEOF bool) (format.Decoder[T], format.Ex
 	if err != nil {
 		return nil, format.Extent{}, err
 	}
-	return &decoder[T]{file, in.decode}, format.Extent{Bytes: start, Lines: countLines(p.text[:start])}, nil
+	return &decoder[T]{file, in.decode}, extentOf(p.text[:start]), nil
 }
 
-func (in *input[T]) isRecord(file *layout, line string) bool {
-	var rows format.Rows[T]
-	(&decoder[T]{file, in.decode}).Decode(line, &rows)
-	return len(rows.Records) > 0
+// CheckHeader implements format.HeaderChecker.
+func (s *source) CheckHeader(head []byte) error {
+	text := view(head)
+	p := preamble{source: s, text: text[:lastBreak(text)+1], atEOF: true}
+	if _, _, err := p.read(); p.table.begun {
+		return err
+	}
+	return nil
 }

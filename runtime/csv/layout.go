@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/streamgen-dev/streamgen/runtime/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format"
 )
 
 // A layout is what the start of one file says about its rows.
@@ -25,8 +26,12 @@ type layout struct {
 	// sparse is set if every cell of a record may be empty.
 	sparse bool
 
-	mayStartEmpty [256]bool // the first bytes of rows that may say nothing
-	mayStartNull  [256]bool // the first bytes of NullValues
+	header   *header // nil if there is none
+	firstRow string  // the text of the row under it
+
+	// These go by the bytes of a window, in which some are masked.
+	mayStartOdd  [256]bool // the first bytes of lines that may say nothing, or have a lead
+	mayStartNull [256]bool // the first bytes of NullValues
 }
 
 // newLayout takes the number of trailing delimiters from the first row: some programs end every
@@ -51,8 +56,16 @@ func (s *source) newLayout(first row, columns []int, named, width int) *layout {
 	if last := slices.Index(columns, named-1); last >= 0 {
 		l.looseEnd = !s.fields[last].mayBeEmpty()
 	}
-	for c := range l.mayStartEmpty {
-		l.mayStartEmpty[c] = mayStartSpace[c] != 0 || c == '"' || c == '\x1A' || c == '`' || byte(c) == l.delimiter[0]
+	for c := range l.mayStartOdd {
+		l.mayStartOdd[c] = mayStartSpace[c] != 0
+	}
+	for _, start := range []string{`"`, "\x1A", "`", "\x00", format.BOM, l.delimiter, s.Comment} {
+		if start != "" {
+			l.mayStartOdd[start[0]] = true
+		}
+	}
+	if l.escape || l.noQuote {
+		l.mayStartOdd[l.filler()], l.mayStartNull[l.filler()] = true, true
 	}
 	for _, null := range s.NullValues {
 		if null != "" {
@@ -61,6 +74,8 @@ func (s *source) newLayout(first row, columns []int, named, width int) *layout {
 	}
 	return l
 }
+
+func (l *layout) decodes(line string) bool { return l.tryDecode(l, line) }
 
 // separators returns how many entries of the index a row of so many cells has, and cells the reverse.
 func (l *layout) separators(cells int) int { return (cells-1)*len(l.delimiter) + 1 }

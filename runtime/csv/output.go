@@ -50,7 +50,7 @@ func newWriter(columns int, options OutputOptions) *Writer {
 	w.delimiters = uint64(w.delimiter) * ones
 	for c := range w.oddFirst {
 		w.oddFirst[c] = mayStartSpace[c]
-		if c == '\\' || w.spreadsheet && (c >= 0x80 || strings.IndexByte(formulaStarts, byte(c)) >= 0) {
+		if c == '\\' || c == int(format.BOM[0]) || w.spreadsheet && (c >= 0x80 || strings.IndexByte(formulaStarts, byte(c)) >= 0) {
 			w.oddFirst[c] = 1
 		}
 	}
@@ -66,9 +66,10 @@ func redelimit(dst []byte, start int, delimiter rune) []byte {
 		content := text[:size]
 		quoted := false
 		if text[0] == '"' {
-			size = closingQuote(text, 0) + 1
+			size = dialect{}.closingQuote(text, 1) + 1
 			content = text[1 : size-1]
-			quoted = content == "" || content == `\.` || strings.ContainsAny(content, "\"\r\n") || strings.TrimSpace(content) != content
+			quoted = content == "" || content == `\.` || strings.ContainsAny(content, "\"\r\n\x00") ||
+				strings.TrimSpace(content) != content || lead(content) > 0
 		}
 		if quoted || strings.ContainsRune(content, delimiter) {
 			dst = append(append(append(dst, '"'), content...), '"')

@@ -2,9 +2,11 @@ package csv_test
 
 import (
 	stdcsv "encoding/csv"
+	"flag"
 	"io"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -30,12 +32,12 @@ func awkwardText(r *rand.Rand) string {
 	if r.IntN(3) == 0 {
 		return randomText(r, "a", "é", "some text", "0123456789abcdef")
 	}
-	return randomText(r, "a", "some text", "山", `"`, ",", ";", "§", "\n", "\r", "\r\n", " ", "\t", "\u00A0", "\u3000", `\.`, "\x00", "\x1A", "\uFFFD", "NA")
+	return randomText(r, "a", "some text", "山", `"`, ",", ";", "§", "\n", "\r", "\r\n", " ", "\t", "\u00A0", "\u3000", `\.`, "\x00.", "\x1A", "\uFFFD", "\uFEFF", "NA")
 }
 
 func TestReadsAsEncodingCSVDoes(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
-	input := csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{NoTrim: true})
+	input := csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{NoTrim: true, Multiline: csv.MultilineAlways})
 	for range 150 {
 		var text strings.Builder
 		text.WriteString("c,unread,a,b\n")
@@ -71,6 +73,7 @@ func TestReadsAsEncodingCSVDoes(t *testing.T) {
 
 func TestWritesAsEncodingCSVDoes(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
+	unquotedByGo := strings.NewReplacer("\x00", "", "\uFEFF", "")
 	for _, delimiter := range ",;\t a§" {
 		var want strings.Builder
 		writer := stdcsv.NewWriter(&want)
@@ -78,7 +81,7 @@ func TestWritesAsEncodingCSVDoes(t *testing.T) {
 		require.NoError(t, writer.Write(csvColumnsTexts))
 		rows := make([]Texts, 2000)
 		for i := range rows {
-			text := func() string { return strings.TrimRight(awkwardText(r), " \t\r\n\u00A0\u3000") }
+			text := func() string { return strings.TrimRight(unquotedByGo.Replace(awkwardText(r)), " \t\r\n\u00A0\u3000") }
 			if rows[i] = (Texts{text(), text(), text()}); rows[i] == (Texts{}) {
 				rows[i].B = "b"
 			}
@@ -115,8 +118,14 @@ func randomOptional(r *rand.Rand) Optional {
 
 func TestRoundTrip(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
-	checkRoundTrip(t, textRowsOut, textRows, func() Texts { return Texts{awkwardText(r), awkwardText(r), awkwardText(r)} })
-	checkRoundTrip(t, lonesOut, lones, func() Lone { return Lone{awkwardText(r)} })
+	// Where every field is a string, the lines of a cell may well read as records.
+	multiline := csv.InputOptions{Multiline: csv.MultilineAlways}
+	checkRoundTrip(t, textRowsOut, csv.NewInput(csvFieldsTexts, csvDecodeTexts, multiline), func() Texts {
+		return Texts{awkwardText(r), awkwardText(r), awkwardText(r)}
+	})
+	checkRoundTrip(t, lonesOut, csv.NewInput(csvFieldsLone, csvDecodeLone, multiline), func() Lone { return Lone{awkwardText(r)} })
+	oneLine := strings.NewReplacer("\r", "", "\n", "")
+	checkRoundTrip(t, lonesOut, lones, func() Lone { return Lone{oneLine.Replace(awkwardText(r))} })
 	checkRoundTrip(t, loneNumbersOut, loneNumbers, func() LoneNumber { return LoneNumber{maybe(r, r.Int64N(1000))} })
 	checkRoundTrip(t, optionalsOut, optionals, func() Optional { return randomOptional(r) })
 }
@@ -133,7 +142,7 @@ func TestRoundTripWithOptions(t *testing.T) {
 }
 
 func TestRowsLongerThanAWindow(t *testing.T) {
-	rows := []Texts{{"a", "b", "c"}, {strings.Repeat("é\"\r\n", 50_000), strings.Repeat("x", 20_000), ""}, {"d", "e", "f"}}
+	rows := []Texts{{"x", "y", "z"}, {strings.Repeat("é\"\r\n", 50_000), strings.Repeat("x", 20_000), ""}, {"d", "e", "f"}}
 	for _, size := range []int{30_000, 1 << 20} {
 		got := readBlocks(t, textRows, []byte(write(t, textRowsOut, rows)), size)
 		assert.Equal(t, outcome[Texts]{Records: rows, Lines: []int{2, 3, 50_004}}, got)
@@ -146,31 +155,70 @@ func TestSpreadsheetKeepsFormulasAsText(t *testing.T) {
 		write(t, out, []Lone{{"=1"}, {"+1"}, {"-1"}, {"@a"}, {"\ta"}, {" =1"}, {"＝1"}, {"=a,b"}, {"a=1"}, {""}}))
 }
 
-// FuzzFile checks that any bytes read alike at every block size, as text that can be written back.
+// checkAnyText checks that text reads alike in blocks of step bytes, as records that can be written back.
+func checkAnyText(t *testing.T, text string, flags uint16, step int) {
+	bit := func(n int) int { return int(flags >> n & 1) }
+	options := csv.InputOptions{
+		NoHeader: bit(0) == 1, NoTrim: bit(1) == 1, Delimiter: rune(bit(2)) * '§', SkipRows: bit(3),
+		NullValues: []string{"NA", "-1"}[:2*bit(4)], NoQuote: bit(5) == 1, Escape: bit(6) == 1, Comment: "#"[:bit(7)],
+		Multiline: csv.Multiline(bit(8) + bit(9)), SkipAfterHeader: bit(10), SkipFooter: bit(11) + bit(12),
+	}
+	fields := slices.Clone(csvFieldsOptional)
+	for i := range fields {
+		fields[i].Optional = true
+	}
+	fields[0].Column, fields[2].Column = "a", "b" // so that one header suits both records
+	typed := csv.NewInput(fields, csvDecodeOptional, options)
+	whole, parts := readBlocks(t, typed, []byte(text), len(text)+1), readBlocks(t, typed, []byte(text), step)
+	require.Equal(t, write(t, optionalsOut, whole.Records), write(t, optionalsOut, parts.Records)) // NaN is not NaN
+	require.Equal(t, whole.Errors, parts.Errors)
+
+	texts := csv.NewInput(csvFieldsTexts, csvDecodeTexts, options)
+	got := readBlocks(t, texts, []byte(text), len(text)+1)
+	require.Equal(t, got, readBlocks(t, texts, []byte(text), step), "%q in blocks of %d with %+v", text, step, options)
+	// Only a file with no header can hold any record.
+	written := write(t, csv.NewOutput(csvColumnsTexts, csvEncodeTexts, csv.OutputOptions{NoHeader: true}), got.Records)
+	require.True(t, utf8.ValidString(written))
+	if !strings.Contains(written, "\x00\x00\x00\x00") {
+		back := csv.InputOptions{NoHeader: true, Delimiter: ',', NoFooter: true, Multiline: csv.MultilineAlways}
+		require.Equal(t, got.Records, readBlocks(t, csv.NewInput(csvFieldsTexts, csvDecodeTexts, back), []byte(written), step).Records)
+	}
+}
+
+var dialectRuns = flag.Int("dialect-runs", 1000, "how many random files to read in random dialects")
+
+func TestBlocksMakeNoDifferenceInAnyDialect(t *testing.T) {
+	r := rand.New(rand.NewPCG(13, 14))
+	pieces := []string{
+		"x,y,z\n", "x,1,z\n", "x,2,z\r\n", "x,", ",", "\n", "\n", "\r", `"`, `"q",`, `,"`, `\`, " ", "#", "\x00", "\uFEFF",
+		"a,b,c\n", "b,a,c", "Total,", "\xFF", strings.Repeat("long ", 20),
+	}
+	for range *dialectRuns {
+		var text strings.Builder
+		text.WriteString(pick(r, "a,b,c\n", "a,b,c\r") + "a,b,c\n")
+		for range r.IntN(pick(r, 8, 30, 200)) {
+			text.WriteString(pick(r, pieces...))
+		}
+		flags := uint16(r.Uint32()) & uint16(r.Uint32())
+		file := text.String()
+		if flags&4 != 0 {
+			file = strings.ReplaceAll(file, ",", "§")
+		}
+		checkAnyText(t, file, flags, 1+r.IntN(pick(r, 3, 100)))
+	}
+}
+
 func FuzzFile(f *testing.F) {
 	for _, seed := range []string{
 		"a,b,c\n1,\"2\"\"\n\",3\r\n,,\n\n4, \"5\" ,6\"\r7", "\uFEFFsep=;\nTitle\nC;x;B;a;\n1;2;3;4\n", "\xFF\xFEa\x00\n\x00",
-		"text|day|at|price\nx|2024-02-29|2024-02-29 10:00:00.5|-1,5\n", "id§name\n1§\"x\"\n",
+		"a|day|at|price\nx|2024-02-29|2024-02-29 10:00:00.5|-1,5\n", "id§name\n1§\"x\"\n",
+		"a,b,c\nm,s,kg\n1,\"2,3\n#,\"\n\x004,\\\"5\\\n,\\N\n7,8,9\uFEFFa,b,c\nTotal,1,2\n",
 	} {
-		f.Add(seed, uint8(0), uint8(3))
-		f.Add(seed, uint8(5), uint8(70))
+		f.Add(seed, uint16(0), uint8(3))
+		f.Add(seed, uint16(5), uint8(70))
+		f.Add(seed, uint16(0b1100_1100_0000), uint8(1))
 	}
-	f.Fuzz(func(t *testing.T, text string, flags, size uint8) {
-		options := csv.InputOptions{
-			NoHeader: flags&1 != 0, NoTrim: flags&2 != 0, Delimiter: rune(flags>>2&1) * '§', SkipRows: int(flags >> 3 & 1),
-			NullValues: []string{"NA", "-1"}[:flags>>4&1*2],
-		}
-		step := 1 + int(size) + len(text)/16
-		typed := csv.NewInput(csvFieldsOptional, csvDecodeOptional, options)
-		whole, parts := readBlocks(t, typed, []byte(text), len(text)+1), readBlocks(t, typed, []byte(text), step)
-		require.Equal(t, write(t, optionalsOut, whole.Records), write(t, optionalsOut, parts.Records)) // NaN is not NaN
-		require.Equal(t, whole.Errors, parts.Errors)
-
-		texts := csv.NewInput(csvFieldsTexts, csvDecodeTexts, options)
-		got := readBlocks(t, texts, []byte(text), len(text)+1)
-		require.Equal(t, got, readBlocks(t, texts, []byte(text), step))
-		written := write(t, textRowsOut, got.Records)
-		require.True(t, utf8.ValidString(written))
-		require.Equal(t, got.Records, readBlocks(t, textRows, []byte(written), step).Records)
+	f.Fuzz(func(t *testing.T, text string, flags uint16, size uint8) {
+		checkAnyText(t, text, flags, 1+int(size)+len(text)/16)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -46,23 +47,36 @@ func readBlocks[T any](t testing.TB, in format.Input[T], data []byte, size int) 
 		require.NoError(t, err)
 		require.False(t, decoder == nil && atEOF)
 	}
-	for atEOF := false; !atEOF; end = min(end+size, len(data)) {
-		next := decoder.Cut(data[done.Bytes:end:end])
-		if atEOF = end == len(data) && next.Bytes == 0; atEOF {
-			next.Bytes = end - done.Bytes
+	for done.Bytes < len(data) {
+		atEOF := end == len(data)
+		text := data[done.Bytes:end:end]
+		next := decoder.(format.Framer).Frame(text, false, false)
+		if next.Bytes == 0 && atEOF {
+			next = decoder.(format.Framer).Frame(text, true, false)
+		}
+		if next.Bytes == 0 && atEOF {
+			next.Bytes = len(text)
 		}
 		if next.Bytes == 0 {
+			end = min(end+size, len(data))
 			continue
 		}
-		block := string(data[done.Bytes:][:next.Bytes])
+		block := string(text[:next.Bytes])
 		var rows format.Rows[T]
-		decoder.Decode(block, &rows)
+		if next.Reason != "" {
+			rows.Bad = []format.BadRecord{{Span: format.Span{End: int32(len(strings.TrimRight(block, "\r\n")))}, Reason: next.Reason}}
+		} else if !next.Skip {
+			decoder.Decode(block, &rows)
+		}
 		require.Len(t, rows.Spans, len(rows.Records))
 		out.Records = append(out.Records, rows.Records...)
 		for _, span := range rows.Spans {
 			out.Lines = append(out.Lines, done.Lines+int(span.Line)+1)
 		}
 		for _, bad := range rows.Bad {
+			if bad.Fatal {
+				bad.Reason = "fatal: " + bad.Reason
+			}
 			out.Errors = append(out.Errors, fmt.Sprintf("in.csv:%d: %s", done.Lines+int(bad.Line)+1, bad.Reason))
 			out.Raw = append(out.Raw, block[bad.Start:bad.End])
 		}

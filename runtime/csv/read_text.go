@@ -3,7 +3,11 @@ package csv
 // Strings reads a column of strings. They are substrings of the block unless they had to be unescaped.
 func (b *Batch) Strings(field int) []string {
 	values := b.strings[:len(b.rows)]
-	for _, c := range settle(b, field, b.cleanStrings(field), values) {
+	odd := b.cleanStrings(field)
+	if b.escape {
+		odd = b.addEscaped(field, odd)
+	}
+	for _, c := range settle(b, field, odd, values) {
 		values[c.row] = c.text
 	}
 	return values

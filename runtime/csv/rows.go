@@ -5,13 +5,16 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/streamgen-dev/streamgen/runtime/cell"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 )
 
 const (
 	// windowSize keeps a window, its index and its records in the processor's nearest caches.
 	windowSize = 8 << 10
+	// smallWindow is the size after a line that cut a window short, since more of them may follow.
+	smallWindow = 256
+	// hole is so many NUL bytes that they are taken for lost text even within quotes.
+	hole = "\x00\x00\x00\x00"
 	// margin is how far outside a window the parsers may read.
 	margin = 64
 )
@@ -21,13 +24,14 @@ type window struct {
 	*layout
 	block  string
 	offset int    // of the window in the block
+	size   int    // of the next window
 	final  bool   // the window reaches the end of the block
-	padded []byte // a copy between margins; if final, with one more LF
+	padded []byte // a masked copy between margins; if final, with one more LF
 	// seps holds -1 and then the position of each separator, so cell k lies between seps[k] and
 	// seps[k+1]. A CRLF or a long delimiter has one for each byte, with empty cells between them.
 	seps   []int32
 	breaks int  // CRs and LFs in the window
-	valid  bool // it is all UTF-8
+	valid  bool // it is all UTF-8, with no NUL
 
 	head int   // the first cell that is not yet in a row
 	line int32 // of that cell
@@ -40,48 +44,84 @@ type window struct {
 
 // advance moves to the next window that has a whole row, and finds its rows.
 func (w *window) advance() bool {
-	if w.final {
-		return false
-	}
 	if w.head > 0 {
 		w.offset += int(w.seps[w.head]) + 1
+		w.head = 0
 	}
-	for size := windowSize; ; size *= 2 {
-		w.load(size)
-		if !w.valid || !w.regularRows() {
-			w.irregularRows()
-		}
-		if w.head > 0 || w.final {
+	for w.offset < len(w.block) {
+		if w.findRows(w.size) || w.takeRecord() {
+			w.size = min(2*w.size, windowSize)
 			return true
 		}
+		w.size = smallWindow
 	}
+	return false
+}
+
+// findRows indexes so many bytes, and reports whether they start with a row.
+func (w *window) findRows(size int) bool {
+	w.load(size)
+	if !w.valid || !w.regularRows() {
+		w.irregularRows()
+	}
+	return w.head > 0
+}
+
+// takeRecord deals with what findRows could not: it makes a window of one long row and reports true,
+// or else moves past something that is not a row.
+func (w *window) takeRecord() bool {
+	if n := lead(w.block[w.offset:]); n > 0 {
+		w.offset += n
+		return false
+	}
+	r := w.record(w.block, w.offset, true)
+	text := strings.TrimRight(w.block[r.start:r.end], "\r\n")
+	place := format.Span{Line: w.line, Start: int32(r.start), End: int32(r.start + len(text))}
+	switch {
+	case r.kind == commentLine:
+	case r.kind != cellsRecord:
+		w.reject(place, w.openQuoteReason(text))
+	case len(text) < maxColumns || w.countCells(text) <= maxColumns:
+		if w.findRows(r.next - r.start) {
+			return true
+		}
+		w.reject(place, w.openQuoteReason(text))
+	case !w.saysNothing(text):
+		w.reject(place, w.wrongWidth(w.separators(w.countCells(text))))
+	}
+	w.line += int32(countLines(w.block[r.start:r.next]))
+	w.offset = r.next
+	return false
 }
 
 func (w *window) load(size int) {
 	text := w.block[w.offset:]
-	if w.final = len(text) <= size; !w.final {
-		for size < len(text) && text[size-1] == '\r' && text[size] == '\n' {
-			size++
-		}
-		text = text[:size]
+	if size < len(text) && text[size-1] == '\r' && text[size] == '\n' {
+		size++
 	}
+	w.final = len(text) <= size
+	text = text[:min(size, len(text))]
 	scanned := (len(text) + chunk) &^ (chunk - 1)
 	w.padded = slices.Grow(w.padded[:0], margin+scanned+margin)[:margin+scanned+margin]
 	copied := w.padded[margin : margin+scanned]
-	clear(copied[copy(copied, text):])
-	if w.final {
+	copy(copied, text)
+	hidden := w.mask(copied[:len(text)])
+	after, filler := cursorAt(copied[len(text):]), uint64(w.filler())*ones
+	for i := 0; i < chunk; i += 8 {
+		after.setWord(i, filler)
+	}
+	if w.final && !isBreak(copied[len(text)-1]) {
 		copied[len(text)] = '\n'
-		if text == "" || isBreak(text[len(text)-1]) {
-			copied[len(text)] = 0
-		}
 	}
 	w.seps = slices.Grow(w.seps[:0], 1+scanned+chunk)[:1+scanned+chunk]
 	found := w.index(copied, w.seps[1:])
 	w.seps[0] = -1
-	w.seps, w.breaks, w.head = w.seps[:1+found.separators], found.breaks, 0
-	// The last line is left out unless final, as the window may end within a character.
-	w.valid = found.ascii || w.final && utf8.ValidString(text) ||
-		!w.final && utf8.ValidString(text[:strings.LastIndexAny(text, "\r\n")+1])
+	w.seps, w.breaks, w.head = w.seps[:1+found.separators], found.breaks+hidden, 0
+	if !w.final {
+		text = text[:lastBreak(text)+1] // the window may end within a character
+	}
+	// Masking may have hidden some of what the index looks out for.
+	w.valid = found.plain && !w.escape || strings.IndexByte(text, 0) < 0 && utf8.ValidString(text)
 }
 
 func (w *window) text() cursor { return cursorAt(w.padded[margin:]) }
@@ -110,7 +150,7 @@ func (w *window) regularRows() bool {
 				k++
 			}
 		}
-		if w.mayStartEmpty[text.byte(int(start))] {
+		if w.mayStartOdd[text.byte(int(start))] {
 			suspects = true
 		}
 	}
@@ -118,7 +158,7 @@ func (w *window) regularRows() bool {
 	if seen := k - n*(w.width-1); seen != w.breaks || w.final && w.offset+int(seps[k])+1 < len(w.block) {
 		return false
 	}
-	if suspects && slices.ContainsFunc(firsts[:n], func(k int32) bool { return w.skips(int(k), w.width) }) {
+	if suspects && slices.ContainsFunc(firsts[:n], func(k int32) bool { return w.isOdd(int(k), w.width) }) {
 		return false
 	}
 	w.firsts, w.places, w.head = firsts[:n], places[:n], k
@@ -126,7 +166,8 @@ func (w *window) regularRows() bool {
 	return true
 }
 
-// irregularRows finds the rows by looking at every separator.
+// irregularRows finds the rows by looking at every separator. It stops at a line for which the index
+// may be wrong.
 func (w *window) irregularRows() {
 	w.firsts, w.places = w.firsts[:0], w.places[:0]
 	text := w.text()
@@ -141,10 +182,14 @@ func (w *window) irregularRows() {
 		if !isBreak(text.byte(end)) {
 			continue
 		}
-		place := format.Span{Line: w.line, Start: int32(w.offset) + w.seps[w.head] + 1, End: int32(w.offset + end)}
+		start := w.offset + int(w.seps[w.head]) + 1
+		place := format.Span{Line: w.line, Start: int32(start), End: int32(w.offset + end)}
 		lines := 1
 		if unquotedBreaks != w.breaks {
 			lines += countLines(w.block[place.Start:place.End])
+		}
+		if w.hasPrefix(w.head) || lines > 1 && w.record(w.block, start, true).kind != cellsRecord {
+			return
 		}
 		w.addRow(w.head, k-w.head, lines, place)
 		w.line += int32(lines)
@@ -152,11 +197,6 @@ func (w *window) irregularRows() {
 			k++
 		}
 		w.head = k
-	}
-	if start := w.offset + int(w.seps[w.head]) + 1; w.final && start < len(w.block) {
-		end := len(strings.TrimRight(w.block, "\r\n"))
-		w.reject(format.Span{Line: w.line, Start: int32(start), End: int32(end)}, w.columnName(len(w.seps)-w.head-1)+
-			`: a quote opens the cell and never closes; close it, and write a quote within it as ""`)
 	}
 }
 
@@ -167,6 +207,13 @@ func (w *window) addRow(first, cells, lines int, place format.Span) {
 	if !w.valid && !utf8.ValidString(w.block[place.Start:place.End]) {
 		w.reject(place, format.NotUTF8)
 		return
+	}
+	if !w.valid && w.hasHole(first, cells) {
+		w.reject(place, hasNULs)
+		return
+	}
+	if cells > w.width && w.dropGluedHeader(first, &place) {
+		cells = w.width
 	}
 	fits := cells == w.width || w.looseEnd && cells >= w.named && w.allEmpty(first+w.named, first+cells)
 	// A quote left open swallows the rows up to the next one, even in a column that is not read.
@@ -183,16 +230,56 @@ func (w *window) addRow(first, cells, lines int, place format.Span) {
 	w.firsts, w.places = append(w.firsts, int32(first)), append(w.places, place)
 }
 
+// hasHole reports whether a row has NUL bytes, other than a few in quotes as a sink writes them.
+func (w *window) hasHole(first, cells int) bool {
+	for k := first; k < first+cells; k++ {
+		if raw := w.raw(k); strings.IndexByte(raw, 0) >= 0 && (w.startingQuote(raw) < 0 || strings.Contains(raw, hole)) {
+			return true
+		}
+	}
+	return false
+}
+
+// dropGluedHeader ends a row where a header starts within its last cell, if one does.
+func (w *window) dropGluedHeader(first int, place *format.Span) bool {
+	size := w.gluedHeader(w.block[place.Start:place.End])
+	end, last := place.Start+int32(size-w.offset), first+w.width-1
+	if size <= 0 || end <= w.seps[last] || end > w.seps[last+1] {
+		return false
+	}
+	w.seps[last+1], place.End = end, place.Start+int32(size)
+	return true
+}
+
+// isOdd reports whether a line of the right width may yet be no row.
+func (w *window) isOdd(first, cells int) bool {
+	text, start := w.text(), int(w.seps[first])+1
+	if c := text.byte(start); !w.mayStartOdd[c] || c == '"' && text.byte(start+1) != '"' && w.Comment == "" {
+		return false
+	}
+	return w.hasPrefix(first) || w.skips(first, cells)
+}
+
+// hasPrefix reports whether a line has a lead, or is a comment.
+func (w *window) hasPrefix(first int) bool {
+	start := int(w.seps[first]) + 1
+	if !w.mayStartOdd[w.text().byte(start)] {
+		return false
+	}
+	line := w.block[w.offset+start:]
+	return lead(line) > 0 || w.isComment(line)
+}
+
 // skips reports whether a row is only there for its looks.
 func (w *window) skips(first, cells int) bool {
 	text, start := w.text(), int(w.seps[first])+1
 	switch {
-	case !w.mayStartEmpty[text.byte(start)], text.byte(start) == '"' && text.byte(start+1) != '"':
+	case !w.mayStartOdd[text.byte(start)], text.byte(start) == '"' && text.byte(start+1) != '"':
 		return false
 	case cells == 1 && w.width == 1 && w.sparse:
-		return w.raw(first) == "" || w.trim && strings.TrimSpace(w.raw(first)) == ""
+		return w.raw(first) == "" || w.trim && strings.TrimSpace(w.raw(first)) == "" || w.escape && w.raw(first) == `\.`
 	case cells == 1:
-		return isBlank(w.raw(first))
+		return w.isBlank(w.raw(first))
 	}
 	// A sink marks an empty record by quoting its first cell.
 	return (!w.sparse || text.byte(start) != '"') && w.allEmpty(first, first+cells)
@@ -209,8 +296,4 @@ func (w *window) allEmpty(from, to int) bool {
 
 func (w *window) reject(place format.Span, reason string) {
 	w.bad = append(w.bad, format.BadRecord{Span: place, Reason: reason})
-}
-
-func afterQuote(raw string) string {
-	return cell.Quote(raw) + ` goes on after its closing quote; quote the whole cell, and write a quote within it as ""`
 }

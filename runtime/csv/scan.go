@@ -4,8 +4,6 @@ import (
 	"math/bits"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/streamgen-dev/streamgen/runtime/format"
 )
 
 // chunk is how many bytes the vector scanners take at a time.
@@ -15,7 +13,7 @@ const chunk = 64
 type scan struct {
 	separators int  // bytes of delimiters, CRs and LFs outside quotes: the entries of the index
 	breaks     int  // CRs and LFs, quoted or not
-	ascii      bool // no byte has its high bit set
+	plain      bool // it is ASCII, with no NUL
 }
 
 // index writes the position of every separator of text, which starts at a record, to positions.
@@ -36,7 +34,7 @@ func (d dialect) indexPortable(text []byte, positions []int32) scan {
 	quotedUntil := -1
 	for i := 0; i < len(text); i += 8 {
 		w := at.word(i)
-		all |= w
+		all |= w | (w - ones)
 		// Testing for the bytes 8 to 15 covers both CR and LF.
 		for m := zeroBytes(w^delimiters) | zeroBytes(w^'"'*ones) | zeroBytes(w&^(7*ones)^8*ones); m != 0; m &= m - 1 {
 			p := i + bits.TrailingZeros64(m)/8
@@ -51,57 +49,12 @@ func (d dialect) indexPortable(text []byte, positions []int32) scan {
 					n++
 				}
 			case c == '"' && d.opens(view(text), p):
-				if quotedUntil = closingQuote(view(text), p); quotedUntil < 0 {
+				if quotedUntil = d.closingQuote(view(text), p+1); quotedUntil < 0 {
 					quotedUntil = len(text)
 				}
 			}
 		}
 	}
 	breaks := strings.Count(view(text), "\n") + strings.Count(view(text), "\r")
-	return scan{separators: n, breaks: breaks, ascii: all&highs == 0}
-}
-
-// cut returns the extent of the whole records at the front of text.
-func (d dialect) cut(text []byte) format.Extent {
-	s := strings.TrimSuffix(view(text), "\r") // it may be half of a CRLF
-	var whole format.Extent
-	if len(d.delimiter) == 1 {
-		whole = cutVector(text[:len(s)], d.delimiter[0])
-	}
-	rest := s[whole.Bytes:]
-	rest = rest[:d.lastRecordEnd(rest)]
-	return format.Extent{Bytes: whole.Bytes + len(rest), Lines: whole.Lines + countLines(rest)}
-}
-
-// lastRecordEnd returns the position after the last line ending of text that is outside quotes.
-func (d dialect) lastRecordEnd(text string) int {
-	end := 0
-	for from := 0; ; {
-		open := d.nextOpeningQuote(text, from)
-		for i := open; i > from; i-- {
-			if isBreak(text[i-1]) {
-				end = i
-				break
-			}
-		}
-		if open == len(text) {
-			return end
-		}
-		if from = closingQuote(text, open) + 1; from == 0 {
-			return end
-		}
-	}
-}
-
-// nextOpeningQuote returns len(text) if no quoted cell starts at or after from.
-func (d dialect) nextOpeningQuote(text string, from int) int {
-	for ; ; from++ {
-		n := strings.IndexByte(text[from:], '"')
-		if n < 0 {
-			return len(text)
-		}
-		if from += n; d.opens(text, from) {
-			return from
-		}
-	}
+	return scan{separators: n, breaks: breaks, plain: all&highs == 0}
 }

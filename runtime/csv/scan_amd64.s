@@ -64,6 +64,8 @@
 	MOVL   AX, offset(DI)
 
 // func indexAVX2(text []byte, delimiter byte, positions []int32) (separators, breaks, high int)
+//
+//	Y6  the least of the bytes, taken as signed, which is above 0 if they are ASCII and not NUL
 TEXT ·indexAVX2(SB), NOSPLIT, $0-80
 	MOVQ    text_base+0(FP), SI
 	MOVQ    text_len+8(FP), R11
@@ -71,14 +73,14 @@ TEXT ·indexAVX2(SB), NOSPLIT, $0-80
 	MOVQ    positions_base+32(FP), DI
 	SETUP
 	XORL    R12, R12
-	VPXOR   Y7, Y7, Y7
+	VMOVDQA Y9, Y6
 	JMP     test
 
 next:
 	VMOVDQU  (SI)(R10*1), Y0
 	VMOVDQU  32(SI)(R10*1), Y1
-	VPOR     Y0, Y7, Y7
-	VPOR     Y1, Y7, Y7
+	VPMINSB  Y0, Y6, Y6
+	VPMINSB  Y1, Y6, Y6
 	VPCMPEQB Y10, Y0, Y2
 	VPCMPEQB Y10, Y1, Y3
 	VPCMPEQB Y11, Y0, Y4
@@ -118,7 +120,10 @@ test:
 	SHRQ $2, DI
 
 done:
-	VPMOVMSKB Y7, AX
+	VPXOR     Y7, Y7, Y7
+	VPCMPGTB  Y7, Y6, Y6
+	VPMOVMSKB Y6, AX
+	NOTL      AX
 	VZEROUPPER
 	MOVQ      DI, separators+56(FP)
 	MOVQ      R12, breaks+64(FP)
@@ -129,13 +134,13 @@ stray:
 	MOVQ $-1, DI
 	JMP  done
 
-// func cutAVX2(text []byte, delimiter byte) (scanned, end, lines int)
+// func cutAVX2(text string, delimiter byte) (scanned, end, lines int)
 //
 //	R12  line endings so far     R13  1 if the last chunk ended in CR
-//	R14  the last mask with a break outside quotes, and R15 its chunk's offset
-TEXT ·cutAVX2(SB), NOSPLIT, $0-56
+//	R14  the last mask with a break, and R15 its chunk's offset
+TEXT ·cutAVX2(SB), NOSPLIT, $0-48
 	MOVQ    text_base+0(FP), SI
-	MOVBLZX delimiter+24(FP), BX
+	MOVBLZX delimiter+16(FP), BX
 	SETUP
 	XORL    R12, R12
 	XORL    R13, R13
@@ -153,8 +158,10 @@ next:
 	ORQ     R11, DI
 	ORQ     DI, BX
 	QUOTES(done)
-	ANDQ    DI, BX
-	CMOVQNE BX, R14
+	ANDNQ   DI, BX, AX
+	JNZ     done
+	TESTQ   DI, DI
+	CMOVQNE DI, R14
 	CMOVQNE R10, R15
 
 	// Every CR ends a line, and so does an LF that follows none.
@@ -178,7 +185,7 @@ done:
 	LEAQ 1(R15)(AX*1), R15
 
 results:
-	MOVQ R10, scanned+32(FP)
-	MOVQ R15, end+40(FP)
-	MOVQ R12, lines+48(FP)
+	MOVQ R10, scanned+24(FP)
+	MOVQ R15, end+32(FP)
+	MOVQ R12, lines+40(FP)
 	RET

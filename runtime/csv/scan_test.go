@@ -47,19 +47,24 @@ func scanSlowly(d dialect, text string) (positions []int32, whole format.Extent)
 	return positions, whole
 }
 
-var dialects = []dialect{{",", true}, {",", false}, {"\t", true}, {" ", true}, {"§", true}}
+var dialects = []dialect{
+	{delimiter: ",", trim: true}, {delimiter: ","}, {delimiter: "\t", trim: true}, {delimiter: " ", trim: true}, {delimiter: "§", trim: true},
+}
 
 func checkScanners(t *testing.T, d dialect, text string) {
 	want, whole := scanSlowly(d, text)
-	require.Equal(t, whole, d.cut([]byte(text)), "%q", text)
+	// The state machine knows nothing of leads.
+	if file := (layout{source: &source{InputOptions: InputOptions{Multiline: MultilineAlways}}, dialect: d}); !strings.ContainsAny(text, "\x00"+format.BOM) {
+		require.Equal(t, whole, file.cutAll(text), "%q", text)
+	}
 
-	padded := append([]byte(text), make([]byte, chunk-len(text)%chunk)...)
+	padded := []byte(text + strings.Repeat("x", chunk-len(text)%chunk))
 	for _, index := range []func([]byte, []int32) scan{d.index, d.indexPortable} {
 		positions := make([]int32, len(padded)+chunk)
 		found := index(padded, positions)
 		require.Equal(t, want, positions[:found.separators], "%q", text)
 		require.Equal(t, strings.Count(text, "\n")+strings.Count(text, "\r"), found.breaks)
-		require.Equal(t, !strings.ContainsFunc(text, func(r rune) bool { return r >= 0x80 }), found.ascii)
+		require.Equal(t, !strings.ContainsFunc(text, func(r rune) bool { return r == 0 || r >= 0x80 }), found.plain)
 	}
 }
 
@@ -75,6 +80,9 @@ func TestScannersAgree(t *testing.T) {
 				pieces = all
 			}
 			text.WriteString(pieces[r.IntN(len(pieces))])
+		}
+		if i%50 == 0 {
+			text.WriteByte(0)
 		}
 		checkScanners(t, dialects[r.IntN(len(dialects))], text.String())
 	}

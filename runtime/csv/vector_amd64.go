@@ -21,16 +21,17 @@ func indexVector(text []byte, delimiter byte, positions []int32) (found scan, ok
 		return scan{}, false
 	}
 	separators, breaks, high := indexAVX2(text, delimiter, positions[:len(text)+chunk])
-	return scan{separators: separators, breaks: breaks, ascii: high == 0}, separators >= 0
+	return scan{separators: separators, breaks: breaks, plain: high == 0}, separators >= 0
 }
 
-// cutVector returns the extent of some of the whole records at the front of text.
-func cutVector(text []byte, delimiter byte) format.Extent {
+// cutVector returns the extent of some of the whole records at the front of text. It leaves
+// out any that spans lines.
+func cutVector(text string, delimiter byte) format.Extent {
 	if !hasVectors {
 		return format.Extent{}
 	}
 	scanned, end, lines := cutAVX2(text[:len(text)&^(chunk-1)], delimiter)
-	lines -= countLines(view(text[end:scanned]))
+	lines -= countLines(text[end:scanned])
 	if end > 0 && end < len(text) && text[end-1] == '\r' && text[end] == '\n' {
 		end++
 	}
@@ -42,11 +43,11 @@ func cutVector(text []byte, delimiter byte) format.Extent {
 //go:noescape
 func indexAVX2(text []byte, delimiter byte, positions []int32) (separators, breaks, high int)
 
-// cutAVX2 returns how far it got, and for that stretch the position after the last CR or LF
-// outside quotes and the number of line endings.
+// cutAVX2 also gives up at a CR or LF within quotes. It returns how far it got, and for that stretch
+// the position after the last CR or LF and the number of line endings.
 //
 //go:noescape
-func cutAVX2(text []byte, delimiter byte) (scanned, end, lines int)
+func cutAVX2(text string, delimiter byte) (scanned, end, lines int)
 
 // numbersVector reads numbers of up to 8 characters, or 7 if quoted, into b.ints and b.scales. It returns
 // how many rows it looked at, and how many of those it set aside.

@@ -100,9 +100,9 @@ func (w *Writer) oddString(dst []byte, s string) []byte {
 	}
 	trimmed := strings.TrimSpace(s)
 	formula := w.spreadsheet && (startsFormula(s) || startsFormula(trimmed))
-	quoted := len(trimmed) < len(s) || s == `\.`
+	quoted := len(trimmed) < len(s) || s == `\.` || lead(s) > 0
 	for i := 0; i < len(s) && !quoted; i++ {
-		quoted = s[i] == w.delimiter || s[i] == '"' || isBreak(s[i])
+		quoted = s[i] == w.delimiter || s[i] == '"' || s[i] == 0 || isBreak(s[i])
 	}
 	if quoted {
 		dst = append(dst, '"')

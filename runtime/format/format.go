@@ -91,6 +91,7 @@ type Rows[T any] struct {
 type BadRecord struct {
 	Span
 	Reason string // the column, the value and what was expected; neither file nor line
+	Fatal  bool   // the records after it would be misread, so diverting it is no cure
 }
 
 // A LineError is a fault that makes a whole file unreadable.

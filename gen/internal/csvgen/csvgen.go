@@ -28,6 +28,8 @@ var methods = map[schema.Scalar]struct{ read, write string }{
 	schema.Timestamp: {"Timestamps", "Timestamp"},
 }
 
+var multiline = map[bool]string{true: "MultilineAlways", false: "MultilineNever"}
+
 func fieldsName(r *schema.Record) string  { return "csvFields" + r.GoName }
 func decodeName(r *schema.Record) string  { return "csvDecode" + r.GoName }
 func columnsName(r *schema.Record) string { return "csvColumns" + r.GoName }
@@ -44,6 +46,7 @@ func Decoder(f *jen.File, r *schema.Record) {
 			s.set("Column", jen.Lit(field.Column))
 			s.flag("Text", field.Type.Scalar == schema.String)
 			s.flag("Nullable", field.Type.Nullable)
+			s.flag("Optional", field.Optional)
 			g.Values(s...)
 		}
 	})
@@ -146,8 +149,19 @@ func Input(n *schema.Node) jen.Code {
 	source, r := n.Source, n.Outputs[0].Record
 	s := endpointSettings(source.Endpoint)
 	s.flag("NoTrim", !source.Trim)
-	if source.SkipRows > 0 {
-		s.set("SkipRows", jen.Lit(source.SkipRows))
+	s.flag("NoQuote", source.NoQuote)
+	s.flag("Escape", source.Escape)
+	if source.Multiline != nil {
+		s.set("Multiline", jen.Qual(csvPath, multiline[*source.Multiline]))
+	}
+	if source.Comment != "" {
+		s.set("Comment", jen.Lit(source.Comment))
+	}
+	s.count("SkipRows", source.SkipRows)
+	s.count("SkipAfterHeader", source.SkipAfterHeader)
+	if source.SkipFooter != nil {
+		s.count("SkipFooter", *source.SkipFooter)
+		s.flag("NoFooter", *source.SkipFooter == 0)
 	}
 	if len(source.NullValues) > 0 {
 		s.set("NullValues", jen.Index().String().ValuesFunc(func(g *jen.Group) {
@@ -194,6 +208,12 @@ func (s *settings) set(name string, value jen.Code) {
 func (s *settings) flag(name string, on bool) {
 	if on {
 		s.set(name, jen.True())
+	}
+}
+
+func (s *settings) count(name string, n int) {
+	if n > 0 {
+		s.set(name, jen.Lit(n))
 	}
 }
 

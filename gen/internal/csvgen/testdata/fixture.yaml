@@ -32,6 +32,9 @@ records:
     day: {type: date, format: "Jan 2, 2006"}
     at: {type: timestamp, format: unix_ms}
     local: timestamp
+  Dump:
+    name: string
+    note: {type: "string?", optional: true}
   Order:
     id: int64
     user_id: int64
@@ -80,8 +83,19 @@ sources:
     trim: false
     timezone: Europe/Berlin
     null_values: ["\"?\""]
+  dumps:
+    record: Dump
+    path: in.csv
+    quote: none
+    escape: '\'
+    comment: "--"
+    skip_after_header: 1
+    skip_footer: 1
+  reports: {record: Dump, path: in.csv, multiline: true, skip_footer: 0}
 
 sinks:
+  dumps_out: {from: dumps, path: i.csv}
+  reports_out: {from: reports, path: j.csv}
   members_out: {from: members, path: a.csv}
   text_rows_out: {from: text_rows, path: b.csv}
   lones_out: {from: lones, path: c.csv}

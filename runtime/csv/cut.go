@@ -1,0 +1,73 @@
+package csv
+
+import (
+	"strings"
+
+	"github.com/streamgen-dev/streamgen/runtime/format"
+)
+
+// cutAll returns the extent of the whole records at the front of text, to which more may be added.
+func (l *layout) cutAll(text string) format.Extent {
+	whole := l.cut(text, len(strings.TrimSuffix(text, "\r")), false) // it may be half of a CRLF
+	if whole.Bytes == 0 {
+		// A run of NUL bytes may be longer than any record.
+		whole.Bytes = len(text) - len(strings.TrimLeft(text, "\x00"))
+	}
+	return whole
+}
+
+// cut returns the extent of the whole records in text[:stop]. What follows may show a quote to be a stray.
+func (l *layout) cut(text string, stop int, atEOF bool) (whole format.Extent) {
+	add := func(more format.Extent) {
+		whole.Bytes += more.Bytes
+		whole.Lines += more.Lines
+	}
+	for {
+		if len(l.delimiter) == 1 && !l.escape && !l.noQuote {
+			add(cutVector(text[whole.Bytes:stop], l.delimiter[0]))
+		}
+		// Up to the next quote, every line is a record.
+		quote := l.nextQuote(text[:stop], whole.Bytes)
+		if quote < 0 {
+			add(extentOf(text[whole.Bytes:l.lineStart(text, whole.Bytes, stop)]))
+			return whole
+		}
+		start := l.lineStart(text, whole.Bytes, quote)
+		r := l.record(text, start, atEOF)
+		if r.kind == unfinished || r.next > stop {
+			add(extentOf(text[whole.Bytes:start]))
+			return whole
+		}
+		add(extentOf(text[whole.Bytes:r.next]))
+	}
+}
+
+// A longRecord is the state of passing over a record that is too long to hold.
+type longRecord struct {
+	*layout
+	quoted, escaped bool
+	inCell          bool // so a quote opens none
+}
+
+// skip is a format.SkipFunc. Only multiline: true lets quotes take it past a line ending, since
+// nothing here could show one to be a stray.
+func (r *longRecord) skip(piece []byte) (passed format.Extent, ended bool) {
+	text := strings.TrimSuffix(view(piece), "\r")
+	for i := range len(text) {
+		switch c := text[i]; {
+		case r.escaped:
+			r.escaped = strings.HasPrefix(text[i:], "\r\n")
+		case c == '\\' && r.escape:
+			r.escaped, r.inCell = true, true
+		case r.quoted:
+			r.quoted, r.inCell = c != '"', false
+		case c == '\n', c == '\r' && !r.keepsCR && !strings.HasPrefix(text[i:], "\r\n"):
+			return extentOf(text[:i+1]), true
+		case c == '"' && !r.inCell:
+			r.quoted, r.inCell = r.Multiline == MultilineAlways && !r.noQuote, true
+		case !r.isPadding(c):
+			r.inCell = c != r.delimiter[len(r.delimiter)-1]
+		}
+	}
+	return extentOf(text), false
+}

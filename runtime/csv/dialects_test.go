@@ -1,0 +1,286 @@
+package csv_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	goruntime "runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/streamgen-dev/streamgen/runtime/csv"
+	"github.com/streamgen-dev/streamgen/runtime/format"
+)
+
+// notes reads an integer id, a title and a nullable note, and spells each record as id|title|note.
+func notes(options csv.InputOptions) format.Input[string] {
+	fields := []csv.Field{{Column: "id"}, {Column: "title", Text: true}, {Column: "note", Text: true, Nullable: true}}
+	return csv.NewInput(fields, func(b *csv.Batch, rows []string) {
+		for i, id := range b.Int64s(0) {
+			rows[i] = fmt.Sprint(id)
+		}
+		for field := 1; field <= 2; field++ {
+			for i, text := range b.Strings(field) {
+				rows[i] += "|" + text
+			}
+		}
+	}, options)
+}
+
+type noteFile struct {
+	text    string // under the header, unless it has its own
+	options csv.InputOptions
+	want    []string
+	errors  []string // the line of each, and then words that it has, divided by …
+}
+
+func checkNoteFiles(t *testing.T, files map[string]noteFile) {
+	for name, file := range files {
+		t.Run(name, func(t *testing.T) {
+			text, own := strings.CutPrefix(file.text, "^")
+			if !own {
+				text = "id,title,note\n" + text
+			}
+			got := read(t, notes(file.options), text)
+			assert.Equal(t, file.want, got.Records)
+			require.Len(t, got.Errors, len(file.errors))
+			for i, want := range file.errors {
+				for words := range strings.SplitSeq("in.csv:"+want, "…") {
+					assert.Contains(t, got.Errors[i], words)
+				}
+			}
+		})
+	}
+}
+
+func list(items ...string) []string { return items }
+
+func TestOpenQuotes(t *testing.T) {
+	always, never := csv.InputOptions{Multiline: csv.MultilineAlways}, csv.InputOptions{Multiline: csv.MultilineNever}
+	const twoReadings = "1,\"a,x\n2,b,y\n3,12\",z\n"
+	checkNoteFiles(t, map[string]noteFile{
+		"two readings":        {text: twoReadings, want: list("2|b|y", `3|12"|z`), errors: list(`2: column "title"…quote: none…multiline: true`)},
+		"multiline: true":     {text: twoReadings, options: always, want: list("1|a,x\n2,b,y\n3,12|z")},
+		"quote: none":         {text: twoReadings + "4,\"d\",\"\"\n", options: csv.InputOptions{NoQuote: true}, want: list(`1|"a|x`, "2|b|y", `3|12"|z`, `4|"d"|""`)},
+		"multiline: false":    {text: "1,a,\"x\ny\"\n2,\"b\",y", options: never, want: list("2|b|y"), errors: list("2:…`multiline` is false", "3:")},
+		"closed by the next":  {text: "1,\"a,x\n2,12\",y\n", want: list(`2|12"|y`), errors: list("2:")},
+		"first line is short": {text: "1,\"a\n2,b,y\nend\",z\n", want: list("1|a\n2,b,y\nend|z")},
+		"next line is prose":  {text: "1,a,\"x\nso, then, y\"\n", want: list("1|a|x\nso, then, y")},
+		"two cells of lines":  {text: "1,\"a\nb\",\"\nc\n\"\n2,b,\n", want: list("1|a\nb|\nc\n", "2|b|")},
+		"records within":      {text: "1,\"a\n2,b,\n\n3,c,\n4,d,\n5,12\",\n", want: list("2|b|", "3|c|", "4|d|", `5|12"|`), errors: list("2:")},
+		"closed by an opener": {text: "1,\"a\n2,\"b\",y\n", want: list("2|b|y"), errors: list("2:")},
+		"closed too narrow":   {text: "1,\"a\n2,b,12\"\n", want: list(`2|b|12"`), errors: list("2:")},
+		"real but too wide":   {text: "1,\"a\nb\",x,y\n2,b,\n", want: list("2|b|"), errors: list("2: the row has 4 cells")},
+		"one on every line":   {text: "1,\"a,\n2,\"b,\n3,\"c,\n4,d,", want: list("4|d|"), errors: list("2:", "3:", "4:")},
+		"never closed":        {text: "1,\"a\n2,b,\n", want: list("2|b|"), errors: list("2:")},
+		"never closed, true":  {text: "1,\"a\n2,b,\n", options: always, errors: list("2:…never closes")},
+		"no header":           {text: "^1;\"a;x\n2;b;y\n", options: csv.InputOptions{NoHeader: true}, want: list("2|b|y"), errors: list("1:")},
+		"text after a quote":  {text: "1,\"Big\" Joe,\n", errors: list("2:…quote: none")},
+	})
+}
+
+func TestBackslashEscapes(t *testing.T) {
+	escape, dump := csv.InputOptions{Escape: true}, csv.InputOptions{Escape: true, NoQuote: true, NoHeader: true, NoTrim: true}
+	checkNoteFiles(t, map[string]noteFile{
+		"Spark": {text: `1,"say \"hi\", ok","27\""` + "\n" + `2,"a\\",C:\data` + "\n", options: escape, want: list(`1|say "hi", ok|27"`, `2|a\|C:\data`)},
+		"MySQL": {
+			text: "^1\ta\\\tb\r\\\nc\t\\N\n2\t\"\\0\\\\\t\\\\N\nx\t\t\n", options: dump,
+			want: list("1|a\tb\r\nc|", "2|\"\x00\\|\\N"), errors: list("5:"),
+		},
+		"MySQL, enclosed":  {text: "1,\"a\\\nb \"\"c\"\"\",x\\,y\r\n", options: escape, want: list("1|a\nb \"c\"|x,y")},
+		"PostgreSQL":       {text: "^1\ta\\tb\\r\\n\t\\N\n\\.\n", options: dump, want: list("1|a\tb\r\n|")},
+		"lines end in CR":  {text: "^id,title,note\r1,a\\,b,\r2,b,\r", options: escape, want: list("1|a,b|", "2|b|")},
+		"null is required": {text: "\\N,a,\n1,\\N,\n", options: escape, errors: list(`2: column "id": \N is null`, `3: column "title": \N is null`)},
+		"unquoted quotes":  {text: "1,a\"\"\\\\,\\\"x\n", options: escape, want: list(`1|a""\|"x`)},
+		"comment":          {text: "# C:\\\n1,a,\n", options: csv.InputOptions{Escape: true, Comment: "#"}, want: list("1|a|")},
+		"not set": {
+			text:   `1,"say \"hi\"",` + "\n" + `\N,a,` + "\n" + `1,a\,b,` + "\n" + `2,"27\"",`,
+			errors: list("2:…`escape", "3:…`escape", "4:…`escape", "5:…`escape"),
+		},
+	})
+}
+
+func TestLinesThatAreNotData(t *testing.T) {
+	comment := csv.InputOptions{Comment: "#"}
+	const header = "id,title,note\n"
+	checkNoteFiles(t, map[string]noteFile{
+		"comments":           {text: "^" + strings.Repeat("#\n", 200) + "#id,title,note\n" + header + "#1,a,\n# \xFF,\"x\n2,#b,\n#", options: comment, want: list("2|#b|")},
+		"comment in a cell":  {text: "1,\"a\n# b\",\n", options: comment, want: list("1|a\n# b|")},
+		"comment, no header": {text: "^#;;;;\n1,a,\n", options: csv.InputOptions{Comment: "#", NoHeader: true}, want: list("1|a|")},
+		"comment not set":    {text: "1,a,\n# note\n", want: list("1|a|"), errors: list("3:…`comment: \"#\"`")},
+
+		"units":         {text: "\n\"no.\",\"two\nlines\",\n,,\n1,a,\n", options: csv.InputOptions{SkipAfterHeader: 2}, want: list("1|a|")},
+		"units not set": {text: "no.,text,text\n1,a,\n", want: list("1|a|"), errors: list("2:…`skip_after_header: 1`")},
+		"more units":    {text: "no.,,\nint,text,text\n", options: csv.InputOptions{SkipAfterHeader: 1}, errors: list("3:…`skip_after_header: 2`")},
+
+		"footer":         {text: "1,a,\n2,b,\n\n3,\"sum\r\n,,\nend\n \n", options: csv.InputOptions{SkipFooter: 2}, want: list("1|a|", "2|b|")},
+		"only a footer":  {text: "end", options: csv.InputOptions{SkipFooter: 3}},
+		"footer not set": {text: "1,a,\nCount,1,x\n(1 row)\n", want: list("1|a|"), errors: list("3:…`skip_footer`", "4:…`skip_footer`")},
+
+		"NULs lead":       {text: "^\x00\x00" + header + "\x00\x001,a,\n\x00\"2\",\"b\nc\",\n\x00\x00", want: list("1|a|", "2|b\nc|")},
+		"NULs within":     {text: "1,a\x00,\n2,\"b\x00\x00\x00\x00\",\n3,c,x\x00\x00", errors: list("2:…NUL", "3:…NUL", "4:…NUL")},
+		"NUL in quotes":   {text: "1,\"a\x00b\",\n", want: list("1|a\x00b|")},
+		"formula":         {text: "=\"007\",=\"a\",\n\"=\"\"8\"\"\",b,\n=\"\",c,\n", want: list(`7|="a"|`, "8|b|"), errors: list("4:")},
+		"renamed":         {text: "^id,title,remark\n1,a,x\n", errors: list(`1:…"note"…"remark"…optional`)},
+		"unnamed is none": {text: "^,id,title\n0,1,a\n", want: list("1|a|")},
+	})
+}
+
+func TestOptionalColumnMayBeAbsent(t *testing.T) {
+	in := csv.NewInput([]csv.Field{{Column: "id", Text: true}, {Column: "note", Text: true, Nullable: true, Optional: true}},
+		func(b *csv.Batch, rows []string) { copy(rows, b.Strings(0)) }, csv.InputOptions{})
+	assert.Equal(t, outcome[string]{Records: list("1"), Lines: []int{2}}, read(t, in, "id,notes,town\n1,x,y\n"))
+}
+
+func TestTotalsRow(t *testing.T) {
+	for _, last := range []string{"Total,3,\n", " GRAND TOTAL ,3,", "\"sum\",3,\r\n\n,,\n", ",Totals,3\n", "Total\n"} {
+		text := "a,b,c\nTotal,1,\nx,2,\n" + last
+		got := read(t, textRows, text)
+		assert.Equal(t, []Texts{{"Total", "1", ""}, {"x", "2", ""}}, got.Records)
+		require.Len(t, got.Errors, 1)
+		assert.Regexp(t, "^in.csv:4: .*skip_footer", got.Errors[0])
+
+		got = read(t, csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{SkipFooter: 1}), text)
+		assert.Equal(t, []int{2, 3}, got.Lines)
+		assert.Empty(t, got.Errors)
+	}
+	for _, last := range []string{"Total cost,3,\n", "x,Total,\n", "x,\"y\nTotal,\",z\n"} {
+		assert.Equal(t, []int{2}, read(t, textRows, "a,b,c\n"+last).Lines)
+	}
+	asData := csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{NoFooter: true})
+	assert.Equal(t, []Texts{{"Total", "3", ""}}, read(t, asData, "a,b,c\nTotal,3,\n").Records)
+}
+
+func TestJoinedFiles(t *testing.T) {
+	const part = "\uFEFFid,title,note\r\nno.,,\r\n1,a,\r\n9,sum,"
+	checkNoteFiles(t, map[string]noteFile{
+		"typed":             {text: "1,a,\n\uFEFF\"id\",\"title\",\"note\"\r\n2,b,\nID, Title, Note,\n", want: list("1|a|", "2|b|")},
+		"no line ending":    {text: "1,a,xid,title,note\n2,b,\"y\"\uFEFFid,title,note\n3,c,id,title,note", want: list("1|a|x", "2|b|y", "3|c|")},
+		"units and footers": {text: "^" + part + "\n" + part + part, options: csv.InputOptions{SkipAfterHeader: 1, SkipFooter: 1}, want: list("1|a|", "1|a|", "1|a|")},
+		"another order":     {text: "1,a,\nid,note,title\n", want: list("1|a|"), errors: list("3: fatal: this is a header with other columns")},
+		"a column more":     {text: "1,a,\nid,title,note,year\n", want: list("1|a|"), errors: list("3: fatal:")},
+		"no header":         {text: "^\uFEFF1,a,\n\uFEFF\"2\",b,\n", options: csv.InputOptions{NoHeader: true}, want: list("1|a|", "2|b|")},
+	})
+
+	got := read(t, textRows, "a,b,c\na,b,x\n\uFEFF\"a\",\"b\",\"c\"\r\n A , B , C \na,a,a\nb,a,c\n")
+	assert.Equal(t, []Texts{{"a", "b", "x"}, {"a", "a", "a"}}, got.Records)
+	assert.Equal(t, list("b,a,c"), got.Raw)
+	assert.Equal(t, []Lone{{"Text"}, {"context"}}, read(t, lones, "text\nText\ntext\ncontext\n").Records)
+}
+
+// Nothing here ends the file, as nothing ends one that is followed.
+func TestFollowedFileMoves(t *testing.T) {
+	const header, rows = "id,title,note\n", "1,a,\n2,b,\n3,c,\n"
+	for text, waiting := range map[string]string{
+		header + "9,a,\"oops\n1,a,\n":            "",
+		header + "9,\"oops\n" + rows:             "",
+		header + rows + "\"\nbad\n" + rows:       "",
+		"\"Title\n" + header + rows:              "",
+		header + rows + "Total,a,\n":             "",
+		header + rows + "9,a,\"Dear Ann,\nso\n":  "9,a,\"Dear Ann,\nso\n",
+		header + rows + "9,\"a\n1,a,\nmore text": "9,\"a\n1,a,\nmore text",
+	} {
+		decoder, header, err := notes(csv.InputOptions{}).Begin([]byte(text), false)
+		require.NoError(t, err)
+		require.NotNil(t, decoder, text)
+		rest := text[header.Bytes:]
+		assert.Equal(t, waiting, rest[decoder.(format.Framer).Frame([]byte(rest), false, true).Bytes:], text)
+	}
+}
+
+func TestFollowedFileWithWrongHeader(t *testing.T) {
+	for text, want := range map[string]string{
+		"id,name,note\n":                    `no column "title"`,
+		"Report\nid,title,remark\n":         "optional",
+		"id,title,note,id\n":                "twice",
+		"key,name,remark\n":                 "found no header",
+		"1,a b,c\n2,d,e\n":                  "header: false",
+		"id:title:note\n":                   "delimiter",
+		strings.Repeat("1,2\n", 5):          "found no header",
+		"id,ti":                             "",
+		"id,name,note":                      "",
+		"id,title,note\n":                   "",
+		"id,title,note,\"two\n":             "",
+		"Report\nMarch 2024, draft\n\nid,t": "",
+		"Report,,\nMarch,,\ntitle,Notes\n":  "",
+	} {
+		err := notes(csv.InputOptions{}).(format.HeaderChecker).CheckHeader([]byte(text))
+		if want == "" {
+			assert.NoError(t, err, text)
+		} else {
+			assert.ErrorContains(t, err, want, text)
+		}
+	}
+}
+
+func TestLineOfDelimitersTakesLittleMemory(t *testing.T) {
+	commas := strings.Repeat(",", 4<<20)
+	for text, want := range map[string]string{
+		"a,b,c\n" + commas + "\nx,y,z\n":  "",
+		"a,b,c\nx" + commas + "\nx,y,z\n": "in.csv:2: the row has 4194305 cells",
+		"a,b,c" + commas + "\nx,y,z\n":    "in.csv:1: found no header, and this line has more than",
+	} {
+		var before, after goruntime.MemStats
+		data := []byte(text)
+		goruntime.ReadMemStats(&before)
+		got := readBlocks(t, textRows, data, len(data)+1)
+		goruntime.ReadMemStats(&after)
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(4*len(text)))
+		if want == "" {
+			assert.Equal(t, outcome[Texts]{Records: []Texts{{"x", "y", "z"}}, Lines: []int{3}}, got)
+		} else {
+			assert.Contains(t, strings.Join(got.Errors, ""), want)
+		}
+	}
+}
+
+func TestLongRecordEnds(t *testing.T) {
+	for _, test := range []struct {
+		options      csv.InputOptions
+		record, rest string
+	}{
+		{csv.InputOptions{}, "1,\"a\r\n", "b\"\n"},
+		{csv.InputOptions{}, "1,a\r", "2,b,\n"},
+		{csv.InputOptions{Escape: true}, "1,a\r\\\nb\\\r\nc\\\\\n", "2,b,\n"},
+		{csv.InputOptions{Multiline: csv.MultilineAlways}, "1, \"a\"\"\nb\",12\"\n", "2,\"b\",\n"},
+	} {
+		decoder, _, err := notes(test.options).Begin([]byte("id,title,note\n"), true)
+		require.NoError(t, err)
+		text := test.record + test.rest
+		for size := 1; size <= len(text); size++ {
+			skip, at := decoder.(format.Skipper).Skip(), 0
+			for end, ended := size, false; !ended; end += size {
+				var passed format.Extent
+				passed, ended = skip([]byte(text[at:min(end, len(text))]))
+				at += passed.Bytes
+			}
+			assert.Equal(t, test.record, text[:at])
+		}
+	}
+}
+
+func TestEscapedDumpsReadBack(t *testing.T) {
+	r := rand.New(rand.NewPCG(11, 12))
+	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\x00", `\0`)
+	for name, dump := range map[string]struct {
+		delimiter string
+		cell      func(string) string
+	}{
+		"MySQL":      {"\t", strings.NewReplacer(`\`, `\\`, "\t", "\\\t", "\n", "\\\n", "\x00", `\0`).Replace},
+		"PostgreSQL": {"§", strings.NewReplacer(`\`, `\\`, "§", `\§`, "\t", `\t`, "\n", `\n`, "\r", `\r`, "\x00", `\0`).Replace},
+		"Spark":      {",", func(s string) string { return `"` + quoted.Replace(s) + `"` }},
+	} {
+		text, rows := strings.Join(list("a", "b", "c"), dump.delimiter)+"\n", make([]Texts, 400)
+		for i := range rows {
+			rows[i] = Texts{"x" + awkwardText(r), awkwardText(r) + pick(r, "", `\`, `\N`), awkwardText(r) + pick(r, "x", `\`)}
+			text += strings.Join(list(dump.cell(rows[i].A), dump.cell(rows[i].B), dump.cell(rows[i].C)), dump.delimiter) + "\n"
+		}
+		got := read(t, csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{
+			Escape: true, NoQuote: name != "Spark", NoTrim: true, Multiline: csv.MultilineAlways, Delimiter: []rune(dump.delimiter)[0],
+		}), text)
+		require.Empty(t, got.Errors, name)
+		require.Equal(t, rows, got.Records, name)
+	}
+}

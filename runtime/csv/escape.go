@@ -1,0 +1,105 @@
+package csv
+
+import (
+	"bytes"
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// escapes are the kinds of escape in a cell.
+type escapes uint8
+
+const (
+	doubledQuotes escapes = 1 << iota
+	backslashes
+)
+
+// escapedNull is how a file with backslash escapes spells null.
+const escapedNull = `\N`
+
+// The letters that MySQL or PostgreSQL write after a backslash, and what each stands for.
+const (
+	escapeLetters = "0bfnrtvZ"
+	escapedBytes  = "\x00\b\f\n\r\t\v\x1A"
+)
+
+// isEscaped reports whether a backslash makes text[i] data.
+func (d dialect) isEscaped(text string, i int) bool {
+	return d.escape && (i-len(strings.TrimRight(text[:i], `\`)))%2 == 1
+}
+
+// unescape writes what text says, which is never longer than text.
+func (d dialect) unescape(to *strings.Builder, text string, kinds escapes) {
+	marks := [...]string{doubledQuotes: `"`, backslashes: `\`, doubledQuotes | backslashes: `"\`}[kinds]
+	for i := strings.IndexAny(text, marks); i >= 0 && i+1 < len(text); i = strings.IndexAny(text, marks) {
+		to.WriteString(text[:i])
+		c := text[i+1]
+		switch letter := strings.IndexByte(escapeLetters, c); {
+		case c == d.delimiter[0]:
+		case letter >= 0:
+			c = escapedBytes[letter]
+		case c >= utf8.RuneSelf || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)):
+			to.WriteByte('\\') // no writer escapes these, and Spark leaves C:\data as it is
+		}
+		to.WriteByte(c)
+		text = text[i+2:]
+	}
+	to.WriteString(text)
+}
+
+// filler is a byte that means nothing to the scanners, and is part of no clean value.
+func (d dialect) filler() byte {
+	if d.delimiter == "@" {
+		return '`'
+	}
+	return '@'
+}
+
+// mask overwrites what would mislead the scanners in a copy of some records, so that they need know
+// only one dialect. It returns how many CRs and LFs it has hidden.
+func (d dialect) mask(text []byte) (breaks int) {
+	filler := d.filler()
+	if d.escape {
+		for at := range indexes(text, '\\') {
+			size := 2
+			if bytes.HasPrefix(text[at+1:], []byte("\r\n")) {
+				size = 3
+			}
+			for i := at; i < min(at+size, len(text)); i++ {
+				breaks += bit(isBreak(text[i]))
+				if text[i] < utf8.RuneSelf || text[i] == d.delimiter[0] {
+					text[i] = filler
+				}
+			}
+		}
+	}
+	if d.keepsCR {
+		for at := range indexes(text, '\r') {
+			if !bytes.HasPrefix(text[at:], []byte("\r\n")) {
+				text[at] = filler
+				breaks++
+			}
+		}
+	}
+	if d.noQuote {
+		for at := range indexes(text, '"') {
+			text[at] = filler
+		}
+	}
+	return breaks
+}
+
+// indexes yields where c is in text, which may change on the way.
+func indexes(text []byte, c byte) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at := 0; ; at++ {
+			n := bytes.IndexByte(text[at:], c)
+			if n < 0 || !yield(at+n) {
+				return
+			}
+			at += n
+		}
+	}
+}

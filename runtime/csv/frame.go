@@ -1,0 +1,101 @@
+package csv
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/streamgen-dev/streamgen/runtime/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format"
+)
+
+// totalsLabels are what a row of totals starts with.
+var totalsLabels = []string{"total", "totals", "grand total", "sum"}
+
+// frame is cutAll, but holds back the lines that would not be data if the file ended after them.
+func (l *layout) frame(text string, atEOF, live bool) format.Frame {
+	// Files that were joined into one each have their footer, and their rows under the header.
+	joined := false
+	if l.SkipFooter > 0 || l.SkipAfterHeader > 0 {
+		switch start, end := l.nextHeader(text, atEOF); {
+		case start == 0:
+			return l.frameHeader(text, end, atEOF)
+		case start > 0:
+			text, atEOF, joined = text[:start], true, true
+		}
+	}
+	if l.SkipFooter > 0 {
+		return l.frameFooter(text, atEOF)
+	}
+	if !l.NoFooter && !live {
+		if frame, ok := l.frameTotals(text, atEOF); ok {
+			return frame
+		}
+	}
+	if joined {
+		return format.Frame{Extent: extentOf(text)}
+	}
+	return format.Frame{Extent: l.cutAll(text)}
+}
+
+// frameHeader skips a repeated header, which ends at end, and the rows under it.
+func (l *layout) frameHeader(text string, end int, atEOF bool) format.Frame {
+	p := preamble{source: l.source, text: text, atEOF: atEOF, delimiters: l.delimiter}
+	end = p.skipUnderHeader(end, l.dialect, l.cells(l.named))
+	if p.starved {
+		return format.Frame{}
+	}
+	return format.Frame{Extent: extentOf(text[:end]), Skip: true}
+}
+
+func (l *layout) frameFooter(text string, atEOF bool) format.Frame {
+	rows := text[:l.lastLines(text, l.SkipFooter, atEOF)]
+	switch {
+	case !atEOF:
+		return format.Frame{Extent: l.cutAll(rows)}
+	case rows == "":
+		return format.Frame{Extent: extentOf(text), Skip: true}
+	}
+	return format.Frame{Extent: extentOf(rows)}
+}
+
+// frameTotals is ok if the last row so far looks like a row of totals.
+func (l *layout) frameTotals(text string, atEOF bool) (frame format.Frame, ok bool) {
+	start := l.lastLines(text, 1, atEOF)
+	end, next, _ := plainLine(text, start, atEOF)
+	start += lead(text[start:end])
+	line := text[start:end]
+	label := strings.TrimSpace(l.firstText(line))
+	if !slices.ContainsFunc(totalsLabels, func(s string) bool { return strings.EqualFold(s, label) }) || l.compare(line) == sameHeader {
+		return frame, false
+	}
+	if start > 0 && start == lead(text) {
+		return format.Frame{Extent: format.Extent{Bytes: start}, Skip: true}, true
+	}
+	if atEOF && start == 0 {
+		return format.Frame{Extent: extentOf(text[:next]), Reason: "the last row starts with " + cell.Quote(label) +
+			", so it may hold the totals of the others; set `skip_footer: 1` to drop it, or `skip_footer: 0` if it is data"}, true
+	}
+	// The line may also be the last of a quoted cell.
+	start = lastBreak(text[:start]) + 1
+	before := l.cut(text, start, atEOF)
+	return format.Frame{Extent: before}, !atEOF || before.Bytes == start
+}
+
+// lastLines returns where the last n whole lines that say something start, or 0 if there are fewer.
+func (l *layout) lastLines(text string, n int, atEOF bool) int {
+	end := len(text)
+	if !atEOF {
+		end = lastBreak(strings.TrimSuffix(text, "\r")) // as for nextHeader, that line is not yet whole
+	}
+	for end > 0 {
+		start := lastBreak(text[:end]) + 1
+		if !l.saysNothing(text[start:end]) {
+			n--
+		}
+		if n == 0 {
+			return start
+		}
+		end = start - 1
+	}
+	return 0
+}

@@ -1,0 +1,134 @@
+package csv
+
+import "strings"
+
+// enoughRecords is how many good records in a row, all within one quoted cell, show that its quote
+// is a stray. The number is a judgement: fewer may be chance, and a followed file waits for them.
+const enoughRecords = 3
+
+// A record is a line, or the lines that a quoted cell joins.
+type record struct {
+	kind             recordKind
+	start, end, next int // the text lies between its lead and its line ending
+}
+
+type recordKind uint8
+
+const (
+	unfinished  recordKind = iota // more text is needed to tell
+	cellsRecord                   // a row, good or bad
+	commentLine
+	strayLine // a line whose open quote does not join it to the next
+	unclosed  // the rest of the file
+)
+
+// record measures the record at from. Cutting and decoding both ask it about every line that leaves a
+// quote open, and must agree although a block may end before the lines that showed a quote to be a
+// stray. They do, because a quote that is still open at the end of the text is a stray too.
+func (l *layout) record(text string, from int, atEOF bool) record {
+	r := record{kind: cellsRecord, start: from + lead(text[from:])}
+	d := l.dialect
+	if l.isComment(text[r.start:]) {
+		r.kind, d = commentLine, dialect{noQuote: true}
+	}
+	var whole bool
+	if r.end, r.next, whole = d.line(text, r.start, atEOF); !whole {
+		return record{}
+	}
+	open := d.openQuote(text[r.start:r.end], 0)
+	switch {
+	case open < 0:
+		return r
+	case l.Multiline == MultilineNever:
+		r.kind = strayLine
+		return r
+	}
+	return l.followQuote(text, r, open, atEOF)
+}
+
+// followQuote measures a record whose first line leaves a quote open, so many bytes into it.
+func (l *layout) followQuote(text string, first record, open int, atEOF bool) record {
+	stray, r := first, first
+	stray.kind = strayLine
+	doubts := l.Multiline == MultilineIfClear
+	for inARow := 0; r.next < len(text); {
+		from := r.next
+		var whole bool
+		if r.end, r.next, whole = l.line(text, from, atEOF); !whole {
+			return record{}
+		}
+		line := text[from:r.end]
+		if doubts && from == first.next && l.hasTwoReadings(text[first.start:first.end], open, line) {
+			return stray
+		}
+		closing := l.closingQuote(line, 0)
+		switch {
+		case closing < 0:
+			if doubts && l.isRecord(line) {
+				inARow++
+			} else if !l.saysNothing(line) {
+				inARow = 0
+			}
+			if inARow == enoughRecords {
+				return stray
+			}
+		case doubts && !l.mayFollowQuote(line[closing+1:l.nextDelimiter(line, closing+1)]):
+			return stray
+		case l.openQuote(line, closing+1) >= 0:
+			inARow = 0
+		case doubts && !l.hasWidth(text[r.start:r.end]) && l.holdsRecord(text[first.next:r.end]):
+			return stray
+		default:
+			return r
+		}
+	}
+	switch {
+	case !atEOF:
+		return record{}
+	case doubts:
+		return stray
+	}
+	r.kind = unclosed
+	return r
+}
+
+// hasTwoReadings reports whether a line and the next would each be a good record without the quote at open.
+func (l *layout) hasTwoReadings(line string, open int, next string) bool {
+	return l.mayHaveWidth(line) && l.isRecord(next) && l.isRecord(line[:open]+line[open+1:])
+}
+
+// holdsRecord reports whether any line of text is a good record.
+func (l *layout) holdsRecord(text string) bool {
+	for at := 0; at < len(text); {
+		end, next, _ := l.line(text, at, true)
+		if l.isRecord(text[at:end]) {
+			return true
+		}
+		at = next
+	}
+	return false
+}
+
+// isRecord reports whether one line, alone, is a good record.
+func (l *layout) isRecord(line string) bool {
+	return l.mayHaveWidth(line) && l.hasWidth(line) && l.decodes(line)
+}
+
+func (l *layout) mayHaveWidth(line string) bool {
+	return strings.Count(line, l.delimiter)+1 >= l.cells(l.named)
+}
+
+func (l *layout) hasWidth(record string) bool {
+	n, named, loose := 0, l.cells(l.named), l.looseEnd
+	for raw := range l.split(record) {
+		n++
+		loose = loose && (n <= named || l.isEmpty(raw))
+	}
+	return n == l.cells(l.width) || loose && n >= named
+}
+
+// saysNothing reports whether a line is blank, a comment, or a row of empty cells.
+func (l *layout) saysNothing(line string) bool {
+	line = line[lead(line):]
+	return l.isBlank(line) || l.isComment(line) || l.firstText(line) == ""
+}

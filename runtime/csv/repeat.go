@@ -1,0 +1,143 @@
+package csv
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/streamgen-dev/streamgen/runtime/format"
+)
+
+const otherColumns = "this is a header with other columns, or another order, than the file's first, so the rows below it would be misread; " +
+	"read the files that were joined with a glob or, if the row is data, set `header: false` and `skip_rows`"
+
+// A header is what is kept of a file's header, to know it when joining files has repeated it.
+type header struct {
+	text    string
+	name    string          // of its column, if it has only one
+	keys    map[string]bool // of its names
+	columns []int           // of the fields
+	width   int             // cells up to the last name
+	// decodes is set if it would pass for a record. If not, only bad records need be compared with it.
+	decodes bool
+	// ends has a bit for the first and last bytes of each name, whatever their case.
+	ends [32]uint32
+}
+
+func (l *layout) newHeader(b *binding) *header {
+	h := &header{text: strings.Clone(b.text), keys: map[string]bool{}, columns: b.columns, width: filled(b.cells)}
+	if h.width == 1 {
+		h.name = strings.Clone(b.cells[0])
+	}
+	h.decodes = l.isRecord(b.text) || !slices.ContainsFunc(l.fields, func(f Field) bool { return !f.Text })
+	// A space or a filler may hide any end.
+	for i := range h.ends {
+		h.ends[i] = 1
+	}
+	h.ends[0] = ^uint32(0)
+	for i, name := range b.cells {
+		if name != "" {
+			h.keys[strings.Clone(b.keys[i])] = true
+			h.ends[name[0]&31] |= 1 << (name[len(name)-1] & 31)
+		}
+	}
+	return h
+}
+
+type likeness uint8
+
+const (
+	notHeader likeness = iota
+	sameHeader
+	otherHeader
+)
+
+// compare tells a header, most of whose cells are names of the first one, from a row of data.
+func (l *layout) compare(record string) likeness {
+	h := l.header
+	if h == nil {
+		return notHeader
+	}
+	cells := l.texts(record)
+	named := cells[:filled(cells)]
+	if h.width == 1 {
+		// In a list of words, one that differs from the header in case is just a word.
+		if len(named) == 1 && named[0] == h.name {
+			return sameHeader
+		}
+		return notHeader
+	}
+	known := map[string]bool{}
+	for _, name := range named {
+		if k := key(name); h.keys[k] {
+			known[k] = true
+		}
+	}
+	switch {
+	case record == h.text:
+		return sameHeader
+	case len(known) < 2 || 2*len(known) <= len(named):
+		return notHeader
+	case len(named) == h.width && slices.Equal(l.bind(row{cells: cells}).columns, h.columns):
+		return sameHeader
+	}
+	return otherHeader
+}
+
+// refuseHeaders keeps out of a batch the headers that read as records.
+func (b *Batch) refuseHeaders() {
+	if b.header == nil || !b.header.decodes {
+		return
+	}
+	ends, suspects := &b.header.ends, allRows[:len(b.rows)]
+	for field := 0; field < len(b.fields) && len(suspects) > 0; field++ {
+		c, rows := b.column(field)
+		if rows == nil {
+			continue
+		}
+		n := 0
+		for _, i := range suspects {
+			start, end := c.unquote(c.raw(rows[i]))
+			b.odd[uint8(n)] = i
+			n += int(ends[c.text.byte(start)&31] >> (c.text.byte(end-1) & 31) & 1)
+		}
+		suspects = b.odd[:n]
+	}
+	for _, i := range suspects {
+		if span := b.spans[i]; b.compare(b.block[span.Start:span.End]) != notHeader {
+			b.faults[int(i)] = otherColumns // or no fault at all, as review will find
+		}
+	}
+}
+
+// gluedHeader returns where a header starts at the end of text, or -1. It is there when a file that
+// lacks its last line ending is joined to another.
+func (l *layout) gluedHeader(text string) int {
+	if l.header == nil || l.header.width == 1 {
+		return -1
+	}
+	before, found := strings.CutSuffix(text, l.header.text)
+	if !found {
+		return -1
+	}
+	return len(strings.TrimSuffix(before, format.BOM))
+}
+
+// nextHeader returns the bounds of the first exact copy of the header in text, with its line
+// ending, or -1.
+func (l *layout) nextHeader(text string, atEOF bool) (start, end int) {
+	for from := 0; l.header != nil; {
+		n := strings.Index(text[from:], l.header.text)
+		if n < 0 {
+			break
+		}
+		start = len(strings.TrimSuffix(text[:from+n], format.BOM))
+		from += n + len(l.header.text)
+		if from < len(text) && !isBreak(text[from]) {
+			continue
+		}
+		if _, end, whole := plainLine(text, from, atEOF); whole && (l.header.width > 1 || start == 0 || isBreak(text[start-1])) {
+			return start, end
+		}
+	}
+	return -1, -1
+}
