@@ -83,6 +83,11 @@ func (s Source[T]) readOnce(ctx context.Context, r connector.Reading[T]) error {
 		return replacedError(r.UID, slices.Min(slices.Collect(maps.Keys(gone))), "is in the checkpoint, but no longer among the source's files")
 	}
 	matches, void := withoutVoid(matches, r.Saved)
+	for _, name := range void {
+		if r.PassOver != nil {
+			r.PassOver(name)
+		}
+	}
 	if len(matches) == 0 { // a source ends with its last partition, so it needs one
 		r.Add(connector.Partition[T]{Name: void[0], Next: noBlocks[T]})
 	}
