@@ -16,8 +16,8 @@ import (
 
 const defaultSchema = "pipeline.yaml"
 
-// checkOwner refuses to generate the package of one schema from another. It warns of a
-// go:generate line that a renamed schema has left behind.
+// checkOwner refuses to generate the package of one schema from another. It warns of a directive
+// that a renamed schema has left behind.
 func (f *folder) checkOwner(path string, p *schema.Pipeline) (warnings []string, err error) {
 	const refusal = "%s: this folder is the package of %s, and a package holds one pipeline; move %s to a folder of its own or, to use it instead, %s"
 	name := filepath.Base(path)
