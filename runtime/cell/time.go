@@ -31,19 +31,21 @@ func (x Syntax) Date(s, layout string) (time.Time, error) {
 // Timestamp reads an instant, in UTC. The layout is a field's format, or empty.
 func (x Syntax) Timestamp(s, layout string) (time.Time, error) {
 	r, err := x.read(s, layout)
-	seconds := r.wall - int64(r.offset)
-	last := seconds
-	if err == nil && !r.hasOffset && (x.Zone != nil && x.Zone != time.UTC || r.abbreviation != "") {
-		seconds, last, err = r.instants(x.Zone)
-	}
-	if err == nil && (seconds < firstSecond || seconds > lastSecond) {
-		err = errors.New("it is outside the years 0000 to 9999")
-	}
 	if err != nil {
 		return time.Time{}, refuse(s, "a timestamp", err)
 	}
-	if last != seconds {
-		return x.repeated(s, time.Unix(seconds, int64(r.nanos)), time.Unix(last, int64(r.nanos)))
+	seconds := r.wall - int64(r.offset)
+	if !r.hasOffset && (x.Zone != nil && x.Zone != time.UTC || r.abbreviation != "") {
+		var last int64
+		if seconds, last, err = r.instants(x.Zone); err != nil {
+			return time.Time{}, refuse(s, "a timestamp", err)
+		}
+		if last != seconds {
+			return x.repeated(s, time.Unix(seconds, int64(r.nanos)), time.Unix(last, int64(r.nanos)))
+		}
+	}
+	if seconds < firstSecond || seconds > lastSecond {
+		return time.Time{}, refuse(s, "a timestamp", errors.New("it is outside the years 0000 to 9999"))
 	}
 	return time.Unix(seconds, int64(r.nanos)).UTC(), nil
 }
