@@ -50,15 +50,17 @@ func (d lineDecoder[T]) Decode(block string, rows *format.Rows[T]) {
 	for next, number := 0, 0; next < len(block); number++ {
 		start, end := next, 0
 		end, next = d.lines.Line(block, start)
-		if start = textline.Content(block, start, end); start == end || d.comment.starts(block[start:end]) {
-			continue
+		if block[start] != '{' || d.comment != "" {
+			if start = textline.Content(block, start, end); start == end || d.comment.starts(block[start:end]) {
+				continue
+			}
 		}
 		text, first := block[start:end], number
 		if opens(text) {
 			end, next, number = d.extend(block, end, next, number)
 			text = d.comment.erase(block[start:end], false, true)
 		}
-		if c.object.load(text) {
+		if n := c.object.loadFirst(text); n == len(text) || c.object.close(n) {
 			c.add(first, start, text)
 		} else {
 			d.split(&c, first, start, text)
@@ -66,7 +68,7 @@ func (d lineDecoder[T]) Decode(block string, rows *format.Rows[T]) {
 	}
 }
 
-// split reads text, which is not one good object, as several. What is broken, and all after it, is
+// split reads text, which is more or less than one good object. What is broken, and all after it, is
 // one bad record. Objects that start on one line share its number, and are never in two blocks.
 func (d lineDecoder[T]) split(c *collector[T], line, start int, text string) {
 	for text != "" {

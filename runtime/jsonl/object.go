@@ -15,7 +15,6 @@ type Object struct {
 	nullValues []string
 	inString   cell.Syntax
 	values     []value // by slot
-	end        int     // of the object in text
 
 	// Objects mostly repeat the keys of the one before, so each is first compared with its forerunner.
 	members []member
@@ -49,7 +48,7 @@ func newObject(l *layout, options *Options) *Object {
 }
 
 // Text returns the object as the file has it.
-func (o *Object) Text() string { return o.text[:o.end] }
+func (o *Object) Text() string { return o.text[:wholeLength(o.text)] }
 
 // load checks text and locates its columns.
 func (o *Object) load(text string) bool { return o.close(o.loadFirst(text)) }
@@ -62,8 +61,7 @@ func (o *Object) loadFirst(text string) int {
 	if i < 0 {
 		return i
 	}
-	o.end = o.object(i, nil, false, 1)
-	return o.end
+	return o.object(i, nil, false, 1)
 }
 
 // object passes the object at i, which is the value of parent, or the whole record.
