@@ -274,6 +274,8 @@ func (s *typedSource[T]) whyNotOnFlink() string {
 		return "it has follow: true"
 	case files.Reload > 0:
 		return "it has reload"
+	case s.ByOrder != nil && !s.timed: // its blocks would be decoded apart, each by some worker
+		return "it has repeated_hour: by_order without event_time"
 	case slices.Contains(files.Paths, "-"):
 		return "it reads standard input, unless -source " + s.node.Name + "=PATH names a file"
 	}

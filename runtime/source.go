@@ -18,6 +18,9 @@ type Source[T any] struct {
 	Connector connector.Source[T] // read in place of Files, unless -source is given
 	Time      *SourceTime[T]      // nil for an untimed source
 	Codec     wire.Codec[T]       // for records that are held back, or that a live run journals
+
+	// ByOrder is set for "repeated_hour: by_order". It stands between the connector and the runtime.
+	ByOrder func(connector.Reading[T]) connector.Reading[T]
 }
 
 // Never is the MaxAhead or IdleAfter that the schema calls "never".
@@ -118,7 +121,7 @@ func (s *typedSource[T]) idleTime() time.Duration {
 const lostInput = "lost"
 
 func (s *typedSource[T]) open(ctx context.Context, r *run) error {
-	return s.Connector.Open(ctx, connector.Reading[T]{
+	reading := connector.Reading[T]{
 		UID:   s.node.UID,
 		Log:   r.log.With("source", s.node.Name),
 		Saves: r.checkpoints != nil,
@@ -133,7 +136,11 @@ func (s *typedSource[T]) open(ctx context.Context, r *run) error {
 
 		Health: s.node.health, IdleAfter: s.idleAfter, AcceptLoss: r.options.drops(s.node.UID + "." + lostInput),
 		Timed: s.timed, Broadcasts: s.feedsBroadcast,
-	})
+	}
+	if s.ByOrder != nil {
+		reading = s.ByOrder(reading)
+	}
+	return s.Connector.Open(ctx, reading)
 }
 
 func (s *typedSource[T]) partition(p connector.Partition[T]) *partition {

@@ -73,7 +73,7 @@ func flush(ctx *DetectorContext, out *DetectorCollector) error {
 func spentAfter(ctx *DetectorContext, start time.Time) (spent decimal.Decimal, err error) {
 	for payment := range ctx.Recent().All() {
 		if payment.At.After(start) {
-			if spent, err = spent.Add(payment.Amount); err != nil {
+			if spent, err = spent.AddExact(payment.Amount, max(spent.Scale(), payment.Amount.Scale())); err != nil {
 				return spent, err
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
 
+	"github.com/streamgen-dev/streamgen/runtime/cell"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 )
 
@@ -21,14 +22,15 @@ func (f Field) mayBeEmpty() bool { return f.Text || f.Nullable }
 
 // InputOptions holds a source's options. The zero value is the default.
 type InputOptions struct {
-	NoHeader    bool
-	NoTrim      bool
-	Delimiter   rune // 0 finds it in each file
-	DecimalMark byte
-	SkipRows    int
-	NullValues  []string
-	Encoding    encoding.Encoding
-	Zone        *time.Location
+	NoHeader     bool
+	NoTrim       bool
+	Delimiter    rune // 0 finds it in each file
+	DecimalMark  byte
+	SkipRows     int
+	NullValues   []string
+	Encoding     encoding.Encoding
+	Zone         *time.Location
+	RepeatedHour cell.RepeatedHour
 
 	NoQuote         bool // a quote is an ordinary character
 	Escape          bool // a backslash escapes the next character

@@ -40,7 +40,7 @@ func (s *source) newLayout(first row, columns []int, named, width int) *layout {
 	named = max(named, slices.Max(columns)+1)
 	l := &layout{
 		source: s, dialect: first.dialect, widthFrom: "the header",
-		syntax: cell.Syntax{DecimalMark: s.DecimalMark, Delimiter: first.delimiter[0], Zone: s.Zone},
+		syntax: cell.Syntax{DecimalMark: s.DecimalMark, Delimiter: first.delimiter[0], Zone: s.Zone, RepeatedHour: s.RepeatedHour},
 		sparse: !slices.ContainsFunc(s.fields, func(f Field) bool { return !f.mayBeEmpty() }),
 	}
 	if s.NoHeader {

@@ -102,7 +102,7 @@ func (o *Object) Timestamp(column int, layout string) time.Time {
 // cell returns a column's text and how to read it. A JSON number has one reading whatever the source says.
 func (o *Object) cell(column int) (string, cell.Syntax) {
 	if v := o.values[o.layout.slots[column]]; v.kind == Number {
-		return o.text[v.start:v.end], cell.Syntax{DecimalMark: '.', Zone: o.inString.Zone}
+		return o.text[v.start:v.end], cell.Syntax{DecimalMark: '.', Zone: o.inString.Zone, RepeatedHour: o.inString.RepeatedHour}
 	}
 	text, _ := o.read(column)
 	return strings.TrimSpace(text), o.inString

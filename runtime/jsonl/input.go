@@ -13,18 +13,20 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
 
+	"github.com/streamgen-dev/streamgen/runtime/cell"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/internal/textline"
 )
 
 // Options are a source's settings.
 type Options struct {
-	SkipRows    int
-	Comment     string            // lines that start with it, after any indentation, are skipped
-	Encoding    encoding.Encoding // nil for UTF-8
-	Zone        *time.Location    // of times with no offset; nil for UTC
-	DecimalMark byte              // of numbers inside strings; 0 when not set
-	NullValues  []string
+	SkipRows     int
+	Comment      string            // lines that start with it, after any indentation, are skipped
+	Encoding     encoding.Encoding // nil for UTF-8
+	Zone         *time.Location    // of times with no offset; nil for UTC
+	RepeatedHour cell.RepeatedHour
+	DecimalMark  byte // of numbers inside strings; 0 when not set
+	NullValues   []string
 }
 
 // A Reader is the format.Input for JSON.

@@ -41,7 +41,7 @@ func newObject(l *layout, options *Options) *Object {
 	return &Object{
 		layout:     l,
 		nullValues: options.NullValues,
-		inString:   cell.Syntax{DecimalMark: options.DecimalMark, Zone: options.Zone},
+		inString:   cell.Syntax{DecimalMark: options.DecimalMark, Zone: options.Zone, RepeatedHour: options.RepeatedHour},
 		values:     make([]value, len(l.exact)),
 		members:    make([]member, 0, 2*len(l.exact)),
 	}

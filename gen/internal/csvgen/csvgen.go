@@ -176,6 +176,9 @@ func Input(n *schema.Node) jen.Code {
 	if source.Timezone != "" {
 		s.set("Zone", jen.Qual(cellPath, "Zone").Call(jen.Lit(source.Timezone)))
 	}
+	if source.RepeatedHour != "" {
+		s.set("RepeatedHour", gotype.RepeatedHour(source))
+	}
 	return jen.Qual(csvPath, "NewInput").Call(jen.Id(fieldsName(r)), jen.Id(decodeName(r)), s.of("InputOptions"))
 }
 

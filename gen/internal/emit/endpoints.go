@@ -37,6 +37,9 @@ func (e *emitter) source(n *schema.Node) jen.Code {
 	if src.Kafka != nil {
 		fields = append(fields, field("Connector", kafkagen.Source(n, e.input(n, src.Format))))
 	}
+	if src.RepeatedHour == "by_order" {
+		fields = append(fields, field("ByOrder", byOrder(src, record)))
+	}
 	if src.EventTime != nil {
 		fields = append(fields, field("Time", e.sourceTime(src.EventTime, record)))
 	}

@@ -82,6 +82,9 @@ func Input(n *schema.Node) jen.Code {
 	if source.Timezone != "" {
 		options[jen.Id("Zone")] = jen.Qual(cellPackage, "Zone").Call(jen.Lit(source.Timezone))
 	}
+	if source.RepeatedHour != "" {
+		options[jen.Id("RepeatedHour")] = gotype.RepeatedHour(source)
+	}
 	if source.DecimalMark != "" {
 		options[jen.Id("DecimalMark")] = jen.LitRune(rune(source.DecimalMark[0]))
 	}

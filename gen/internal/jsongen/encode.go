@@ -7,6 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/runtime/cell"
 	"github.com/streamgen-dev/streamgen/runtime/jsonl"
 	"github.com/streamgen-dev/streamgen/schema"
 )
@@ -111,7 +112,7 @@ func encodeValue(g *jen.Group, field *schema.Field, value jen.Code) {
 		g.If(check, jen.Err().Op("!=").Nil()).Block(jen.Return(jen.Nil(), jen.Err()))
 	case schema.Date, schema.Timestamp:
 		arguments = append(arguments, jen.Lit(field.Format))
-		if field.Format != "unix" && field.Format != "unix_ms" {
+		if !cell.IsEpoch(field.Format) {
 			path = jsonlPackage
 		}
 	}
