@@ -3,6 +3,7 @@ package runtime
 import (
 	"fmt"
 	"time"
+	"unicode/utf8"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
@@ -63,11 +64,15 @@ func (b *typedBlock[T]) reject(e *epoch, at instant, span format.Span, reason st
 	if b.Raw != nil {
 		raw = b.Raw(span)
 	}
+	var original []byte
+	if b.Original != nil && !utf8.ValidString(raw) {
+		original = b.Original(raw)
+	}
 	rejects := &b.source.spaces[e.worker].rejects
 	rejects.positions = append(rejects.positions, position{time: at, place: b.place(e, span)})
 	rejects.records = append(rejects.records, reject{
 		Source: b.source.node.Name, File: e.arrival.partition.label, Line: b.line(span),
-		Reason: reason, Raw: raw,
+		Reason: reason, Raw: raw, RawBytes: original,
 	})
 }
 

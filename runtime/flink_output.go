@@ -15,6 +15,7 @@ import (
 type fileSink interface {
 	// destination returns no path for a sink that is not a file.
 	destination() (path string, header []byte)
+	writesArray() bool
 	// divert has the sink leave the text of each epoch in text.
 	divert(text *[]byte)
 }
@@ -24,6 +25,11 @@ func (s *typedSink[T]) destination() (path string, header []byte) {
 		return f.Path, f.Formats[0].Header()
 	}
 	return "", nil
+}
+
+func (s *typedSink[T]) writesArray() bool {
+	f, _ := s.Connector.(file.Sink[T])
+	return f.Array
 }
 
 func (s *typedSink[T]) divert(text *[]byte) {

@@ -238,6 +238,9 @@ func (p *flinkPlan) refusals(r *run) (errs []error) {
 		if n.Name == rejectsNode {
 			advice = "name a file"
 		}
+		if s.(fileSink).writesArray() {
+			errs = append(errs, n.blame(fmt.Errorf("it writes one JSON array, but a cluster writes a folder of parts; name a .jsonl file with -sink %s=PATH, or set format: jsonl", n.Name)))
+		}
 		switch path, _ := s.(fileSink).destination(); path {
 		case "":
 			errs = append(errs, n.blame(fmt.Errorf("it is Kafka or custom, but a cluster writes only files; %s, or give it a path in the schema", advice)))

@@ -281,7 +281,7 @@ func (s *typedSource[T]) getBlock(e *epoch, r *wire.Reader, first map[*partition
 		}
 		first[p] = got.block
 	}
-	b.Decode = first[p].(*typedBlock[T]).Decode
+	b.Decode, b.Original = first[p].(*typedBlock[T]).Decode, first[p].(*typedBlock[T]).Original
 	return &typedBlock[T]{s, b}, nil
 }
 

@@ -21,7 +21,7 @@ type reject struct {
 	Line   int64  `json:"line"`
 	Reason string `json:"reason"`
 	Raw    string `json:"raw"`
-	// JSON strings cannot hold bytes that are not UTF-8.
+	// RawBytes is the input's own bytes for a Raw that did not decode, which no JSON string can hold.
 	RawBytes []byte `json:"raw_base64,omitempty"`
 }
 
@@ -29,16 +29,18 @@ var rejectCodec = wire.Codec[reject]{
 	Type: wire.Record(
 		wire.Field{Name: "source", Type: stringLayout}, wire.Field{Name: "file", Type: stringLayout},
 		wire.Field{Name: "line", Type: int64Layout},
-		wire.Field{Name: "reason", Type: stringLayout}, wire.Field{Name: "raw", Type: stringLayout}),
+		wire.Field{Name: "reason", Type: stringLayout}, wire.Field{Name: "raw", Type: stringLayout},
+		wire.Field{Name: "original", Type: stringLayout}),
 	Put: func(w *wire.Writer, r reject) {
 		w.String(r.Source)
 		w.String(r.File)
 		w.Int64(r.Line)
 		w.String(r.Reason)
 		w.String(r.Raw)
+		w.Bytes(r.RawBytes)
 	},
 	Get: func(r *wire.Reader) reject {
-		return reject{Source: r.String(), File: r.String(), Line: r.Int64(), Reason: r.String(), Raw: r.String()}
+		return reject{Source: r.String(), File: r.String(), Line: r.Int64(), Reason: r.String(), Raw: r.String(), RawBytes: r.Bytes()}
 	},
 }
 
@@ -91,7 +93,7 @@ func (rejectFormat) Append(dst []byte, rejects []reject) ([]byte, int, error) {
 	encoder := json.NewEncoder(text)
 	encoder.SetEscapeHTML(false)
 	for i, r := range rejects {
-		if !utf8.ValidString(r.Raw) {
+		if len(r.RawBytes) == 0 && !utf8.ValidString(r.Raw) {
 			r.RawBytes = []byte(r.Raw)
 		}
 		if err := encoder.Encode(r); err != nil {

@@ -73,11 +73,9 @@ func (s *typedSink[T]) configure(o *options, workers int) (string, error) {
 	if !ok {
 		return "", nil
 	}
-	path := f.Path
-	var err error
-	f.Path, err = file.ExpandPath(path)
-	s.Connector = f
-	return path, s.blame(err)
+	expanded, err := f.Expanded()
+	s.Connector = expanded
+	return f.Path, s.blame(err)
 }
 
 func (s *typedSink[T]) open(ctx context.Context, w connector.Writing) error {

@@ -73,6 +73,8 @@ type Block[T any] struct {
 
 	// Raw, if set, spells out a rejected record of a block that has no Text.
 	Raw func(format.Span) string
+	// Original, if set, returns the input's own bytes for text that was transcoded.
+	Original func(text string) []byte
 
 	Position []byte // where to resume after this block; nil leaves it as it was
 	Consumed int64  // bytes of input, for the progress bar

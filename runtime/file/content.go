@@ -110,6 +110,23 @@ type utf8Text struct {
 	transcoder transform.Transformer // nil if it needs none
 }
 
+// A transcoded reader can turn its text back into the file's bytes.
+type transcoded interface {
+	// original returns nil if they are the same.
+	original() func(text string) []byte
+}
+
+func (t utf8Text) original() func(text string) []byte {
+	if t.transcoder == nil {
+		return nil
+	}
+	return func(text string) []byte { return format.Original(t.transcoder, text) }
+}
+
+func (c *content) original() func(text string) []byte {
+	return utf8Text{transcoder: c.transcoder}.original()
+}
+
 func asUTF8[T any](raw io.Reader, input format.Input[T]) (io.Reader, error) {
 	return transcode(raw, input.Transcoder)
 }

@@ -85,6 +85,9 @@ func (c *cutter[T]) cut(size int) (block connector.Block[T], err error) {
 		block = c.take(format.Extent{Bytes: len(c.buffer)})
 		c.done = true
 	}
+	if text, ok := c.text.(transcoded); ok {
+		block.Original = text.original()
+	}
 	if c.saves {
 		block.Position = c.encode()
 	}

@@ -144,3 +144,12 @@ func TestAFileThatIsReplacedWhileParkedIsAnError(t *testing.T) {
 	_, err = r.next(t.Context(), 100)
 	assert.ErrorIs(t, err, errReplaced)
 }
+
+func TestABlockGivesBackTheBytesThatDidNotDecode(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const file = "\xFF\xFEa\x00\x3D\xD8b\x00\n\x00"
+	require.NoError(t, os.WriteFile("a", []byte(file), 0o666))
+	block, err := openPartitions(t, disk.OS, "a", nil)[0].Next(t.Context(), 100)
+	require.NoError(t, err)
+	assert.Equal(t, file[2:], string(block.Original(block.Text)))
+}

@@ -21,16 +21,38 @@ import (
 type Sink[T any] struct {
 	Path    string             // "-" is standard output
 	Formats []format.Output[T] // the first, unless At finds that the extension names another
+	Array   bool               // its format is JSON, and the objects are the elements of one array
 }
 
 // At returns s with another path.
 func (s Sink[T]) At(path string) (Sink[T], error) {
 	output, err := formatOf(s.Formats, []string{path})
-	return Sink[T]{Path: path, Formats: []format.Output[T]{output}}, err
+	if err != nil {
+		return s, err
+	}
+	expanded, err := ExpandPath(path)
+	if ext := extension(expanded); formatNames[ext] != "" {
+		s.Array = ext == ".json"
+	}
+	s.Path, s.Formats = path, []format.Output[T]{output}
+	return s, err
+}
+
+// Expanded returns s with the value of each ${VAR} in its path. That may bring another extension.
+func (s Sink[T]) Expanded() (Sink[T], error) {
+	path, err := ExpandPath(s.Path)
+	if err == nil && extension(path) != extension(s.Path) {
+		s, err = s.At(s.Path)
+	}
+	s.Path = path
+	return s, err
 }
 
 // Open implements connector.Sink.
 func (s Sink[T]) Open(ctx context.Context, w connector.Writing) (connector.Writer[T], error) {
+	if s.Array {
+		return s.openArray(ctx, w)
+	}
 	d, encoding := disk.From(ctx), encoder[T]{s.Formats[0]}
 	out := &output{Writing: w, name: s.Path, header: s.Formats[0].Header()}
 	if direct, err := out.openDirect(d); direct || err != nil {

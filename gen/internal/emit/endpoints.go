@@ -138,6 +138,9 @@ func (e *emitter) sink(n *schema.Node) jen.Code {
 			formats = append(formats, e.output(n, name))
 		}
 		file = append(file, field("Formats", jen.Index().Qual(formatPackage, "Output").Index(inputType(n)).Values(formats...)))
+		if sink.Array {
+			file = append(file, field("Array", jen.True()))
+		}
 		fields = append(fields, field("File", jen.Qual(filePackage, "Sink").Index(inputType(n)).Add(lines(file...))))
 	}
 	if sink.Kafka != nil {
