@@ -51,6 +51,7 @@ function drawSource(name) {
   updates.push((run) => {
     setText(reject, latestReject(run, of(run)));
     reject.hidden = !reject.textContent;
+    item.classList.toggle("plain", !of(run).LagUnit && !of(run).Rejected);
   });
 }
 

@@ -55,9 +55,9 @@ function drawChain(graph, svg, chain) {
     add(line, "span", "name", row.label);
     const figure = add(line, "span", "rate");
     updates.push((run) => {
-      const rate = rowRate(row), [trouble] = row.side ? [] : run.byName.get(row.node.Name).Conditions;
-      setText(figure, trouble?.Kind ?? perSecond(rate));
-      line.classList.toggle("trouble", Boolean(trouble));
+      const rate = rowRate(row);
+      setText(figure, perSecond(rate));
+      line.classList.toggle("trouble", !row.side && run.byName.get(row.node.Name).Conditions.length > 0);
       figure.classList.toggle("idle", !rate);
     });
     if (row.parent) addShape(svg, "path", { class: "rail", d: `M${dotX(row.parent)} ${chain.y + row.parent.y}V${chain.y + row.y}H${dotX(row)}` });
