@@ -118,7 +118,7 @@ func (a *app) awaitMetric(pattern string) {
 
 const (
 	shops    = 7
-	farAhead = 1e9
+	farAhead = 1e6 // after every other sale, and within max_ahead
 )
 
 // sale returns a sale whose ID is also its time.
@@ -273,6 +273,38 @@ func TestIdlePartitions(t *testing.T) {
 	time.Sleep(200 * time.Millisecond) // a chance to overtake it
 	require.NoError(t, producer.EndTransaction(bounded(t), kgo.TryCommit))
 	assert.Equal(t, unpriced(3), a.ledger(3))
+}
+
+func TestEventTimeOnAQuietTopic(t *testing.T) {
+	program := build(t, "{field: at}", "{field: at, max_delay: 1h, idle_after: 1s}")
+
+	t.Run("its last records are given up", func(t *testing.T) {
+		a := newApp(t, newBroker(t), program, 2)
+		a.sales.send(sale(0, 1, ""), sale(0, 0, ""), sale(0, 2, ""))
+		a.start()
+		assert.Equal(t, unpriced(3), a.ledger(3))
+
+		a.sales.send(sale(1, 3, ""))
+		assert.Equal(t, unpriced(4), a.ledger(4))
+	})
+
+	t.Run("a row from the future is one reject", func(t *testing.T) {
+		a := newApp(t, newBroker(t), program, 1)
+		const century = 100 * 365 * 24 * 3600 * 1000
+		a.sales.send(sale(0, 0, ""), sale(0, century, ""), sale(0, 1, ""))
+		a.start("-rejects", "rejects.jsonl")
+		a.ledger(2)
+		require.NoError(t, a.signal(syscall.SIGTERM))
+		a.sales.send(sale(0, 2, ""))
+		a.start("-rejects", "rejects.jsonl")
+		assert.Equal(t, unpriced(3), a.ledger(3))
+		require.NoError(t, a.signal(syscall.SIGTERM))
+
+		rejects, err := os.ReadFile(filepath.Join(a.dir, "rejects.jsonl"))
+		require.NoError(t, err)
+		assert.Equal(t, 1, strings.Count(string(rejects), "\n"), string(rejects))
+		assert.Contains(t, string(rejects), "max_ahead")
+	})
 }
 
 func TestLatestIsSavedBeforeAnythingIsRead(t *testing.T) {
