@@ -19,6 +19,9 @@ func Summary(w io.Writer, run status.Run) {
 	var b strings.Builder
 	writeTable(&b, run.Nodes)
 	for _, node := range run.Nodes {
+		if node.EmptyFiles > 0 {
+			fmt.Fprintf(&b, "%s: passed over %s\n", node.Name, counted(node.EmptyFiles, "empty file"))
+		}
 		for _, lookup := range node.Lookups {
 			if lookup.Replaced > 0 {
 				fmt.Fprintf(&b, "%s: lookup %s: %s replaced an earlier one with the same key\n",

@@ -36,11 +36,12 @@ node           in        out  broadcast  rejected  late
 zones         265        265
 orders  2,500,003  2,500,000                    3    12
 größe   2,500,000    999,999        265
+orders: passed over 2 empty files
 größe: lookup zones: 1 row replaced an earlier one with the same key
 enrich: read 2,500,268 records in 1.23s (2.03M/s)
 `, summaryAfter(t, 1234*time.Millisecond,
 		status.Node{Name: "zones", In: 265, Out: 265},
-		status.Node{Name: "orders", In: 2_500_003, Out: 2_500_000, Rejected: 3, Late: 12},
+		status.Node{Name: "orders", In: 2_500_003, Out: 2_500_000, Rejected: 3, Late: 12, EmptyFiles: 2},
 		status.Node{
 			Name: "größe", Inputs: fed, In: 2_500_000, Out: 999_999, Broadcast: 265,
 			Lookups: []status.Lookup{{Name: "rates"}, {Name: "zones", Replaced: 1}},
