@@ -78,7 +78,6 @@ type Block[T any] struct {
 
 	Position []byte // where to resume after this block; nil leaves it as it was
 	Consumed int64  // bytes of input, for the progress bar
-	Lag      int64  // unused
 
 	// CaughtUp says that a live partition has nothing more for now. One that starts with nothing
 	// must say so in an empty block.

@@ -2,174 +2,141 @@ package file
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
+	"hash/crc32"
 	"io"
 	"io/fs"
+	"math"
 	"os"
-	"slices"
-	"strings"
-	"time"
 
-	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
+	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 )
 
-// copyLead is how much older than its original a copy may look, as writes go on while it is synced.
-const copyLead = time.Minute
+var (
+	// errMoved says that a file is not where or what it was a moment ago. The next scan sorts that out.
+	errMoved = errors.New("it has just been moved or rewritten")
+	// errForeign says that a file is compressed in a way that cannot be read.
+	errForeign = errors.New("it is compressed with something other than gzip, zstd, xz and bzip2")
+)
 
-// A candidate is an open file that a tail may take.
+// A candidate is an open file that a tail may take, or has taken. It reads as the bytes that were
+// written to it, compressed since or not.
 type candidate struct {
 	entry
-	file *os.File
+	file    disk.File
+	archive *archive // nil for a plain file
+	hole    int64    // the zeros at its start, which are left out
 }
 
-func openCandidate(name string) (c candidate, err error) {
-	if c.file, err = os.Open(name); err == nil && compression.Is(name) {
-		c.file, err = unpack(c.file)
-	}
-	if err != nil {
-		return c, err
-	}
-	c.name = name
-	if c.info, err = c.file.Stat(); err != nil {
-		_ = c.file.Close()
-	}
-	return c, err
-}
-
-func (c candidate) duplicates(other candidate) bool {
-	if c.info.Size() != other.info.Size() {
-		return false
-	}
-	whole, err := fingerprintOf(c.file, c.info.Size())
-	same, _ := whole.in(other.file)
-	return err == nil && same
-}
-
-func closeAll(candidates []candidate) {
-	for _, c := range candidates {
-		_ = c.file.Close() // nothing was written
-	}
-}
-
-// unpack trades an archive for a nameless file of its text and age, which can be read at any offset.
-func unpack(archive *os.File) (*os.File, error) {
-	defer archive.Close()
-	info, err := archive.Stat()
-	if err != nil {
+// openCandidate opens the file that e describes, and no other that has taken its name.
+func openCandidate(d disk.FS, e entry) (*candidate, error) {
+	file, err := d.OpenFile(e.name, os.O_RDONLY, 0)
+	if isAbsent(err) {
+		return nil, errMoved
+	} else if err != nil {
 		return nil, err
 	}
-	text, err := compression.NewReader(archive.Name(), archive)
-	if err != nil {
-		return nil, &fs.PathError{Op: "unpack", Path: archive.Name(), Err: err}
-	}
-	defer text.Close()
-	plain, err := os.CreateTemp("", "streamgen-")
-	if err != nil {
+	c := &candidate{entry: e, file: file}
+	if err := c.inspect(d); err != nil {
+		c.close()
 		return nil, err
 	}
-	_, err = io.Copy(plain, text)
-	if err = errors.Join(err, os.Chtimes(plain.Name(), time.Time{}, info.ModTime()), os.Remove(plain.Name())); err != nil {
-		_ = plain.Close()
-		return nil, &fs.PathError{Op: "unpack", Path: archive.Name(), Err: err}
-	}
-	return plain, nil
+	return c, nil
 }
 
-// findCopy looks beside b's origin for another file with its text, that is not taken.
-func findCopy(b *bookmark, taken func(fs.FileInfo) bool) (c candidate, found bool, err error) {
-	entries := slices.DeleteFunc(siblings(b.origin), func(e entry) bool {
-		related := strings.HasPrefix(e.name, b.origin) || isRotated(e.name, b.origin)
-		return !related || taken(e.info) || e.info.ModTime().Before(b.modified.Add(-copyLead))
-	})
-	// The likeliest is the first to have been written since b's file was seen.
-	since, _ := slices.BinarySearchFunc(entries, b.modified, func(e entry, at time.Time) int { return e.info.ModTime().Compare(at) })
-	slices.Reverse(entries[:since])
-	entries = slices.Concat(entries[since:], entries[:since])
-	for _, fits := range []func(candidate) bool{b.isIn, b.shortenTo} {
-		for _, e := range entries {
-			c, errOpen := openCandidate(e.name)
-			switch {
-			case errOpen != nil:
-				err = errOpen
-			case fits(c):
-				return c, true, nil
-			default:
-				_ = c.file.Close()
-			}
-		}
-	}
-	return c, false, err
-}
-
-func (b *bookmark) isIn(c candidate) bool {
-	same, _ := b.seen.in(c.file) // a file that cannot be read is of no use
-	return same
-}
-
-// shortenTo makes b describe c, if that is a copy from before the last lines that were seen.
-func (b *bookmark) shortenTo(c candidate) bool {
-	seen, err := fingerprintOf(c.file, c.info.Size())
-	if err != nil || c.name == b.origin || seen.size == 0 || seen.size >= b.seen.size || !bytes.HasPrefix(b.seen.head, seen.head) {
-		return false
-	}
-	b.seen, b.short = seen, true
-	return true
-}
-
-// findMissed opens the files that were written as origin and rotated away unseen. They are newer
-// than the last one that was seen, which was modified then and is now called last, if that is known.
-func findMissed(origin, last string, modified time.Time, known []candidate) (missed []candidate, err error) {
-	for _, e := range siblings(origin) {
-		// app-2.log may be another program's log, unless app.log has been seen to get such a name.
-		rotated := stampedAfter(e.name, origin) || stampedWithin(e.name, origin) && stampedWithin(last, origin)
-		newer := cmp.Or(e.info.ModTime().Compare(modified), cmp.Compare(last, e.name)) > 0
-		if !rotated || !newer || slices.ContainsFunc(known, func(k candidate) bool { return os.SameFile(k.info, e.info) }) {
-			continue
-		}
-		c, err := openCandidate(e.name)
-		if err != nil {
-			closeAll(missed)
-			return nil, err
-		}
-		// A backup, and with some tools an archive, dates from when it was made.
-		if slices.ContainsFunc(known, c.duplicates) {
-			_ = c.file.Close()
-			continue
-		}
-		missed = append(missed, c)
-	}
-	return missed, nil
-}
-
-// findRest moves a tail whose file was truncated to the copy that was made first, if there is one.
-func (f *follower[T]) findRest(t *tail[T]) {
-	c, found, err := findCopy(&t.bookmark, f.follows)
+func (c *candidate) inspect(d disk.FS) error {
+	info, err := c.file.Stat()
 	if err != nil {
-		f.Log.Warn("cannot look for a copy of a truncated file", "error", err)
+		return err
 	}
-	if !found {
-		f.Log.Info("the file was truncated, so it is read from its start", "file", t.name)
-		t.lost = true
-		return
+	if !d.SameFile(info, c.info) || info.Size() < c.info.Size() {
+		return errMoved
 	}
-	f.Log.Info("the file was truncated, so the rest of it is read from its copy", "file", t.name, "copy", c.name)
-	_ = t.file.Close()
-	t.take(c)
+	c.info = info
+	head := make([]byte, magicSize)
+	n, err := c.file.ReadAt(head, 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if unpack := unpackerFor(head[:n]); unpack != nil {
+		c.archive = &archive{packed: c.file, unpack: unpack}
+		if n, err = c.archive.ReadAt(head, 0); err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+	} else if isPacked(c.name) {
+		return errForeign
+	}
+	// No text starts with four zeros, in any encoding.
+	if bytes.HasPrefix(head[:n], make([]byte, 4)) {
+		return c.skipHole()
+	}
+	return nil
 }
 
-// isFreshCopy reports whether c may be the first half of a rotation by copying and truncating.
-func (f *follower[T]) isFreshCopy(c candidate, running bool) bool {
-	if age := time.Since(c.info.ModTime()); age > linger || age < -linger || !running && len(f.Saved) == 0 {
-		return false
-	}
-	copied, err := fingerprintOf(c.file, c.info.Size())
-	return err == nil && slices.ContainsFunc(f.tails, func(t *tail[T]) bool {
-		if t.lost || t.superseded || !isRotated(c.name, t.origin) {
-			return false
+// skipHole passes the zeros that a file starts with if it was truncated under a writer that does not append.
+func (c *candidate) skipHole() error {
+	for buffer := make([]byte, 64<<10); ; {
+		n, err := c.ReadAt(buffer, 0)
+		text := bytes.TrimLeft(buffer[:n], "\x00")
+		c.hole += int64(n - len(text))
+		if len(text) > 0 || errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
 		}
-		same, _ := copied.in(t.file)
-		intact, _ := t.intact() // it may have been truncated since the scan began
-		return same || !intact
-	})
+	}
+}
+
+func (c *candidate) ReadAt(p []byte, offset int64) (int, error) {
+	if c.archive != nil {
+		return c.archive.ReadAt(p, c.hole+offset)
+	}
+	return c.file.ReadAt(p, c.hole+offset)
+}
+
+// fingerprint samples all of the file, as long as it was when c.info was taken.
+func (c *candidate) fingerprint() (p fingerprint, err error) {
+	size := c.info.Size()
+	if c.archive != nil {
+		if size, err = c.archive.size(); err != nil {
+			return p, err
+		}
+	}
+	p, err = fingerprintOf(c, max(0, size-c.hole))
+	if errors.Is(err, io.EOF) {
+		return p, errMoved
+	}
+	return p, err
+}
+
+func (c *candidate) opening() (opening, error) {
+	head, err := io.ReadAll(io.NewSectionReader(c, 0, sampleSize))
+	return openingOf(head), err
+}
+
+// beginsWith reports whether c starts with all the text that a cutter had put in blocks.
+func beginsWith[T any](c *candidate, saved []byte, input format.Input[T]) (bool, error) {
+	read, err := decodeProgress(saved)
+	if err != nil {
+		return false, err
+	}
+	text, err := asUTF8(io.NewSectionReader(c, 0, math.MaxInt64), input)
+	if err != nil {
+		return false, err
+	}
+	sum := crc32.New(castagnoli)
+	n, err := io.Copy(sum, io.LimitReader(text, read.bytes))
+	return err == nil && n == read.bytes && sum.Sum32() == read.checksum, err
+}
+
+func (c *candidate) close() {
+	if c.archive != nil {
+		c.archive.close()
+	}
+	_ = c.file.Close() // nothing was written
+}
+
+func sameVersion(d disk.FS, a, b fs.FileInfo) bool {
+	return a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) && d.SameFile(a, b)
 }

@@ -3,97 +3,92 @@ package file
 import (
 	"bytes"
 	"errors"
+	"hash/crc32"
 	"io"
-	"time"
-
-	"github.com/streamgen-dev/streamgen/runtime/wire"
+	"math/bits"
+	"slices"
 )
 
 // These are arbitrary: enough to get past a header, and to hold a line or two.
 const (
-	headSize = 1024
-	lastSize = 256
+	headSize   = 1024
+	lastSize   = 256
+	sampleSize = 4096
 )
 
-// A fingerprint knows a growing file by both ends of what has been seen of it. Names change, and
-// inodes are reused or truncated, so neither is proof.
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// A fingerprint is a sample of a file as it was last seen, read or not. It tells cheaply that a
+// file has only grown. What counts as read is the business of a bookmark's progress.
 type fingerprint struct {
-	size       int64
-	head, last []byte
+	size    int64
+	ends    uint32 // the checksum of the first headSize and the last lastSize bytes
+	opening opening
+	whole   int64 // the offset after the last line ending, if there is one near the end
 }
 
-// fingerprintOf looks at the first size bytes of f.
+// fingerprintOf samples the first size bytes of f. The error is io.EOF if it has fewer.
 func fingerprintOf(f io.ReaderAt, size int64) (fingerprint, error) {
-	p := fingerprint{size, make([]byte, min(size, headSize)), make([]byte, min(size, lastSize))}
-	_, errHead := f.ReadAt(p.head, 0)
-	_, errLast := f.ReadAt(p.last, size-int64(len(p.last)))
-	return p, errors.Join(errHead, errLast)
-}
-
-// extend takes in data that was read at offset.
-func (p *fingerprint) extend(data []byte, offset int64) {
-	if offset+int64(len(data)) <= p.size {
-		return
+	head, last, err := sample(f, size, sampleSize, sampleSize)
+	if err != nil {
+		return fingerprint{}, err
 	}
-	data = data[p.size-offset:]
-	p.size += int64(len(data))
-	p.head = append(p.head, data[:min(len(data), headSize-len(p.head))]...)
-	p.last = append(p.last, data[max(0, len(data)-lastSize):]...)
-	p.last = p.last[:copy(p.last, p.last[max(0, len(p.last)-lastSize):])]
+	p := fingerprint{size: size, ends: endsOf(head, last), opening: openingOf(head)}
+	if i := bytes.LastIndexAny(last, "\r\n"); i >= 0 {
+		p.whole = size - int64(len(last)-i-1)
+	}
+	return p, nil
 }
 
-// in reports whether f starts with what has been seen. A file that cannot be read gives an error.
-func (p *fingerprint) in(f io.ReaderAt) (bool, error) {
-	now, err := fingerprintOf(f, p.size)
+// in reports whether f starts with what was seen.
+func (p fingerprint) in(f io.ReaderAt) (bool, error) {
+	head, last, err := sample(f, p.size, headSize, lastSize)
 	if errors.Is(err, io.EOF) {
 		return false, nil
 	}
-	return err == nil && bytes.Equal(now.head, p.head) && bytes.Equal(now.last, p.last), err
+	return err == nil && endsOf(head, last) == p.ends, err
 }
 
-// A bookmark is the Position of a followed file, or of a vacancy, whose fingerprint is empty.
-type bookmark struct {
-	number   int64  // counts the source's partitions, from run to run
-	origin   string // the name under which the file is, or was, written
-	inode    uint64
-	modified time.Time
-	seen     fingerprint
-	short    bool   // the file is a copy that lacks the end of what was seen
-	progress []byte // the cutter's, once there is any
-}
-
-func (b *bookmark) touch(at time.Time) {
-	if at.After(b.modified) {
-		b.modified = at
+// sample reads both ends of the first size bytes of f.
+func sample(f io.ReaderAt, size, headLength, lastLength int64) (head, last []byte, err error) {
+	head = make([]byte, min(size, headLength))
+	if n, err := f.ReadAt(head, 0); n < len(head) {
+		return nil, nil, err
 	}
+	if size <= headLength {
+		return head, head[max(0, size-lastLength):], nil
+	}
+	last = make([]byte, lastLength)
+	if n, err := f.ReadAt(last, size-lastLength); n < len(last) {
+		return nil, nil, err
+	}
+	return head, last, nil
 }
 
-const bookmarkKind = "follow"
-
-func (b *bookmark) encode() []byte {
-	w := wire.Writer{Buf: make([]byte, 0, len(b.origin)+len(b.seen.head)+lastSize+128)}
-	w.String(bookmarkKind)
-	w.Int64(b.number)
-	w.String(b.origin)
-	w.Int64(int64(b.inode))
-	w.Int64(b.modified.UnixNano())
-	w.Int64(b.seen.size)
-	w.Bytes(b.seen.head)
-	w.Bytes(b.seen.last)
-	w.Bool(b.short)
-	w.Bytes(b.progress)
-	return w.Buf
+func endsOf(head, last []byte) uint32 {
+	sum := crc32.Checksum(head[:min(len(head), headSize)], castagnoli)
+	return crc32.Update(sum, castagnoli, last[max(0, len(last)-lastSize):])
 }
 
-func decodeBookmark(saved []byte) (b bookmark, ok bool) {
-	r := wire.NewReader(saved)
-	if r.String() != bookmarkKind {
-		return b, false
+// An opening holds the checksums of a file up to the ends of lines 1 to 8, 16, 32 and so on. With
+// it, a file that is shorter than one that is gone can still be compared with that.
+type opening []uint32
+
+func openingOf(head []byte) (o opening) {
+	var sum uint32
+	var count uint
+	for line := range bytes.Lines(head) {
+		sum = crc32.Update(sum, castagnoli, line)
+		count++
+		if bytes.HasSuffix(line, []byte("\n")) && (count <= 8 || bits.OnesCount(count) == 1) {
+			o = append(o, sum)
+		}
 	}
-	b = bookmark{
-		number: r.Int64(), origin: r.String(), inode: uint64(r.Int64()), modified: time.Unix(0, r.Int64()),
-		seen:  fingerprint{r.Int64(), r.Bytes(), r.Bytes()},
-		short: r.Bool(), progress: r.Bytes(),
-	}
-	return b, r.Err() == nil
+	return o
+}
+
+// agrees reports whether two files start with the same lines, as far as both go.
+func (o opening) agrees(other opening) bool {
+	n := min(len(o), len(other))
+	return slices.Equal(o[:n], other[:n])
 }

@@ -1,174 +1,130 @@
 package file
 
 import (
+	"container/list"
 	"context"
-	"errors"
-	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
-	"sync"
+	"sync/atomic"
 	"time"
-
-	"github.com/fsnotify/fsnotify"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 )
 
 // These are variables for the sake of tests.
 var (
 	// pollInterval is for the changes that no event tells of, as on a network file system.
 	pollInterval = time.Second
-	// linger is how long a file that has been moved away may stay quiet before it counts as finished.
+	// linger is how long a change may be the first half of a rotation, or of a line.
 	linger = 5 * time.Second
 )
 
+// clockGrain is the coarsest step in which a file system keeps times.
+const clockGrain = 2 * time.Second
+
 // A follower keeps a tail on each of a source's files.
+//
+// A tail reads for as long as its file stays under one name and only grows. Anything else leaves it
+// astray until the next scan, which finds the file by what has been read of it (locate.go), gives
+// tails to the files that are new (adopt.go), and lets go of those that are done (retire.go). A
+// resumed run is one whose tails all start astray.
 type follower[T any] struct {
 	connector.Reading[T]
 	ctx   context.Context
+	disk  disk.FS
 	paths []string
+	globs []string // those of paths that are not literal
 	input format.Input[T]
 	stale chan struct{} // asks for a scan
+	lag   atomic.Int64
 
-	mu        sync.Mutex
-	tails     []*tail[T] // oldest first
-	vacancies map[string]chan struct{}
-	numbered  int64
-	troubles  map[string]bool // what the last scan had to warn of
-
-	watcher *fsnotify.Watcher        // nil if the system has none to spare
-	wakes   map[string]chan struct{} // whom a write concerns, by the name in its event
+	// turn guards what follows, and the tails. It is held while files are read.
+	turn     turn
+	tails    []*tail[T] // oldest first
+	numbered int64
+	open     list.List              // the tails with an open file, the latest to use it first
+	passed   map[string]verdict     // the files that the last scan had no use for
+	givenUp  map[string]fs.FileInfo // the rotated files that cannot be read
+	raised   map[trouble]string     // the conditions that the last scan found
+	deferred int64                  // the bytes in new files that the last scan could not begin
+	swept    time.Time              // when a scan last looked for files that came and went
+	scanned  time.Time              // when the last scan began, in this run or before; zero in a first run's first
 }
+
+// A turn is a lock that is given in the order in which it is asked for.
+type turn chan struct{}
+
+func (t turn) take()    { t <- struct{}{} }
+func (t turn) release() { <-t }
 
 func (s Source[T]) follow(ctx context.Context, r connector.Reading[T]) error {
 	f := &follower[T]{
-		Reading: r, ctx: ctx, paths: s.Paths, input: s.Formats[0],
-		stale: make(chan struct{}, 1), vacancies: map[string]chan struct{}{},
+		Reading: r, ctx: ctx, disk: disk.From(ctx), input: s.Formats[0],
+		stale: make(chan struct{}, 1), turn: make(turn, 1), givenUp: map[string]fs.FileInfo{},
+	}
+	for _, path := range s.Paths {
+		f.paths = append(f.paths, filepath.Clean(path))
+		if isGlobOn(f.disk, path) {
+			f.globs = append(f.globs, filepath.Clean(path))
+		}
 	}
 	if err := f.start(); err != nil {
+		f.closeFiles()
 		return err
 	}
-	var err error
-	if f.watcher, err = fsnotify.NewWatcher(); err != nil {
-		r.Log.Warn("changes are noticed only by polling", "every", pollInterval, "error", err)
-	}
+	r.Health.MeasureLag(health.Bytes, f.lag.Load)
 	go f.watch()
 	return nil
 }
 
-// start refuses what later would only be warned of, since someone is there to see it.
-func (f *follower[T]) start() error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.Broadcasts && len(f.Saved) == 0 {
-		if err := mustExist(f.paths); err != nil {
-			return err // main records would meet an empty table
-		}
-	}
-	if err := f.resume(); err != nil {
-		return err
-	}
-	found := list(f.paths)
-	if err := errors.Join(found.errs...); err != nil {
-		return err
-	}
-	if found.archives > 0 {
-		f.Log.Info("compressed files match, and are not followed", "files", found.archives)
-	}
-	for _, path := range found.missing {
-		f.Log.Warn("waiting for a file to appear", "path", path)
-	}
-	return errors.Join(f.scan(found, false)...)
+// follows reports whether a file of this name would be followed.
+func (f *follower[T]) follows(name string) bool {
+	matches := func(pattern string) bool { return globMatches(pattern, name) }
+	return f.names(name) || !isPacked(name) && slices.ContainsFunc(f.globs, matches)
 }
 
-func mustExist(paths []string) error {
-	names, err := expand(paths)
-	for _, name := range names {
-		if _, err := stat(name, nil); err != nil {
-			return err
-		}
-	}
-	return err
+// names reports whether name is one of the paths, and not merely a match of one.
+func (f *follower[T]) names(name string) bool {
+	return slices.Contains(f.paths, name) && !slices.Contains(f.globs, name)
 }
 
-func (f *follower[T]) watch() {
-	var events <-chan fsnotify.Event
-	var overflows <-chan error
-	if f.watcher != nil {
-		defer f.watcher.Close()
-		events, overflows = f.watcher.Events, f.watcher.Errors
-	}
-	poll := time.NewTicker(pollInterval)
-	defer poll.Stop()
-	notify(f.stale)
-	for {
-		select {
-		case event := <-events:
-			f.route(event)
-		case <-overflows: //nolint:errcheck // whatever was missed, a scan finds it
-			notify(f.stale)
-		case <-poll.C:
-			notify(f.stale)
-		case <-f.stale:
-			f.rescan()
-		case <-f.ctx.Done():
-			return
-		}
+// outOfTurn lets the tails read on during work that may be long, and that touches none of them.
+func (f *follower[T]) outOfTurn(work func()) {
+	f.turn.release()
+	defer f.turn.take()
+	work()
+}
+
+func (f *follower[T]) closeFiles() {
+	f.turn.take()
+	defer f.turn.release()
+	for f.open.Len() > 0 {
+		f.open.Front().Value.(*tail[T]).closeFile()
 	}
 }
 
-// route lets a write to a known file cost no more than a read, and one to another file nothing.
-func (f *follower[T]) route(event fsnotify.Event) {
-	name := filepath.Clean(event.Name)
-	wake, known := f.wakes[name]
-	switch {
-	case known && event.Op == fsnotify.Write:
-		notify(wake)
-	case known || slices.ContainsFunc(f.paths, func(path string) bool {
-		matches, _ := filepath.Match(filepath.Base(path), filepath.Base(name))
-		return matches || filepath.Base(path) == filepath.Base(name)
-	}):
-		notify(f.stale)
+func notify(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
 	}
 }
 
-func (f *follower[T]) rescan() {
-	found := list(f.paths)
-	errs := slices.Concat(found.errs, f.watchFolders(found.folders))
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.ctx.Err() != nil {
-		return // nothing would close what is opened now
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
 	}
-	troubles := map[string]bool{}
-	for _, err := range append(errs, f.scan(found, true)...) {
-		if troubles[err.Error()] = true; !f.troubles[err.Error()] {
-			f.Log.Warn("cannot follow a file as it is, and will keep trying", "error", err)
-		}
-	}
-	f.troubles = troubles
+	return a
 }
 
-func (f *follower[T]) watchFolders(folders map[string]bool) (errs []error) {
-	if f.watcher == nil {
-		return nil
+// notAhead takes a time in the future, which comes of another machine's clock, for now.
+func notAhead(at time.Time) time.Time {
+	if now := time.Now(); at.After(now) {
+		return now
 	}
-	watched := f.watcher.WatchList() // a folder that is deleted leaves it
-	for _, folder := range watched {
-		if !folders[folder] {
-			_ = f.watcher.Remove(folder) // it may have gone just now
-		}
-	}
-	for folder := range folders {
-		if slices.Contains(watched, folder) {
-			continue
-		}
-		if err := f.watcher.Add(folder); err != nil {
-			errs = append(errs, fmt.Errorf("changes in %s are noticed only every %v: %w", folder, pollInterval, err))
-		} else {
-			notify(f.stale) // for what changed before the watch began
-		}
-	}
-	return errs
+	return at
 }

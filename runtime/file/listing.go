@@ -4,78 +4,84 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
+	"syscall"
 
-	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 )
+
+// An entry is a plain file under one of its names.
+type entry struct {
+	name   string
+	target string // where name leads if it is a link, and otherwise name
+	info   fs.FileInfo
+}
+
+var errNotPlain = errors.New("cannot be followed, as it is not a plain file; name a folder's files with a glob, and read a pipe without follow")
+
+func statEntry(d disk.FS, name string) (e entry, err error) {
+	e = entry{name: name, target: name}
+	e.info, err = d.Lstat(name)
+	if err == nil && e.info.Mode()&fs.ModeSymlink != 0 {
+		e.info, err = d.Stat(name)
+		if d == disk.OS {
+			e.target = resolve(name)
+		}
+	}
+	if err == nil && !e.info.Mode().IsRegular() {
+		err = fmt.Errorf("%s %w", name, errNotPlain)
+	}
+	return e, err
+}
+
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
 
 // A listing is what followed paths name at one moment.
 type listing struct {
 	files    []entry
-	missing  []string        // the paths that name no file
-	folders  map[string]bool // to watch
-	archives int
-	errs     []error
+	named    map[string]entry
+	barren   []string         // the paths that name no file
+	archives int              // that globs match
+	errs     map[string]error // by path or name
 }
 
-type entry struct {
-	name    string
-	info    fs.FileInfo
-	written string // what events call it when it is written to
-}
-
-func list(paths []string) listing {
-	l := listing{folders: map[string]bool{}}
+func listFiles(d disk.FS, paths []string) *listing {
+	l := &listing{named: map[string]entry{}, errs: map[string]error{}}
 	for _, path := range paths {
-		folders, _ := glob(disk.OS, filepath.Dir(path)) // a bad pattern is reported below
-		resolved := map[string]string{}
-		for _, folder := range folders {
-			if info, err := os.Stat(folder); err == nil && info.IsDir() {
-				resolved[folder] = resolve(folder)
-				l.folders[resolved[folder]] = true
-			}
-		}
-		names, err := glob(disk.OS, path)
+		names, err := glob(d, path)
 		if err != nil {
-			l.errs = append(l.errs, err)
+			l.errs[path] = err
 		}
-		before := len(l.files)
+		found := false
 		for _, name := range names {
-			l.add(name, resolved[filepath.Dir(name)], name == path)
+			found = l.add(d, name, name == path) || found
 		}
-		if len(l.files) == before {
-			l.missing = append(l.missing, path)
+		if !found {
+			l.barren = append(l.barren, path)
 		}
 	}
 	return l
 }
 
-func (l *listing) has(info fs.FileInfo) bool {
-	return slices.ContainsFunc(l.files, func(e entry) bool { return os.SameFile(e.info, info) })
-}
-
-// add passes over the folders and archives that a glob happens to match.
-func (l *listing) add(name, folder string, named bool) {
-	written := filepath.Join(folder, filepath.Base(name))
-	info, err := os.Lstat(name)
-	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		if info, err = os.Stat(name); err == nil {
-			written = resolve(name)
-			l.folders[filepath.Dir(written)] = true
-		}
+// add passes over the folders, archives and markers that a glob happens to match.
+func (l *listing) add(d disk.FS, name string, literal bool) bool {
+	if _, known := l.named[name]; known {
+		return true
 	}
+	e, err := statEntry(d, name)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	case isAbsent(err), !literal && (errors.Is(err, errNotPlain) || isMarker(name)):
 	case err != nil:
-		l.errs = append(l.errs, err)
-	case info.Mode().IsRegular() && !compression.Is(name):
-		l.files = append(l.files, entry{name, info, written})
-	case info.Mode().IsRegular() && !named:
+		l.errs[name] = err
+	case isPacked(name) && literal:
+		l.errs[name] = fmt.Errorf("%s %w", name, errNotPlain)
+	case isPacked(name):
 		l.archives++
-	case named:
-		l.errs = append(l.errs, fmt.Errorf("%s cannot be followed, as it is not a plain file; name a folder's files with a glob, and read a pipe without follow", name))
+	default:
+		l.files = append(l.files, e)
+		l.named[name] = e
+		return true
 	}
+	return false
 }

@@ -159,7 +159,7 @@ func (r *rig) until(what string, holds func() bool) {
 		defer r.mu.Unlock()
 		return holds()
 	}
-	if !assert.Eventually(r, locked, time.Minute, time.Millisecond, what) {
+	if !assert.Eventually(r, locked, 8*time.Second, time.Millisecond, what) {
 		r.stop()
 		r.Fatalf("records: %q\nerror: %v\n%s", r.records, r.err, &r.log)
 	}

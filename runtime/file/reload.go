@@ -17,6 +17,8 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
+	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
@@ -30,7 +32,9 @@ var errUnsettled = errors.New("is still being written")
 // A reloader is the one partition of a source that is read whole, again and again.
 type reloader[T any] struct {
 	Source[T]
+	disk      disk.FS
 	log       *slog.Logger
+	health    *health.Node
 	first     *connector.Block[T]
 	loaded    table[T] // without its rows
 	complaint string
@@ -46,7 +50,7 @@ type table[T any] struct {
 }
 
 func (s Source[T]) reload(ctx context.Context, r connector.Reading[T]) error {
-	l := &reloader[T]{Source: s, log: r.Log}
+	l := &reloader[T]{Source: s, disk: disk.From(ctx), log: r.Log, health: r.Health}
 	for name, saved := range r.Saved {
 		position := wire.NewReader(saved)
 		if position.String() != reloadKind {
@@ -67,7 +71,7 @@ func (s Source[T]) reload(ctx context.Context, r connector.Reading[T]) error {
 		l.complain(err)
 	}
 	first.CaughtUp, l.first = true, &first
-	r.Add(connector.Partition[T]{Name: r.UID, Label: strings.Join(s.Paths, "+"), Waits: true, Next: l.next})
+	r.Add(connector.Partition[T]{Name: r.UID, Label: l.label(), Waits: true, Next: l.next})
 	return nil
 }
 
@@ -92,40 +96,55 @@ func (l *reloader[T]) next(ctx context.Context, _ int) (connector.Block[T], erro
 	}
 }
 
+// complain keeps the reason, which may quote a record, out of the condition, which is served over HTTP.
 func (l *reloader[T]) complain(err error) {
 	if err.Error() != l.complaint {
 		l.complaint = err.Error()
 		l.log.Warn("keeping the old table", "reason", err)
 	}
+	reason := err.Error()
+	if bad := new(contentError); errors.As(err, &bad) {
+		reason = bad.place + " does not fit the schema, and the log says how"
+	}
+	l.health.Raise(health.Stale, l.label(), "the old table is kept, as the new one was refused: "+reason)
+}
+
+// A contentError may hold text of the file.
+type contentError struct {
+	error
+	place string
+}
+
+func (l *reloader[T]) label() string { return strings.Join(l.Paths, "+") }
+
+func (l *reloader[T]) files() ([]match, error) {
+	matches, err := findFiles(l.disk, l.Paths)
+	return slices.DeleteFunc(matches, func(m match) bool { return m.void && isMarker(m.name) }), err
 }
 
 func (l *reloader[T]) unchanged() bool {
-	names, err := expand(l.Paths)
-	return err == nil && slices.EqualFunc(names, l.loaded.files, func(name string, then fs.FileInfo) bool {
-		now, err := os.Stat(name)
-		return err == nil && sameVersion(now, then)
+	matches, err := l.files()
+	return err == nil && slices.EqualFunc(matches, l.loaded.files, func(now match, then fs.FileInfo) bool {
+		return sameVersion(l.disk, now.info, then)
 	})
-}
-
-func sameVersion(a, b fs.FileInfo) bool {
-	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
 }
 
 // load returns the block of the table as it is now, which is empty if its text is as it was.
 func (l *reloader[T]) load(ctx context.Context) (block connector.Block[T], err error) {
-	names, err := expand(l.Paths)
+	matches, err := l.files()
 	if err != nil {
 		return block, err
 	}
 	var t table[T]
-	for _, name := range names {
-		if err := l.addFile(ctx, &t, name); err != nil {
+	for _, m := range matches {
+		if err := l.addFile(ctx, &t, m); err != nil {
 			return block, err
 		}
 	}
 	rows, same := t.rows, t.digest == l.loaded.digest
 	t.rows = format.Rows[T]{}
 	l.loaded, l.complaint = t, ""
+	l.health.Clear(health.Stale, l.label())
 	if same {
 		return block, nil
 	}
@@ -141,7 +160,11 @@ func (l *reloader[T]) load(ctx context.Context) (block connector.Block[T], err e
 	}, nil
 }
 
-func (l *reloader[T]) addFile(ctx context.Context, t *table[T], name string) error {
+func (l *reloader[T]) addFile(ctx context.Context, t *table[T], m match) error {
+	name := m.name
+	if !m.info.Mode().IsRegular() {
+		return fmt.Errorf("%s cannot be reloaded, as it is not a plain file", name)
+	}
 	text, info, err := readSettled(ctx, name, l.Formats[0])
 	if err != nil {
 		return err
@@ -168,11 +191,12 @@ func (t *table[T]) parse(c *cutter[T]) error {
 			t.lines += int32(c.lines) + 1
 			return nil
 		} else if err != nil {
-			return err
+			return &contentError{err, c.name}
 		}
 		var rows format.Rows[T]
 		if block.Decode(block.Text, &rows); len(rows.Bad) > 0 {
-			return fmt.Errorf("%s:%d: %s", c.name, block.Line+int64(rows.Bad[0].Line), rows.Bad[0].Reason)
+			place := fmt.Sprintf("%s:%d", c.name, block.Line+int64(rows.Bad[0].Line))
+			return &contentError{fmt.Errorf("%s: %s", place, rows.Bad[0].Reason), place}
 		}
 		t.rows.Records = append(t.rows.Records, rows.Records...)
 		for _, span := range rows.Spans {
@@ -184,12 +208,8 @@ func (t *table[T]) parse(c *cutter[T]) error {
 // readSettled returns the text of a file that nothing has written to for a while. It keeps the file
 // open for that while, so one that is replaced by renaming is read however often that happens.
 func readSettled[T any](ctx context.Context, name string, input format.Input[T]) ([]byte, fs.FileInfo, error) {
-	if info, err := stat(name, os.Stdin); err != nil {
-		return nil, nil, err
-	} else if !info.Mode().IsRegular() {
-		return nil, nil, fmt.Errorf("%s cannot be reloaded, as it is not a plain file", name)
-	}
-	f, err := os.Open(name)
+	d := disk.From(ctx)
+	f, err := d.OpenFile(name, os.O_RDONLY, 0)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -201,8 +221,8 @@ func readSettled[T any](ctx context.Context, name string, input format.Input[T])
 	if err := sleep(ctx, min(settle, settle-time.Since(before.ModTime()))); err != nil {
 		return nil, nil, err
 	}
-	text, err := readText(f, input)
-	if after, errStat := f.Stat(); errStat != nil || !sameVersion(before, after) {
+	text, err := readText(name, f, input)
+	if after, errStat := f.Stat(); errStat != nil || !sameVersion(d, before, after) {
 		return nil, nil, fmt.Errorf("%s %w", name, errUnsettled)
 	} else if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", name, err)
@@ -210,8 +230,8 @@ func readSettled[T any](ctx context.Context, name string, input format.Input[T])
 	return text, before, nil
 }
 
-func readText[T any](f *os.File, input format.Input[T]) ([]byte, error) {
-	plain, err := compression.NewReader(f.Name(), f)
+func readText[T any](name string, f io.Reader, input format.Input[T]) ([]byte, error) {
+	plain, err := compression.NewReader(name, f)
 	if err != nil {
 		return nil, err
 	}

@@ -4,151 +4,109 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
+	"time"
 )
 
-// A claim is a saved bookmark, and the file that it has been found to describe.
-type claim struct {
-	bookmark
-	candidate             // its file is nil if there is none
-	missed    []candidate // the files that came after it, and have been rotated away too
+// start restores the saved tails, and makes the first scan. It refuses what someone must mend first,
+// since they are there to see it.
+func (f *follower[T]) start() error {
+	f.turn.take()
+	defer f.turn.release()
+	if f.Broadcasts && len(f.Saved) == 0 {
+		if err := f.mustExist(); err != nil {
+			return err // main records would meet an empty table
+		}
+	}
+	if err := f.restore(); err != nil {
+		return err
+	}
+	s, err := f.firstScan()
+	if err != nil {
+		return err
+	}
+	if s.found.archives > 0 {
+		f.Log.Info("compressed files match, and are not followed", "files", s.found.archives)
+	}
+	for _, t := range f.tails {
+		f.Add(t.partition())
+	}
+	s.settle()
+	return nil
 }
 
-// resume finds the files of a checkpoint again, wherever rotation has put them in the meantime.
-func (f *follower[T]) resume() error {
-	var saved []bookmark
+func (f *follower[T]) mustExist() error {
+	for _, path := range f.paths {
+		if _, err := findMatches(f.disk, path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *follower[T]) restore() error {
 	for name, position := range f.Saved {
 		b, ok := decodeBookmark(position)
 		if !ok {
 			return replacedError(f.UID, name, "was not being followed when the checkpoint was taken")
 		}
-		saved, f.numbered = append(saved, b), max(f.numbered, b.number)
+		t := f.newTail(b, name)
+		t.astray = !b.vacant()
+		f.tails = append(f.tails, t)
+		f.numbered = max(f.numbered, b.number)
+		f.scanned = later(f.scanned, notAhead(later(b.modified, b.settled)))
 	}
-	slices.SortFunc(saved, func(a, b bookmark) int { return cmp.Compare(a.number, b.number) })
-	claims, err := claimAll(saved, f.paths)
-	if err != nil {
-		return err
-	}
-	for _, c := range claims {
-		if c.file != nil {
-			f.add(c.candidate, c.bookmark)
-			continue
+	slices.SortFunc(f.tails, func(a, b *tail[T]) int { return cmp.Compare(a.number, b.number) })
+	newest := map[string]*tail[T]{}
+	for _, t := range f.tails {
+		if earlier := newest[t.origin]; earlier != nil && !t.vacant() {
+			earlier.superseded = earlier.name != earlier.origin
 		}
-		if c.seen.size > 0 {
-			f.Log.Warn("a file has been deleted, moved away or rewritten since the checkpoint, so any lines that it had left are missed", "file", c.origin)
-		}
-		gone := make(chan struct{})
-		close(gone)
-		f.Add(vacancy[T](&c.bookmark, gone))
+		newest[t.origin] = t
 	}
-	for _, c := range claims {
-		err = errors.Join(err, f.beginAll(c.missed, c.origin))
-	}
-	return err
+	return nil
 }
 
-func claimAll(saved []bookmark, paths []string) (claims []*claim, err error) {
-	var folders []string
-	for _, b := range saved {
-		if folder, _ := filepath.Split(b.origin); !slices.Contains(folders, folder) {
-			folders = append(folders, folder)
+// firstScan finds the saved tails' files. It looks again if one seems lost, as rotation often
+// restarts the service, and may be under way.
+func (f *follower[T]) firstScan() (*scan[T], error) {
+	const looks = 3
+	for look := 1; ; look++ {
+		s := f.newScan(listFiles(f.disk, f.paths), time.Now())
+		s.first = true
+		for _, err := range s.found.errs {
+			if errors.Is(err, errNotPlain) || errors.Is(err, filepath.ErrBadPattern) {
+				return nil, err
+			}
 		}
-	}
-	err = steadily(folders, func() error {
-		claims = nil
-		for _, b := range saved {
-			claims = append(claims, &claim{bookmark: b})
+		s.locateAll()
+		var lost []*tail[T]
+		for _, t := range f.tails {
+			if s.lost(t) || f.AcceptLoss && t.gone() && t.unread() {
+				lost = append(lost, t)
+			}
 		}
-		if err := locate(claims, list(paths)); err != nil {
-			return err
-		}
-		return findAllMissed(claims)
-	}, func() {
-		for _, c := range claims {
-			closeAll(append(c.missed, c.candidate))
-		}
-	})
-	return claims, err
-}
-
-// locate looks by inode for all files before it settles for a copy of any.
-func locate(claims []*claim, found listing) error {
-	taken := func(info fs.FileInfo) bool {
-		return slices.ContainsFunc(claims, func(c *claim) bool { return c.file != nil && os.SameFile(c.info, info) })
-	}
-	for _, c := range slices.Backward(claims) {
-		if c.seen.size == 0 {
-			continue
-		}
-		if err := c.findByInode(found.files, taken); err != nil {
-			return err
-		}
-		if c.file == nil {
-			folder, _ := filepath.Split(c.origin)
-			linked, _ := filepath.Split(resolve(c.origin))
-			if err := c.findByInode(append(filesFrom(folder), filesFrom(linked)...), taken); err != nil {
-				return err
+		switch {
+		case len(lost) == 0:
+			return s, nil
+		case look < looks:
+		case !f.AcceptLoss:
+			return nil, f.lossError(lost...)
+		default:
+			for _, t := range lost {
+				f.Log.Warn("going on without the unread lines of a file that is gone", "file", t.name, "bytes", t.seen.whole-t.consumed)
+				t.writeOff()
 			}
 		}
 	}
-	for _, c := range slices.Backward(claims) {
-		if c.seen.size == 0 || c.file != nil {
-			continue
-		}
-		copied, ok, err := findCopy(&c.bookmark, taken)
-		if err != nil {
-			return fmt.Errorf("looking for the rest of %s: %w", c.origin, err)
-		} else if ok {
-			c.candidate = copied
-		}
-	}
-	return nil
 }
 
-func (c *claim) findByInode(entries []entry, taken func(fs.FileInfo) bool) error {
-	for _, e := range entries {
-		if number, _ := inode(e.info); number != c.inode || compression.Is(e.name) || taken(e.info) {
-			continue
-		}
-		opened, err := openCandidate(e.name)
-		if err != nil {
-			return err
-		}
-		if c.isIn(opened) {
-			c.candidate = opened
-			return nil
-		}
-		_ = opened.file.Close()
+func (f *follower[T]) lossError(lost ...*tail[T]) error {
+	t, others := lost[0], ""
+	if len(lost) > 1 {
+		others = fmt.Sprintf(", as are %d more files with unread lines", len(lost)-1)
 	}
-	return nil
-}
-
-func findAllMissed(claims []*claim) (err error) {
-	newest := map[string]*claim{}
-	var known []candidate
-	for _, c := range claims {
-		// A vacancy dates from when the name was freed, and its old file may have grown since.
-		if other := newest[c.origin]; c.seen.size > 0 || other == nil || other.seen.size == 0 {
-			newest[c.origin] = c
-		}
-		if c.file != nil {
-			known = append(known, c.candidate)
-		}
-	}
-	for _, c := range newest {
-		if c.file == nil {
-			c.missed, err = findMissed(c.origin, "", c.modified, known)
-		} else if c.name != c.origin {
-			c.missed, err = findMissed(c.origin, c.name, c.info.ModTime(), known)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return fmt.Errorf("%s had %d bytes of lines that were not read yet, and is gone or overwritten%s; put it back, beside its path if that is taken (as %s.1), or pass -drop-state %s.lost to go on without those lines",
+		t.name, t.seen.whole-t.consumed, others, filepath.Base(t.origin), f.UID)
 }

@@ -2,119 +2,108 @@ package file
 
 import (
 	"cmp"
-	"maps"
-	"os"
+	"iter"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
-
-	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
 )
 
-// stamp is what rotation adds to a name: a number or a date.
+// A kinship is what a file's name suggests that it is to a path, here app.log.
+type kinship int
+
+const (
+	unrelated       kinship = iota
+	backup                  // app.log~, app.log.bak: an editor's earlier version
+	namesake                // app.log.old, app.log.gz
+	maybeRotated            // app-2.log, which is as likely another program's
+	probablyRotated         // app.1.log, app-20260101.log, app.log.1.old
+	rotated                 // app.log.1, app.log-20260101.gz
+)
+
+// stamped reports whether the name has the number or date that rotation adds.
+func (k kinship) stamped() bool { return k >= maybeRotated }
+
 var (
-	stamp      = regexp.MustCompile(`^[._-][0-9][0-9._T:-]*$`)
-	finalStamp = regexp.MustCompile(`[._-][0-9][0-9._T:-]*$`)
+	stamp            = regexp.MustCompile(`^[._-][0-9][0-9._T:-]*$`)
+	stampAndSuffix   = regexp.MustCompile(`^[._-][0-9][0-9._T:-]*\.[a-z]+$`)
+	logrotateStamp   = regexp.MustCompile(`^(\.[0-9]+$|.[0-9]{4}[._-]?[0-9]{2}[._-]?[0-9]{2})`)
+	backupSuffix     = regexp.MustCompile(`^(~|\.~[0-9]+~|\.bak|\.orig)$`)
+	digits           = regexp.MustCompile(`[0-9]+`)
+	sedTemporaryName = regexp.MustCompile(`^sed[0-9A-Za-z]{6}$`)
 )
 
-// isRotated reports whether name is origin with a stamp after it, as app.log.1, or in it, as app-1.log.
-func isRotated(name, origin string) bool {
-	return stampedAfter(name, origin) || stampedWithin(name, origin)
-}
-
-func stampedAfter(name, origin string) bool {
-	rest, ok := strings.CutPrefix(compression.Trim(filepath.Clean(name)), filepath.Clean(origin))
-	return ok && stamp.MatchString(rest)
-}
-
-func stampedWithin(name, origin string) bool {
-	rest, ok := strings.CutSuffix(compression.Trim(name), filepath.Ext(origin))
-	return ok && stampedAfter(rest, stem(origin))
-}
-
-// A placed entry knows under which name it was written.
-type placed struct {
-	entry
-	origin string
-}
-
-// inReadingOrder keeps the order of files, but puts app.log.2 and app.log.1 before app.log.
-func inReadingOrder(files []entry) []placed {
-	names, rotated := map[string]bool{}, map[string][]entry{}
-	for _, e := range files {
-		names[e.name] = true
-	}
-	var current []entry
-	for _, e := range files {
-		if origin := finalStamp.ReplaceAllString(e.name, ""); origin != e.name && names[origin] {
-			rotated[origin] = append(rotated[origin], e)
-		} else {
-			current = append(current, e)
-		}
-	}
-	var ordered []placed
-	for _, origin := range current {
-		for _, e := range append(slices.SortedFunc(slices.Values(rotated[origin.name]), byAge), origin) {
-			ordered = append(ordered, placed{e, origin.name})
-		}
-	}
-	return ordered
-}
-
-// byAge puts the oldest first. Where clocks are coarse, that is the one with the highest number.
-func byAge(a, b entry) int {
-	return cmp.Or(a.info.ModTime().Compare(b.info.ModTime()), cmp.Compare(b.name, a.name))
-}
-
-// siblings returns the files beside origin whose names start as its does.
-func siblings(origin string) []entry { return filesFrom(stem(origin)) }
-
-func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
-
-// filesFrom returns the files of one folder whose paths start with prefix, oldest first.
-func filesFrom(prefix string) []entry {
-	folder, start := filepath.Split(prefix)
-	children, _ := os.ReadDir(cmp.Or(folder, ".")) // a folder that cannot be listed has none to offer
-	var found []entry
-	for _, child := range children {
-		if !strings.HasPrefix(child.Name(), start) {
-			continue
-		}
-		if info, err := os.Stat(folder + child.Name()); err == nil && info.Mode().IsRegular() {
-			found = append(found, entry{name: folder + child.Name(), info: info})
-		}
-	}
-	// An archive beside its original is still being written.
-	found = slices.DeleteFunc(slices.Clone(found), func(e entry) bool {
-		return compression.Is(e.name) && slices.ContainsFunc(found, func(plain entry) bool { return plain.name == compression.Trim(e.name) })
-	})
-	slices.SortFunc(found, byAge)
-	return found
-}
-
-// steadily looks for files, and starts over if any whose path starts with one of prefixes moves in
-// the meantime, as happens when rotation restarts a service. undo follows each look that is not kept.
-func steadily(prefixes []string, look func() error, undo func()) error {
-	const tries = 10 // a shared folder may never be still
-	inodes := func() map[string]uint64 {
-		numbers := map[string]uint64{}
-		for _, prefix := range prefixes {
-			for _, e := range filesFrom(prefix) {
-				numbers[e.name], _ = inode(e.info)
+// originsOf yields the base names that base may have been made from, shortest first.
+func originsOf(base string) iter.Seq2[string, kinship] {
+	return func(yield func(string, kinship) bool) {
+		plain := unpackedName(base)
+		for i := 1; i < len(plain); i++ {
+			if !strings.ContainsRune("._-~", rune(plain[i])) {
+				continue
+			}
+			if k := kinshipAfter(plain[:i], plain[i:]); k != unrelated && !yield(plain[:i], k) {
+				return
+			}
+			ext := filepath.Ext(plain[i+1:])
+			if k := kinshipWithin(plain[i : len(plain)-len(ext)]); ext != "" && k != unrelated && !yield(plain[:i]+ext, k) {
+				return
 			}
 		}
-		return numbers
-	}
-	for try := 1; ; try++ {
-		before := inodes()
-		err := look()
-		final := try == tries || maps.Equal(before, inodes())
-		if err != nil || !final {
-			undo()
-		}
-		if final {
-			return err
+		if plain != base {
+			yield(plain, namesake)
 		}
 	}
+}
+
+func kinshipAfter(origin, suffix string) kinship {
+	switch {
+	case stamp.MatchString(suffix):
+		return rotated
+	case backupSuffix.MatchString(suffix):
+		return backup
+	case filepath.Ext(origin) == "":
+		return unrelated // app and app.log, or worker and worker-b
+	case stampAndSuffix.MatchString(suffix):
+		return probablyRotated
+	}
+	return namesake
+}
+
+func kinshipWithin(infix string) kinship {
+	switch {
+	case !stamp.MatchString(infix):
+		return unrelated
+	case logrotateStamp.MatchString(infix):
+		return probablyRotated
+	}
+	return maybeRotated
+}
+
+// kinshipOf goes by base names alone, since rotation may move a file to another folder.
+func kinshipOf(name, origin string) kinship {
+	for base, k := range originsOf(filepath.Base(name)) {
+		if base == filepath.Base(origin) {
+			return k
+		}
+	}
+	return unrelated
+}
+
+// shapeOf is the same for the names that one scheme of rotation gives.
+func shapeOf(name string) string { return digits.ReplaceAllString(unpackedName(name), "0") }
+
+// byAge puts the oldest first. Where clocks are coarse, that is the one with the highest count, as
+// in app.log.10, or the earliest date.
+func byAge(a, b entry) int {
+	if order := a.info.ModTime().Compare(b.info.ModTime()); order != 0 {
+		return order
+	}
+	nameA, nameB := unpackedName(a.name), unpackedName(b.name)
+	order := cmp.Or(cmp.Compare(len(nameA), len(nameB)), cmp.Compare(nameA, nameB))
+	const yearDigits = 4
+	for _, number := range digits.FindAllString(filepath.Base(nameA), -1) {
+		if len(number) >= yearDigits && !strings.Contains(nameB, number) || len(number) == yearDigits {
+			return order
+		}
+	}
+	return -order
 }

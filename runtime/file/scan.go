@@ -1,205 +1,228 @@
 package file
 
 import (
-	"context"
 	"errors"
-	"io"
+	"fmt"
 	"io/fs"
-	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/streamgen-dev/streamgen/runtime/connector"
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 )
 
-// scan brings the partitions in line with a listing. Those that begin are added before any is told
-// to end, so that event time and the source itself always have something to wait for.
-func (f *follower[T]) scan(found listing, running bool) (errs []error) {
-	owners := map[uint64][]*tail[T]{}
-	for _, t := range f.tails {
-		if !t.lost {
-			if intact, err := t.intact(); err == nil && !intact { // the tail meets an error itself
-				f.findRest(t)
+// A scan brings the tails in line with a listing. It has the follower's turn.
+type scan[T any] struct {
+	*follower[T]
+	*survey
+	found *listing
+	began time.Time
+	first bool // of this run
+
+	lineages map[string][]*tail[T] // the tails by origin, oldest first
+	taken    map[string]bool       // the names at which tails have their files
+	claimed  fileSet               // the same files, under any name
+	unsure   map[string]bool       // the origins about which nothing can be decided now
+	verdicts map[string]verdict
+	troubles map[trouble]string
+	deferred int64
+}
+
+// A trouble is what a condition is about.
+type trouble struct {
+	kind    health.Kind
+	subject string
+}
+
+func (f *follower[T]) newScan(found *listing, began time.Time) *scan[T] {
+	return &scan[T]{
+		follower: f, survey: newSurvey(f.disk), found: found, began: began,
+		taken: make(map[string]bool, len(f.tails)), claimed: make(fileSet, len(f.tails)), unsure: map[string]bool{},
+		verdicts: map[string]verdict{}, troubles: map[trouble]string{},
+	}
+}
+
+func (s *scan[T]) run() {
+	if s.ctx.Err() != nil {
+		return
+	}
+	s.locateAll()
+	s.settle()
+}
+
+// settle adds the partitions that begin before any is told to end or go idle, so that event time
+// always has something to wait for.
+func (s *scan[T]) settle() {
+	s.lineages = make(map[string][]*tail[T], len(s.tails))
+	for _, t := range s.tails {
+		s.lineages[t.origin] = append(s.lineages[t.origin], t)
+	}
+	s.adoptAll()
+	s.fillVacancies()
+	s.reviewAll()
+	s.reportPaths()
+
+	s.lag.Add(s.deferred - s.follower.deferred)
+	s.follower.deferred, s.passed, s.scanned = s.deferred, s.verdicts, s.began
+	for t := range s.raised {
+		if _, lasts := s.troubles[t]; !lasts {
+			s.Health.Clear(t.kind, t.subject)
+		}
+	}
+	for t, cause := range s.troubles {
+		s.Health.Raise(t.kind, t.subject, cause)
+	}
+	s.raised = s.troubles
+}
+
+func (s *scan[T]) claim(e entry) {
+	s.taken[e.name] = true
+	s.claimed.add(e)
+}
+
+func (s *scan[T]) isClaimed(e entry) bool { return s.taken[e.name] || s.claimed.has(s.disk, e.info) }
+
+// postpone leaves the files of origin to a later scan, as one of them could not be looked into.
+func (s *scan[T]) postpone(origin, name string, err error) {
+	s.unsure[origin] = true
+	if errors.Is(err, errMoved) {
+		notify(s.stale)
+	} else {
+		s.unreadable(name, err)
+	}
+}
+
+func (s *scan[T]) unreadable(name string, err error) {
+	if pathError := new(fs.PathError); errors.As(err, &pathError) {
+		name, err = pathError.Path, pathError.Err
+	}
+	s.troubles[trouble{health.Unreadable, name}] = fmt.Sprintf("%s cannot be read, and is tried again and again: %v", name, err)
+}
+
+// reportPaths raises the conditions of the paths that give no file.
+func (s *scan[T]) reportPaths() {
+	for name, err := range s.found.errs {
+		s.unreadable(name, err)
+	}
+	for _, path := range s.found.barren {
+		var read, recent bool
+		for _, t := range s.tails {
+			if t.origin == path || !s.names(path) && globMatches(path, t.origin) {
+				read = read || !t.vacant()
+				recent = recent || time.Since(t.missed) < linger && !s.first
 			}
-			owners[t.inode] = append(owners[t.inode], t)
+		}
+		subject := trouble{health.Missing, path}
+		_, raised := s.raised[subject]
+		switch folder := folderOf(path, s.globs); {
+		case s.found.errs[path] != nil, recent && !raised:
+		case s.away(folder):
+			s.troubles[subject] = fmt.Sprintf("the folder %s is not there, so %s is waited for", folder, path)
+		case s.names(path):
+			s.troubles[subject] = path + " is not there, and is waited for"
+		case !read:
+			s.troubles[subject] = fmt.Sprintf("no file matches %s, so one is waited for", path)
 		}
 	}
-	vacant := slices.Clone(found.missing)
-	f.wakes = map[string]chan struct{}{}
-	for _, e := range inReadingOrder(found.files) {
-		number, _ := inode(e.info)
-		t := ownerOf(owners[number], e.info)
-		if t == nil {
-			var err error
-			if t, err = f.adopt(e, running); err != nil {
-				errs = append(errs, err)
+}
+
+// fillVacancies keeps a partition with no records for each path that has no file to read yet.
+func (s *scan[T]) fillVacancies() {
+	wanted := map[string]bool{}
+	want := func(path string, quietSince time.Time) {
+		lineage := s.lineages[path]
+		if slices.ContainsFunc(lineage, func(t *tail[T]) bool { return !t.vacant() }) {
+			return // the last file holds the place of the next
+		}
+		wanted[path] = true
+		if len(lineage) == 0 {
+			s.add(s.newTail(bookmark{origin: path, name: path, target: path, spent: true, modified: quietSince, missed: quietSince, settled: s.settledFor(path)}, ""))
+		}
+	}
+	for _, path := range s.found.barren {
+		want(path, s.began)
+	}
+	for name := range s.found.errs {
+		want(name, s.began)
+	}
+	for _, e := range s.found.files {
+		if v, judged := s.verdicts[e.name]; !s.isClaimed(e) && (!judged || v.kind == blank) {
+			want(e.name, notAhead(e.info.ModTime()))
+		}
+	}
+	// What stands in for a path goes once its file has been added, and so never leaves the source with nothing.
+	for _, t := range s.tails {
+		if t.vacant() && !wanted[t.origin] && !s.unsure[t.origin] {
+			t.retire(nil)
+		}
+	}
+}
+
+// settledFor returns the time up to which the rotated files of origin need no reading.
+func (s *scan[T]) settledFor(origin string) (settled time.Time) {
+	if lineage := s.lineages[origin]; len(lineage) > 0 {
+		for _, t := range lineage {
+			settled = later(settled, t.settled)
+		}
+		return settled
+	}
+	if !s.scanned.IsZero() {
+		return s.scanned.Add(-clockGrain) // the path has come into use since
+	}
+	// What was rotated before the first run began is history.
+	settled = s.began
+	if e, listed := s.found.named[origin]; listed {
+		settled = notAhead(e.info.ModTime()) // it is by the clock that the rotated files go by
+	}
+	settled = settled.Add(-clockGrain)
+	relatives, _ := s.relativesOfAll(origin) // they only make it more exact
+	for _, r := range relatives {
+		settled = later(settled, notAhead(r.info.ModTime()))
+	}
+	return settled
+}
+
+// add numbers a new tail, and gives the runtime its partition.
+func (s *scan[T]) add(t *tail[T]) {
+	s.numbered++
+	t.number = s.numbered
+	t.key = t.partitionName()
+	if !s.Timed && !t.vacant() {
+		t.queueBehind(s.tails)
+		t.queueBehind(s.lineages[t.origin])
+	}
+	s.tails = append(s.tails, t)
+	s.lineages[t.origin] = append(s.lineages[t.origin], t)
+	s.Add(t.partition())
+}
+
+// originOf returns the path that a followed file was most likely rotated or copied from, or else its name.
+func (s *scan[T]) originOf(name string, fits func(origin string, k kinship) bool) (string, kinship) {
+	dir := filepath.Dir(name)
+	for range subfolderDepth + 1 {
+		for base, k := range originsOf(filepath.Base(name)) {
+			origin := filepath.Join(dir, base)
+			_, listed := s.found.named[origin]
+			if (listed || len(s.lineages[origin]) > 0 || s.names(origin)) && fits(origin, k) {
+				return origin, k
 			}
 		}
-		if t != nil {
-			t.stirred, f.wakes[e.written] = time.Now(), t.wake
-		} else if f.wakes[e.written] = f.stale; e.origin == e.name {
-			vacant = append(vacant, e.name)
-		}
+		dir = filepath.Dir(dir)
 	}
-	f.setVacancies(vacant)
-	for _, t := range f.tails {
-		// Until the next file has its first line, the writer may not have left this one.
-		_, linked := inode(t.info)
-		awaited := linked && !t.superseded && f.vacancies[t.origin] != nil
-		if !t.leaving && !awaited && time.Since(t.stirred) > linger && !found.has(t.info) {
-			f.dismiss(t)
-		}
-		notify(t.wake)
-	}
-	return errs
+	return name, unrelated
 }
 
-// dismiss lets t end. A rotated file that is newer than what follows it would count as missed, so
-// what follows it is made newer.
-func (f *follower[T]) dismiss(t *tail[T]) {
-	t.leaving = true
-	for _, other := range f.tails {
-		if other.origin == t.origin {
-			other.touch(t.modified)
-		}
+// relativesOfAll returns the relatives of a path, of where it leads if it is a link, and of other names.
+func (s *scan[T]) relativesOfAll(names ...string) (all []relative, err error) {
+	if e, listed := s.found.named[names[0]]; listed && e.target != e.name && !slices.Contains(names, e.target) {
+		names = append(names, e.target)
 	}
-	if old := f.vacancies[t.origin]; old != nil {
-		f.addVacancy(t.origin)
-		close(old)
-	}
-}
-
-func (f *follower[T]) follows(info fs.FileInfo) bool { return ownerOf(f.tails, info) != nil }
-
-func ownerOf[T any](tails []*tail[T], info fs.FileInfo) *tail[T] {
-	for _, t := range tails {
-		if !t.lost && os.SameFile(t.info, info) {
-			return t
-		}
-	}
-	return nil
-}
-
-// adopt starts a tail on a file, unless it is too early to tell that it is a new one.
-func (f *follower[T]) adopt(e placed, running bool) (*tail[T], error) {
-	if e.info.Size() == 0 {
-		return nil, nil
-	}
-	c, err := openCandidate(e.name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	if t := ownerOf(f.tails, c.info); t != nil || !os.SameFile(c.info, e.info) || f.isFreshCopy(c, running) {
-		return t, c.file.Close()
-	}
-	err = f.beginMissed(e.origin, c)
-	t, errBegin := f.begin(c, e.origin)
-	return t, errors.Join(err, errBegin)
-}
-
-// beginMissed is for rotations that followed each other with no scan between them, up to next.
-func (f *follower[T]) beginMissed(origin string, next candidate) error {
-	var last *tail[T]
-	for _, t := range f.tails {
-		if t.origin == origin {
-			last = t
-		}
-	}
-	if last == nil || next.name != origin {
-		return nil
-	}
-	known := []candidate{next}
-	for _, t := range f.tails {
-		known = append(known, candidate{entry{info: t.info}, t.file})
-	}
-	var missed []candidate
-	err := steadily([]string{stem(origin)}, func() (err error) {
-		missed, err = findMissed(origin, "", last.modified, known)
-		return err
-	}, func() { closeAll(missed) })
-	if err != nil {
-		return err
-	}
-	return f.beginAll(missed, origin)
-}
-
-func (f *follower[T]) beginAll(candidates []candidate, origin string) (err error) {
-	for _, c := range candidates {
-		_, errBegin := f.begin(c, origin)
-		err = errors.Join(err, errBegin)
-	}
-	return err
-}
-
-// begin reads c from its start, after the backlog of the files before it.
-func (f *follower[T]) begin(c candidate, origin string) (*tail[T], error) {
-	seen, err := fingerprintOf(c.file, min(c.info.Size(), headSize))
-	if err != nil || seen.size == 0 {
-		_ = c.file.Close()
-		if errors.Is(err, io.EOF) {
-			err = nil // truncated just now
-		}
-		return nil, err
-	}
-	f.numbered++
-	return f.add(c, bookmark{number: f.numbered, origin: origin, seen: seen}), nil
-}
-
-func (f *follower[T]) add(c candidate, b bookmark) *tail[T] {
-	t := &tail[T]{follower: f, name: c.name, wake: make(chan struct{}, 1), bookmark: b}
-	t.take(c)
-	t.superseded = stampedAfter(c.name, b.origin) && b.progress == nil
-	latest := true
-	for _, earlier := range slices.Backward(f.tails) {
-		rotated := earlier.origin == t.origin
-		earlier.superseded = earlier.superseded || rotated && !t.superseded
-		if !f.Timed && !earlier.ended && (latest || rotated) {
-			t.after, latest = append(t.after, earlier.baton()), false
-		}
-	}
-	f.tails = append(f.tails, t)
-	f.Add(t.partition())
-	return t
-}
-
-// setVacancies keeps a partition with no records for each name that has none yet.
-func (f *follower[T]) setVacancies(names []string) {
 	for _, name := range names {
-		if f.vacancies[name] == nil {
-			f.addVacancy(name)
+		relatives, err := s.relativesOf(name)
+		if err != nil {
+			return nil, err
 		}
+		all = append(all, relatives...)
 	}
-	for name, filled := range f.vacancies {
-		if !slices.Contains(names, name) {
-			close(filled)
-			delete(f.vacancies, name)
-		}
-	}
-}
-
-func (f *follower[T]) addVacancy(name string) {
-	f.numbered++
-	f.vacancies[name] = make(chan struct{})
-	f.Add(vacancy[T](&bookmark{number: f.numbered, origin: name, modified: time.Now()}, f.vacancies[name]))
-}
-
-func vacancy[T any](b *bookmark, filled <-chan struct{}) connector.Partition[T] {
-	begun := false
-	return connector.Partition[T]{
-		Name: partitionName(b), Label: b.origin, Start: b.encode(), Waits: true,
-		Next: func(ctx context.Context, _ int) (connector.Block[T], error) {
-			if !begun {
-				begun = true
-				return connector.Block[T]{CaughtUp: true}, nil
-			}
-			select {
-			case <-filled:
-				return forgotten[T]()
-			case <-ctx.Done():
-				return connector.Block[T]{}, ctx.Err()
-			}
-		},
-	}
+	return all, nil
 }

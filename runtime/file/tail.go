@@ -1,59 +1,82 @@
 package file
 
 import (
+	"bytes"
+	"container/list"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"iter"
-	"os"
-	"slices"
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
-	"github.com/streamgen-dev/streamgen/runtime/format"
 )
 
-// A tail is the partition of one followed file, whatever it comes to be called.
+// A tail is the partition of one followed file, whatever it comes to be called. One with an empty
+// bookmark is a vacancy, which holds event time for a file that is yet to come.
 //
 // It is the io.Reader of a cutter, and so runs as a coroutine: a Read that finds nothing yields an
-// empty block to say so, and then waits.
+// empty block to say so, and then waits. It has the follower's turn but while it yields or waits.
 type tail[T any] struct {
 	follower *follower[T]
-	name     string // when it was found
+	key      string // the partition's name
 	wake     chan struct{}
-
-	// These are guarded by the follower's lock.
 	bookmark
-	file       *os.File
-	info       fs.FileInfo
-	offset     int64
-	stirred    time.Time // when it last grew, or had a name that is followed
-	superseded bool      // a newer file is written under its origin
-	leaving    bool      // it ends where the file now ends
-	lost       bool      // it was truncated, and there is no copy
-	ended      bool      // it is too late to ask it for a baton
-	batons     []baton
+	unsaved bool  // the bookmark has changed since the last block
+	lag     int64 // its share of the follower's
 
-	// These are the coroutine's.
-	after    []<-chan struct{}
+	// These say where the file is (look.go).
+	astray     bool          // nothing may be read until a scan has found it
+	doubted    bool          // its inode and fingerprint prove nothing
+	named      bool          // it is at name
+	followed   bool          // name is among those that the paths match
+	packed     bool          // it is an archive
+	info       fs.FileInfo   // nil until this run has found it
+	file       *candidate    // nil while it is closed
+	opened     *list.Element // in the follower's list
+	looked     time.Time
+	moved      time.Time
+	grew       time.Time
+	quietSince time.Time // by its own time
+
+	// These are what scans have decided (retire.go).
+	wanted     bool // origin is among the paths, which may have changed since the checkpoint
+	superseded bool // a newer file has been written under origin
+	stance     stance
+	retired    bool
+	failure    error
+
+	// These are for the coroutine.
+	ctx      context.Context
 	size     int
 	yield    func(connector.Block[T]) bool
+	cutter   *cutter[T] // nil while there is nothing to cut
+	outdated bool       // the cutter has text of another file
+	offset   int64      // how much the cutter has been given
+	verbatim bool       // the cutter's text is the file's bytes
 	skipping bool
-	quiet    bool // the runtime has been told that there is no more
-	idle     bool
-	reminded bool
-	cutter   cutter[T]
+	trouble  error     // why the last read failed
+	unended  time.Time // since when the cutter has held part of a record
+	told     status
+	after    []<-chan struct{} // what must have been passed on before it begins
+	before   <-chan struct{}   // and before it ends
+	batons   []baton
 }
 
-// A baton lets a later file begin, once this one has been read up to size.
-type baton struct {
-	size   int64
-	passed chan struct{}
-}
+var (
+	errOutdated = errors.New("the cutter is no longer needed")
+	errRetired  = errors.New("the tail has ended")
+)
 
-var errTruncated = errors.New("truncated")
+func (f *follower[T]) newTail(b bookmark, key string) *tail[T] {
+	t := &tail[T]{
+		follower: f, key: key, wake: make(chan struct{}, 1), bookmark: b,
+		wanted: f.names(b.origin) || f.follows(b.origin) || key == "", followed: f.follows(b.name), quietSince: notAhead(b.modified),
+	}
+	t.measure()
+	return t
+}
 
 func (t *tail[T]) partition() connector.Partition[T] {
 	var err error
@@ -61,243 +84,238 @@ func (t *tail[T]) partition() connector.Partition[T] {
 		t.yield = yield
 		err = t.run()
 	})
+	t.unsaved = false
 	return connector.Partition[T]{
-		Name: partitionName(&t.bookmark), Label: t.name, Start: t.encode(), Waits: true,
-		Next: func(_ context.Context, size int) (connector.Block[T], error) {
-			t.size = size
-			if block, ok := next(); ok {
-				return block, nil
+		Name: t.key, Label: t.name, Start: t.encode(), Waits: true, Close: stop,
+		Next: func(ctx context.Context, size int) (connector.Block[T], error) {
+			t.ctx, t.size = ctx, size
+			if block, ok := next(); ok || err != nil {
+				return block, err
 			}
-			t.release()
-			if err != nil {
-				return connector.Block[T]{}, err
-			}
-			return forgotten[T]()
-		},
-		Close: func() {
-			stop()
-			t.release()
+			return connector.Block[T]{Position: []byte{}}, io.EOF // which leaves it out of checkpoints
 		},
 	}
-}
-
-func partitionName(b *bookmark) string { return fmt.Sprintf("%s#%d", b.origin, b.number) }
-
-// forgotten ends a partition, and leaves it out of checkpoints.
-func forgotten[T any]() (connector.Block[T], error) {
-	return connector.Block[T]{Position: []byte{}}, io.EOF
 }
 
 func (t *tail[T]) run() error {
 	for _, passed := range t.after {
-		select {
-		case <-passed:
-		case <-t.follower.ctx.Done():
-			return t.follower.ctx.Err()
-		}
-	}
-	err := t.cutAll()
-	if errors.Is(err, errTruncated) {
-		if rest := t.cutter.buffer; len(rest) > 0 {
-			t.follower.Log.Warn("the file was truncated in the middle of a line, which is dropped", "file", t.name, "text", string(rest[:min(len(rest), 200)]))
-		}
-		err = nil
-	}
-	if err != nil {
-		return err
-	}
-	return t.passBatons(true)
-}
-
-func (t *tail[T]) cutAll() (err error) {
-	f, c := t.follower, &t.cutter
-	*c = cutter[T]{name: t.name, input: f.input, saves: true}
-	if c.text, err = asUTF8(&pastHole{Reader: t}, f.input); err != nil {
-		return err
-	}
-	if len(t.progress) > 0 {
-		if err := t.skip(); err != nil || c.done {
+		if err := t.awaitBaton(passed); err != nil {
 			return err
 		}
 	}
+	if err := t.readAll(); !errors.Is(err, errRetired) {
+		return err
+	}
+	return t.awaitBaton(t.before)
+}
+
+func (t *tail[T]) readAll() error {
+	t.follower.turn.take()
+	defer t.follower.turn.release()
 	for {
-		block, err := c.cut(t.size)
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
+		var err error
+		t.note(t.look())
+		if t.spent || t.astray || t.gone() || t.trouble != nil || t.retired {
+			err = t.pause()
+		} else {
+			err = t.cutAll()
+		}
+		if err != nil && !errors.Is(err, errOutdated) {
 			return err
 		}
-		f.mu.Lock()
-		if !c.done {
-			t.progress = block.Position
-		}
-		block.Position, block.Lag = t.encode(), max(0, t.info.Size()-t.offset)
-		f.mu.Unlock()
-		if c.done {
-			// The last line, which never got its ending, must not be read again.
-			block.Position = []byte{}
-		}
-		if t.quiet = false; !t.yield(block) {
-			return context.Canceled
-		}
 	}
 }
 
-// skip passes over what was read before the checkpoint.
-func (t *tail[T]) skip() error {
-	t.skipping = true
-	same, err := t.cutter.skipTo(t.progress)
-	t.skipping = false
-	if err != nil || same {
+// cutAll yields the records of the file from where it has been read.
+func (t *tail[T]) cutAll() (err error) {
+	c := &cutter[T]{name: t.name, input: t.follower.input, saves: true, live: true}
+	t.cutter, t.offset, t.outdated = c, 0, false
+	defer func() { t.cutter, t.unended = nil, time.Time{} }()
+	if c.text, err = asUTF8(t, c.input); err != nil {
 		return err
 	}
-	t.follower.mu.Lock()
-	short := t.short
-	t.follower.mu.Unlock()
-	if !short {
-		return replacedError(t.follower.UID, t.name, "has been changed where it had already been read")
+	if err := t.skip(); err != nil {
+		return err
 	}
-	// All of the copy has been read, and the tail stays only to keep it from counting as new.
-	t.cutter.done, t.cutter.buffer = true, nil
-	_, err = io.Copy(io.Discard, t)
-	return err
-}
-
-// Read waits for the file to grow. It gives io.EOF only when no more will come.
-func (t *tail[T]) Read(p []byte) (int, error) {
-	for began := time.Now(); ; t.remind(began) {
-		if err := t.passBatons(false); err != nil {
-			return 0, err
+	for !c.done {
+		// A scan that is looking for the file goes by what has been read, which must not change under it.
+		for t.astray && err == nil {
+			err = t.pause()
 		}
-		n, superseded, err := t.readNow(p)
-		if n > 0 || err != nil {
-			return n, err
+		if err != nil {
+			return err
+		} else if t.outdated || t.retired {
+			return errOutdated
 		}
-		if !t.quiet || superseded != t.idle {
-			t.quiet, t.idle = true, superseded
-			if !t.yield(connector.Block[T]{CaughtUp: true, Idle: t.idle}) {
-				return 0, context.Canceled
-			}
+		block, err := c.cut(int(min(int64(t.size), max(sampleSize, t.seen.size-t.consumed))))
+		if err != nil && c.atEOF && c.decoder == nil && len(t.seen.opening) == 0 {
+			t.follower.Log.Warn("a file has been rotated in the middle of its first line, which is dropped", "file", t.name)
+			c.done, c.buffer, err = true, nil, nil
 		}
-		if err := t.await(); err != nil {
-			return 0, err
+		if err == nil {
+			err = t.pass(block)
 		}
-	}
-}
-
-// remind is for the file whose last line is whole, but was saved without its ending.
-func (t *tail[T]) remind(since time.Time) {
-	if rest := t.cutter.buffer; !t.reminded && len(rest) > 0 && rest[len(rest)-1] != '\n' && time.Since(since) > linger {
-		t.reminded = true
-		t.follower.Log.Warn("the last line is not read until it has a line ending", "file", t.name)
-	}
-}
-
-func (t *tail[T]) await() error {
-	select {
-	case <-t.wake:
-		return nil
-	case <-t.follower.ctx.Done():
-		return t.follower.ctx.Err()
-	}
-}
-
-func (t *tail[T]) readNow(p []byte) (n int, superseded bool, err error) {
-	t.follower.mu.Lock()
-	defer t.follower.mu.Unlock()
-	for !t.lost {
-		if n, err = t.file.ReadAt(p, t.offset); err != nil && !errors.Is(err, io.EOF) {
-			return 0, false, err
+		if err != nil {
+			return err
 		}
-		// This check comes second, so that what follows a truncation is never taken for more of the same.
-		intact, err := t.intact()
-		switch {
-		case err != nil:
-			return 0, false, err
-		case !intact:
-			t.follower.findRest(t)
-			notify(t.follower.stale)
-			continue
-		case n == 0 && (t.leaving || t.skipping):
-			return 0, false, io.EOF
-		case n > 0:
-			t.seen.extend(p[:n], t.offset)
-			t.offset, t.stirred = t.offset+int64(n), time.Now()
-		}
-		return n, t.superseded, nil
-	}
-	return 0, false, errTruncated
-}
-
-func (t *tail[T]) intact() (bool, error) {
-	info, err := t.file.Stat()
-	if err != nil {
-		return false, err
-	}
-	if t.short && info.Size() != t.seen.size {
-		return false, nil // it grows, so it only looked like a copy
-	}
-	intact, err := t.seen.in(t.file)
-	if intact {
-		t.info = info
-		t.touch(info.ModTime())
-	}
-	return intact, err
-}
-
-// take makes c the file that is read.
-func (t *tail[T]) take(c candidate) {
-	t.file, t.info, t.modified, t.stirred = c.file, c.info, c.info.ModTime(), time.Now()
-	t.inode, _ = inode(c.info)
-}
-
-// baton returns what is closed when the runtime has taken all that the file holds now.
-func (t *tail[T]) baton() <-chan struct{} {
-	b := baton{t.info.Size(), make(chan struct{})}
-	t.batons = append(t.batons, b)
-	return b.passed
-}
-
-// passBatons relies on a cutter reading only when it has no whole record left.
-func (t *tail[T]) passBatons(all bool) error {
-	var due []baton
-	t.follower.mu.Lock()
-	t.batons = slices.DeleteFunc(t.batons, func(b baton) bool {
-		reached := all || t.offset >= min(b.size, t.info.Size())
-		if reached {
-			due = append(due, b)
-		}
-		return reached
-	})
-	t.ended = all
-	t.follower.mu.Unlock()
-	if len(due) == 0 {
-		return nil
-	}
-	// Blocks queue on their way, and only being decoded shows that one has its place in the run.
-	pass := func(string, *format.Rows[T]) {
-		for _, b := range due {
-			close(b.passed)
-		}
-	}
-	if t.quiet = false; !t.yield(connector.Block[T]{Decode: pass}) {
-		return context.Canceled
 	}
 	return nil
 }
 
-func (t *tail[T]) release() {
-	f := t.follower
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.tails = slices.DeleteFunc(f.tails, func(other *tail[T]) bool { return other == t })
-	_ = t.file.Close() // nothing was written
-	t.cutter, t.bookmark, t.info = cutter[T]{}, bookmark{}, nil
+// skip passes over what has been read before.
+func (t *tail[T]) skip() error {
+	if !t.begun() {
+		return nil
+	}
+	t.skipping = true
+	same, err := t.cutter.skipTo(t.progress)
+	t.skipping = false
+	if err == nil && !same {
+		t.doubt()
+		t.stray()
+		return errOutdated
+	}
+	return err
 }
 
-func notify(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
+// pass yields a block of records, which from then on count as read.
+func (t *tail[T]) pass(block connector.Block[T]) error {
+	c := t.cutter
+	t.account(c.done)
+	if c.done && block.Text == "" && block.Raw == nil {
+		return nil
 	}
+	read := c.progress
+	read.done = false // even a rotated file may grow
+	t.progress, t.unsaved, t.unended = read.encode(), true, time.Time{}
+	return t.send(block, status{})
+}
+
+// account notes how much of the file is in blocks. drained says that no more of it can be, for now.
+func (t *tail[T]) account(drained bool) {
+	c := t.cutter
+	consumed, spent, whole := t.consumed, t.spent, t.seen.whole
+	t.consumed = c.bytes
+	if !t.verbatim {
+		t.consumed = max(1, t.offset-int64(len(c.buffer)))
+	}
+	t.spent = t.verbatim && c.bytes == t.seen.size || drained && len(c.buffer) == 0 && t.offset == t.seen.size
+	if drained && t.offset == t.seen.size {
+		t.writeOff() // what looks like whole lines is inside a quote
+	}
+	t.unsaved = t.unsaved || consumed != t.consumed || spent != t.spent || whole != t.seen.whole
+	t.measure()
+}
+
+// Read waits for the file to grow. It gives io.EOF only when no more will come.
+func (t *tail[T]) Read(p []byte) (int, error) {
+	for {
+		if t.outdated {
+			return 0, errOutdated
+		}
+		var err error
+		if t.offset < t.seen.size && t.batonsDue() && !t.astray && !t.gone() && t.trouble == nil {
+			err = t.send(connector.Block[T]{}, status{})
+		} else if n := t.readNow(p); n > 0 {
+			return n, nil
+		} else {
+			err = t.idle()
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+}
+
+func (t *tail[T]) readNow(p []byte) int {
+	if t.offset == t.seen.size || t.astray {
+		t.note(t.look())
+	}
+	if t.offset == t.seen.size || t.astray || t.gone() {
+		return 0
+	}
+	p = p[:min(int64(len(p)), t.seen.size-t.offset)]
+	c, err := t.openFile()
+	if err == nil {
+		if n, errRead := c.ReadAt(p, t.offset); n < len(p) {
+			err = errRead
+		}
+	}
+	// The look comes second, so that what follows a truncation is never taken for more of the same.
+	if errLook := t.look(); errLook != nil {
+		err = errLook
+	} else {
+		err = t.cope(err)
+	}
+	if t.note(err); err != nil {
+		return 0
+	}
+	if t.offset == 0 {
+		t.verbatim = len(p) > 1 && t.follower.input.Transcoder(p) == nil
+	}
+	t.offset += int64(len(p))
+	return len(p)
+}
+
+func (t *tail[T]) note(err error) {
+	if errors.Is(err, errMoved) {
+		err = nil
+	}
+	t.trouble = err
+}
+
+// idle is what Read does when the cutter wants more than there is.
+func (t *tail[T]) idle() error {
+	drained := t.offset == t.seen.size && !t.astray
+	if drained && t.skipping {
+		return io.EOF
+	}
+	if drained {
+		t.account(true)
+		if len(bytes.TrimSpace(t.cutter.buffer)) > 0 && t.unended.IsZero() {
+			t.unended = time.Now()
+		}
+	}
+	switch {
+	case drained && t.final && !t.gone():
+		return io.EOF
+	case drained && t.spent && (t.gone() || len(t.follower.tails) > maxOpen && t.seen.size <= pieceSize):
+		return errOutdated // its buffer costs more to keep than the file does to read again
+	}
+	return t.pause()
+}
+
+// changed follows any change to the bookmark.
+func (t *tail[T]) changed() {
+	t.unsaved = true
+	t.measure()
+	notify(t.wake)
+}
+
+// measure brings the source's lag up to date.
+func (t *tail[T]) measure() {
+	var lag int64
+	if !t.spent && !t.retired && (!t.gone() || t.unread()) {
+		lag = max(0, t.seen.size-t.consumed)
+	}
+	t.follower.lag.Add(lag - t.lag)
+	t.lag = lag
+}
+
+// retire ends t, once what is given has been passed on.
+func (t *tail[T]) retire(before <-chan struct{}) {
+	t.before, t.stance = before, resting
+	t.discard()
+	notify(t.wake)
+}
+
+func (t *tail[T]) discard() {
+	t.retired, t.named = true, false
+	t.closeFile()
+	t.measure()
+}
+
+func (t *tail[T]) fail(err error) {
+	t.failure = err
+	notify(t.wake)
 }

@@ -12,7 +12,7 @@ import (
 func TestTimersAndExpiryWhileInputIsQuiet(t *testing.T) {
 	s := newSite(t, "alarm")
 	app := s.start("-metrics-addr", "127.0.0.1:0")
-	s.awaitLog("waiting for a file to appear")
+	s.awaitLog("events.csv is not there, and is waited for")
 	s.add("events.csv", "key,after_ms\nk,300\nforgotten,0\n")
 	s.await("stdout", "k,set\nforgotten,set\nk,expired\n")
 	s.eventually(func(c *assert.CollectT) { assert.Regexp(c, `streamgen_state_keys\{.*\} 0\n`, s.metrics()) })

@@ -1,0 +1,259 @@
+package file
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// A verdict says why one version of a file has no tail.
+type verdict struct {
+	info fs.FileInfo
+	kind verdictKind
+}
+
+type verdictKind int
+
+const (
+	blank  verdictKind = iota // it has no text yet
+	copied                    // its text is another file's
+	passed                    // it is no input, or cannot be read and has been given up
+)
+
+// judged reports whether an earlier scan had no use for e as it is now.
+func (s *scan[T]) judged(e entry) bool {
+	v, known := s.passed[e.name]
+	return known && sameVersion(s.disk, v.info, e.info)
+}
+
+// skipped reports whether e has been given up as unreadable.
+func (s *scan[T]) skipped(e entry) bool {
+	info, known := s.givenUp[e.name]
+	return known && sameVersion(s.disk, info, e.info)
+}
+
+// passOver gives up a rotated file that can never be read, or whose loss has been accepted.
+func (s *scan[T]) passOver(e entry, err error) bool {
+	_, listed := s.found.named[e.name]
+	if !errors.Is(err, errForeign) && (!s.first || !s.AcceptLoss || listed || errors.Is(err, errMoved)) {
+		return false
+	}
+	s.Log.Warn("a rotated file cannot be read, so any lines that only it has are missed", "file", e.name, "reason", err)
+	s.givenUp[e.name] = e.info
+	return true
+}
+
+// adoptAll gives a tail to each file that is new, path by path.
+func (s *scan[T]) adoptAll() {
+	var origins []string
+	groups := map[string][]relative{}
+	include := func(origin string, members ...relative) {
+		if _, known := groups[origin]; !known {
+			origins = append(origins, origin)
+		}
+		groups[origin] = append(groups[origin], members...)
+	}
+	sweep := s.began.Sub(s.swept) >= linger
+	if sweep {
+		s.swept = s.began
+	}
+	for _, t := range s.tails {
+		if t.wanted && (t.restless() || sweep && !t.superseded && !t.atHome() || s.first && len(s.lineages[t.origin]) > 1) {
+			include(t.origin)
+		}
+	}
+	for _, e := range s.found.files {
+		if s.isClaimed(e) {
+			continue
+		}
+		origin, k := s.originOf(e.name, func(origin string, k kinship) bool { return k != maybeRotated || s.rotatesTo(origin, e.name) })
+		if _, restless := groups[origin]; s.judged(e) && !restless {
+			s.verdicts[e.name] = s.passed[e.name]
+		} else {
+			include(origin, relative{entry: e, kinship: k})
+		}
+	}
+	for _, origin := range origins {
+		if !s.adopt(origin, groups[origin]) {
+			s.unsure[origin] = true
+			for _, r := range groups[origin] {
+				s.unsure[r.name] = true
+				s.deferred += r.info.Size()
+			}
+		}
+	}
+}
+
+// rotatesTo reports whether a file of origin has been seen to get a name like this one.
+func (s *scan[T]) rotatesTo(origin, name string) bool {
+	shape := shapeOf(filepath.Base(name))
+	return slices.ContainsFunc(s.lineages[origin], func(t *tail[T]) bool {
+		return t.name != origin && shapeOf(filepath.Base(t.name)) == shape
+	})
+}
+
+// adopt begins the new ones among the files of one path, oldest first, or none if it is too early to tell.
+func (s *scan[T]) adopt(origin string, members []relative) bool {
+	if s.unsure[origin] || slices.ContainsFunc(s.lineages[origin], func(t *tail[T]) bool { return t.astray || s.lost(t) }) {
+		return false
+	}
+	settled := s.settledFor(origin)
+	missed, err := s.missed(origin, settled)
+	if err != nil {
+		s.postpone(origin, origin, err)
+		return false
+	}
+	members = append(missed, members...)
+	slices.SortStableFunc(members, func(a, b relative) int {
+		if a.name == origin {
+			return 1
+		} else if b.name == origin {
+			return -1
+		}
+		return byAge(a.entry, b.entry)
+	})
+	// The newest come first here, as the older ones may be copies of them.
+	var fresh []*tail[T]
+	sure := true
+	for _, r := range slices.Backward(members) {
+		var t *tail[T]
+		if t, sure = s.admit(origin, r, slices.Concat(s.lineages[origin], fresh)); !sure {
+			break
+		} else if t != nil {
+			t.settled = settled
+			fresh = append(fresh, t)
+		}
+	}
+	// A copy looks new if its original was truncated in the meantime.
+	if len(fresh) > 0 && sure {
+		sure = !slices.ContainsFunc(slices.Concat(s.lineages[origin], fresh), func(t *tail[T]) bool { return t.look() != nil })
+	}
+	for _, t := range slices.Backward(fresh) {
+		if sure {
+			s.claim(t.entry())
+			s.add(t)
+		} else {
+			t.discard()
+		}
+	}
+	return sure
+}
+
+// missed returns the files that were written as origin and rotated away between two looks.
+func (s *scan[T]) missed(origin string, settled time.Time) (missed []relative, err error) {
+	relatives, err := s.relativesOfAll(origin)
+	begun := slices.ContainsFunc(s.lineages[origin], (*tail[T]).begun)
+	for _, r := range relatives {
+		if _, listed := s.found.named[r.name]; listed || r.owned || !r.info.ModTime().After(settled) || s.isClaimed(r.entry) {
+			continue
+		}
+		// app-2.log may be another program's log, unless app.log has been seen to get such a name.
+		likely := r.kinship == probablyRotated || unpackedName(r.name) == origin
+		if r.kinship == rotated || r.stamped() && s.rotatesTo(origin, r.name) || likely && !begun && len(s.lineages[origin]) > 0 {
+			r.kinship = rotated
+			missed = append(missed, r)
+		}
+	}
+	return missed, err
+}
+
+// admit returns a tail for r, or none if it is not a new file. others are the tails that it may be a copy of.
+func (s *scan[T]) admit(origin string, r relative, others []*tail[T]) (t *tail[T], sure bool) {
+	judge := func(kind verdictKind) (*tail[T], bool) {
+		s.verdicts[r.name] = verdict{r.info, kind}
+		return nil, true
+	}
+	switch {
+	case s.isClaimed(r.entry), s.skipped(r.entry):
+		return nil, true
+	case r.info.Size() == 0 && r.kinship == rotated:
+		return judge(passed)
+	case r.info.Size() == 0:
+		return judge(blank)
+	case r.kinship == backup:
+		return judge(copied)
+	case s.judged(r.entry) && isPacked(r.name):
+		return judge(s.passed[r.name].kind) // unpacking it again would cost too much
+	case s.unsure[r.name], sedTemporaryName.MatchString(filepath.Base(r.name)) && time.Since(r.info.ModTime()).Abs() < linger:
+		return nil, false
+	}
+	var a answer
+	var err error
+	s.outOfTurn(func() { a, err = openNew(s.disk, r.entry) })
+	if err != nil && s.passOver(r.entry, err) {
+		return nil, true
+	} else if err != nil {
+		s.postpone(origin, r.name, err)
+		return nil, false
+	}
+	defer func() {
+		if t == nil {
+			a.file.close()
+		}
+	}()
+	switch {
+	case a.seen.size == 0:
+		return judge(blank)
+	case r.name == origin && slices.ContainsFunc(others, func(t *tail[T]) bool { return t.mayBeRewrittenAs(a) }):
+		return nil, false
+	case a.file.archive != nil && r.kinship != rotated:
+		return judge(passed)
+	case r.name != origin:
+		if isCopy, err := s.isCopy(a, others); err != nil {
+			s.postpone(origin, r.name, err)
+			return nil, false
+		} else if isCopy {
+			return judge(copied)
+		}
+	}
+	if r.name == origin && len(others) > 0 && others[len(others)-1].gone() && others[len(others)-1].begun() {
+		s.Log.Info("the file does not begin with what had been read of it, so it is read from its start", "file", r.name)
+	}
+	if r.kinship != rotated && !s.rotatesTo(origin, r.name) {
+		origin = r.name // it may as well be written under this name
+	}
+	t = s.newTail(bookmark{origin: origin, name: r.name}, "")
+	t.take(a)
+	return t, true
+}
+
+// isCopy reports whether all of a file is the start of one that has a tail.
+func (s *scan[T]) isCopy(a answer, others []*tail[T]) (bool, error) {
+	for _, t := range others {
+		if t.vacant() || !a.seen.opening.agrees(t.seen.opening) {
+			continue
+		}
+		if err := t.look(); err != nil {
+			return false, err
+		}
+		if a.seen.size == t.seen.size && a.seen.ends == t.seen.ends {
+			return true, nil
+		}
+		if t.gone() || a.seen.size >= t.seen.size {
+			continue
+		}
+		original, err := t.openFile()
+		if err != nil {
+			return false, err
+		}
+		if within, err := a.seen.in(original); within || err != nil {
+			return within, err
+		}
+	}
+	return false, nil
+}
+
+// rewriteTime is how long a file may take to be written again in place.
+const rewriteTime = time.Minute
+
+// mayBeRewrittenAs reports whether a file at t's path may yet grow into what t has read, as when an
+// editor or cp is writing it again.
+func (t *tail[T]) mayBeRewrittenAs(a answer) bool {
+	if !t.begun() || t.superseded || t.named && kinshipOf(t.name, t.origin).stamped() {
+		return false
+	}
+	growing := time.Since(a.file.info.ModTime()).Abs() < linger && time.Since(t.moved) < rewriteTime
+	return growing && a.seen.size < t.consumed && a.seen.opening.agrees(t.seen.opening)
+}
