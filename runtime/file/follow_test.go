@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 	"github.com/streamgen-dev/streamgen/runtime/lines"
 )
 
@@ -52,7 +53,7 @@ func TestFollowWaitsForWhatIsHalfWritten(t *testing.T) {
 	time.Sleep(2 * pollInterval)
 	r.add("logs/app.log", "\xd0\nb")
 	r.await("a 中")
-	r.awaitLog("not read until it has a line ending")
+	r.awaitCondition(health.Waiting, "not read until it has a line ending")
 	r.stop()
 	r.add("logs/app.log", "c\n")
 	r.start()
@@ -79,6 +80,7 @@ func TestFollowFinishesARenamedFile(t *testing.T) {
 
 func TestFollowReleasesDeletedFiles(t *testing.T) {
 	r := following(t, lines.Options{}, "*.log")
+	d := r.watchDisk()
 	r.add("1.log", numbered("a"))
 	r.add("2.log", "b\nunended")
 	r.add(".hidden.log", "no\n")
@@ -87,15 +89,14 @@ func TestFollowReleasesDeletedFiles(t *testing.T) {
 	r.remove("1.log")
 	r.remove("2.log")
 	r.await(numbered("a") + "b unended")
-	r.awaitPartitions(1)
+	r.until("closed files", func() bool { return d.open.Load() == 0 })
 	r.add("3.log", "c\n")
 	r.await(numbered("a") + "b unended c")
-	r.awaitPartitions(1)
 	r.stop()
 	r.remove("3.log")
 	r.start()
-	r.awaitLog("since the checkpoint")
-	r.awaitPartitions(1)
+	r.add("4.log", "d\n")
+	r.await(numbered("a") + "b unended c d")
 }
 
 func TestFollowRotationsWhileDown(t *testing.T) {
@@ -154,11 +155,11 @@ func TestFollowDoesNotRereadAnArchive(t *testing.T) {
 	r.add("app.log", "a\n")
 	r.start()
 	r.rename("app.log", "app.log.1")
-	r.awaitPartitions(2)
+	r.await("a")
 	r.add("app.log.1", "late\n")
 	r.write("app.log.1.gz", string(compression.Append(".gz", nil, []byte("a\nlate\n"))))
 	r.remove("app.log.1")
-	r.awaitPartitions(1)
+	r.await("a late")
 	r.stop()
 	r.add("app.log", "b\n")
 	r.start()
@@ -194,7 +195,7 @@ func TestFollowTruncation(t *testing.T) {
 	r.await("a b")
 	r.write("app.log", "c\n")
 	r.await("a b c")
-	r.awaitLog("text=hal")
+	r.awaitLog("in the middle of a line")
 	r.write("app.log", numbered("d")) // longer than before, so its size gives nothing away
 	r.await("a b c " + numbered("d"))
 	r.stop()
@@ -272,18 +273,19 @@ func TestFollowRefusals(t *testing.T) {
 	t.Run("a folder", func(t *testing.T) {
 		assert.ErrorContains(t, following(t, lines.Options{}, ".").tryStart(), "cannot be followed")
 	})
-	t.Run("an edit of what was read", func(t *testing.T) {
-		r := following(t, lines.Options{}, "app.log")
-		r.add("app.log", numbered("a"))
-		r.start()
-		r.await(numbered("a"))
-		r.stop()
-		r.write("app.log", strings.Replace(numbered("a"), "a300", "b300", 1))
-		r.start()
-		r.until("an error", func() bool { return r.err != nil })
-		r.stop()
-		assert.ErrorContains(t, r.err, "has been changed where it had already been read")
-	})
+}
+
+func TestFollowReadsAnEditedFileFromItsStart(t *testing.T) {
+	r := following(t, lines.Options{}, "app.log")
+	r.add("app.log", numbered("a"))
+	r.age("app.log", time.Minute)
+	r.start()
+	r.await(numbered("a"))
+	r.stop()
+	edited := strings.Replace(numbered("a"), "a300", "b300", 1)
+	r.write("app.log", edited)
+	r.start()
+	r.await(numbered("a") + edited)
 }
 
 func TestFollowSkipsTheHoleOfAWriterThatDoesNotAppend(t *testing.T) {

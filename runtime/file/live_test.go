@@ -22,6 +22,8 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 	"github.com/streamgen-dev/streamgen/runtime/lines"
 )
 
@@ -35,11 +37,18 @@ type rig struct {
 	dir        string
 	source     Source[string]
 	broadcasts bool
+	acceptLoss bool
+	idleAfter  time.Duration
+	disk       disk.FS
+	health     *health.Node
 	stop       func()
+	flow       sync.RWMutex // locking it stalls the run, as a stuck sink does
 
 	mu        sync.Mutex
 	records   []string
 	positions map[string][]byte
+	idle      map[string]bool // by partition
+	bad       []string        // the reasons
 	open      int
 	err       error
 	log       strings.Builder
@@ -47,7 +56,7 @@ type rig struct {
 
 func newRig(t *testing.T, options lines.Options, paths ...string) *rig {
 	t.Parallel()
-	r := &rig{T: t, dir: t.TempDir(), positions: map[string][]byte{}}
+	r := &rig{T: t, dir: t.TempDir(), disk: disk.OS, positions: map[string][]byte{}}
 	r.source.Formats = []format.Input[string]{lines.Input(func(line string) (string, error) {
 		if line == "bad" {
 			return "", errors.New("it is bad")
@@ -90,7 +99,8 @@ func (r *rig) start() {
 }
 
 func (r *rig) tryStart() error {
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(disk.With(context.Background(), r.disk))
+	r.health, r.idle, r.err = new(health.Node), map[string]bool{}, nil
 	var pumps sync.WaitGroup
 	var adding sync.Mutex
 	opened := make(chan struct{})
@@ -104,6 +114,7 @@ func (r *rig) tryStart() error {
 	r.Cleanup(r.stop)
 	return r.source.Open(ctx, connector.Reading[string]{
 		UID: "lines", Log: slog.New(slog.NewTextHandler(r, nil)), Saves: true, Saved: maps.Clone(r.positions), Broadcasts: r.broadcasts,
+		Health: r.health, AcceptLoss: r.acceptLoss, IdleAfter: r.idleAfter, Timed: r.idleAfter > 0,
 		Add: func(p connector.Partition[string]) {
 			adding.Lock()
 			defer adding.Unlock()
@@ -121,6 +132,8 @@ func (r *rig) pump(ctx context.Context, p connector.Partition[string]) {
 	}
 	for {
 		block, err := p.Next(ctx, 64)
+		r.flow.RLock()
+		r.flow.RUnlock() //nolint:staticcheck // it only waits
 		if err == nil {
 			r.take(p.Name, block, 0, nil)
 			continue
@@ -137,6 +150,7 @@ func (r *rig) take(name string, block connector.Block[string], opens int, err er
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.open, r.err = r.open+opens, errors.Join(r.err, err)
+	r.idle[name] = block.Idle || opens < 0
 	if block.Replaces {
 		r.records = nil
 	}
@@ -144,6 +158,9 @@ func (r *rig) take(name string, block connector.Block[string], opens int, err er
 		var rows format.Rows[string]
 		block.Decode(block.Text, &rows)
 		r.records = append(r.records, rows.Records...)
+		for _, bad := range rows.Bad {
+			r.bad = append(r.bad, bad.Reason)
+		}
 	}
 	if len(block.Position) > 0 {
 		r.positions[name] = block.Position
@@ -161,7 +178,8 @@ func (r *rig) until(what string, holds func() bool) {
 	}
 	if !assert.Eventually(r, locked, 8*time.Second, time.Millisecond, what) {
 		r.stop()
-		r.Fatalf("records: %q\nerror: %v\n%s", r.records, r.err, &r.log)
+		last := r.records[max(0, len(r.records)-10):]
+		r.Fatalf("%d records, the last: %q\nerror: %v\nconditions: %v\n%s", len(r.records), last, r.err, r.health.Conditions(), &r.log)
 	}
 }
 
@@ -174,6 +192,20 @@ func (r *rig) await(want string) {
 func (r *rig) awaitLog(text string) {
 	r.Helper()
 	r.until(text, func() bool { return strings.Contains(r.log.String(), text) })
+}
+
+func (r *rig) awaitCondition(kind health.Kind, cause string) {
+	r.Helper()
+	r.until(cause, func() bool {
+		return slices.ContainsFunc(r.health.Conditions(), func(c health.Condition) bool {
+			return c.Kind == kind && strings.Contains(c.Cause, cause)
+		})
+	})
+}
+
+func (r *rig) awaitHealth() {
+	r.Helper()
+	r.until("no condition", func() bool { return len(r.health.Conditions()) == 0 })
 }
 
 // numbered returns lines that are together longer than a fingerprint.

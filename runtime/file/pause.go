@@ -94,7 +94,11 @@ func (t *tail[T]) baton(size int64) <-chan struct{} {
 }
 
 // queueBehind makes t begin after the backlog of the last of others, which waits for those before it.
+// Timed files need no queue, as the runtime merges them.
 func (t *tail[T]) queueBehind(others []*tail[T]) {
+	if t.follower.Timed || t.vacant() {
+		return
+	}
 	for _, other := range slices.Backward(others) {
 		if !other.vacant() && !other.retired {
 			t.after = append(t.after, other.baton(other.seen.size))

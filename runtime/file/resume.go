@@ -29,6 +29,9 @@ func (f *follower[T]) start() error {
 	if s.found.archives > 0 {
 		f.Log.Info("compressed files match, and are not followed", "files", s.found.archives)
 	}
+	for i, t := range f.tails {
+		t.queueBehind(f.tails[:i])
+	}
 	for _, t := range f.tails {
 		f.Add(t.partition())
 	}

@@ -187,10 +187,8 @@ func (s *scan[T]) add(t *tail[T]) {
 	s.numbered++
 	t.number = s.numbered
 	t.key = t.partitionName()
-	if !s.Timed && !t.vacant() {
-		t.queueBehind(s.tails)
-		t.queueBehind(s.lineages[t.origin])
-	}
+	t.queueBehind(s.tails)
+	t.queueBehind(s.lineages[t.origin])
 	s.tails = append(s.tails, t)
 	s.lineages[t.origin] = append(s.lineages[t.origin], t)
 	s.Add(t.partition())
