@@ -22,6 +22,7 @@ type node struct {
 	From       []stream
 
 	MaxDelay   time.Duration
+	MaxAhead   time.Duration // 0 for never
 	AcceptLate bool
 
 	Side             bool
@@ -31,6 +32,7 @@ type node struct {
 	Broadcast        []stream
 	Lookups          []lookup
 	Size, Slide, Gap time.Duration
+	Offset           time.Duration
 	Placement        string // a line of the schema that must not change results
 
 	File string
@@ -107,6 +109,13 @@ func randomGraph(seed uint64) *graph {
 	}
 	g.addSink(randomUnion(d, streams, pick(d, streams...).node.Timed, 1))
 	g.sinkUnreadStreams()
+	timing := newDice(seed, 100)
+	for _, n := range slices.Concat(g.Sources, g.Operators) {
+		n.MaxAhead = pick(timing, 0, timing.seconds(1, 3), timing.seconds(1, 20))
+		if n.Slide > 0 {
+			n.Offset = timing.seconds(0, int(n.Slide.Seconds())-1)
+		}
+	}
 	d.Shuffle(len(g.Operators), func(i, j int) { g.Operators[i], g.Operators[j] = g.Operators[j], g.Operators[i] })
 	return g
 }

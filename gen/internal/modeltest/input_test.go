@@ -56,6 +56,9 @@ func randomInput(d dice, g *graph, rows int) input {
 				if d.oneIn(4) {
 					at = at.Add(-d.seconds(0, int(source.MaxDelay.Seconds())+2))
 				}
+				if source.MaxAhead > 0 && d.oneIn(25) {
+					at = at.Add(source.MaxAhead + d.seconds(0, 30))
+				}
 				row := behavior.Row{A: int64(d.IntN(keys) - keys/2), B: behavior.Word(d.IntN(keys)), V: d.Int64N(1e6), At: at}
 				file.lines = append(file.lines, inputLine{row, d.oneIn(40)})
 			}

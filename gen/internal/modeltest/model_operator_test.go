@@ -60,17 +60,21 @@ func (op *operator) check(err error) {
 }
 
 // take handles what reaches the node in one step, and adds what it emits to rows.
-func (op *operator) take(rows map[stream][]behavior.Row) {
-	emitTo := func(s stream) func(behavior.Row) { return func(r behavior.Row) { rows[s] = append(rows[s], r) } }
+func (op *operator) take(rows map[stream][]event) {
+	emitTo := func(s stream) func(behavior.Row) {
+		return func(r behavior.Row) { rows[s] = append(rows[s], event{r, op.m.own}) }
+	}
 	op.out = behavior.Out{Collect: emitTo(stream{op.node, false})}
 	if op.Side {
 		op.out.Side = emitTo(stream{op.node, true})
 	}
 	each := func(from []stream, handle func(behavior.Row)) {
 		for _, s := range from {
-			for _, row := range rows[s] {
-				handle(row)
+			for _, e := range rows[s] {
+				op.m.own = e.own
+				handle(e.row)
 			}
+			op.m.own = time.Time{}
 		}
 	}
 	for i, l := range op.Lookups {
@@ -195,34 +199,58 @@ func (op *operator) end() {
 	}
 }
 
-// panesOf opens or extends the windows that hold the current record, and returns them.
-func (op *operator) panesOf(key behavior.Key) []*pane {
-	now, open := op.m.now, op.panes[key]
-	lastInstant := func(p *pane) timer { return timer{key, p.end.Add(-time.Nanosecond)} }
+// panesOf opens or extends the windows that hold the current record's own time, and returns them.
+func (op *operator) panesOf(key behavior.Key) (holding []*pane) {
+	at, open := cmp.Or(op.m.own, op.m.now), op.panes[key]
+	holds := func(p *pane) bool { return !at.Before(p.start) && at.Before(p.end) }
+	op.setTimer(key, false)
 	switch {
-	case now.IsZero() && op.Gap+op.Size > 0:
+	case at.IsZero() && op.Gap+op.Size > 0:
 		op.check(errors.New("belongs in no window"))
 		return nil
 	case op.Gap > 0:
-		if open == nil {
-			open = []*pane{{start: now}}
-		}
-		delete(op.timers, lastInstant(open[0]))
-		open[0].end = now.Add(op.Gap)
-		op.timers[lastInstant(open[0])] = true
-	case op.Size > 0:
-		for start := now.Add(-op.Size).Truncate(time.Second).Add(time.Second); !start.After(now); start = start.Add(time.Second) {
-			aligned := start.Unix()%int64(op.Slide.Seconds()) == 0
-			if aligned && !slices.ContainsFunc(open, func(p *pane) bool { return p.start.Equal(start) }) {
-				p := &pane{start: start, end: start.Add(op.Size)}
-				open, op.timers[lastInstant(p)] = append(open, p), true
+		holding = []*pane{{start: at}}
+		for _, p := range open {
+			if holds(p) {
+				holding[0] = p
 			}
 		}
+		holding[0].end = later(holding[0].end, at.Add(op.Gap))
+	case op.Size > 0:
+		for start := at.Add(-op.Size).Truncate(time.Second).Add(time.Second); !start.After(at); start = start.Add(time.Second) {
+			if start.Add(-op.Offset).Unix()%int64(op.Slide.Seconds()) != 0 {
+				continue
+			}
+			p := &pane{start: start, end: start.Add(op.Size)}
+			if i := slices.IndexFunc(open, func(p *pane) bool { return p.start.Equal(start) }); i >= 0 {
+				p = open[i]
+			}
+			holding = append(holding, p)
+		}
 	case open == nil:
-		open = []*pane{{}}
+		holding = []*pane{{}}
+	default:
+		holding = open
 	}
-	op.panes[key] = open
-	return open
+	for _, p := range holding {
+		if !slices.Contains(open, p) {
+			open = append(open, p)
+		}
+	}
+	op.panes[key] = slices.SortedStableFunc(slices.Values(open), func(a, b *pane) int { return cmp.Or(a.end.Compare(b.end), a.start.Compare(b.start)) })
+	op.setTimer(key, true)
+	return holding
+}
+
+// setTimer sets or deletes the timer for the last instant of a key's first window.
+func (op *operator) setTimer(key behavior.Key, set bool) {
+	if len(op.panes[key]) == 0 || op.Gap+op.Size == 0 {
+		return
+	}
+	t := timer{key, op.panes[key][0].end.Add(-time.Nanosecond)}
+	if op.timers[t] = true; !set {
+		delete(op.timers, t)
+	}
 }
 
 func (op *operator) closePane(key behavior.Key) {
@@ -230,7 +258,13 @@ func (op *operator) closePane(key behavior.Key) {
 	if op.panes[key] = op.panes[key][1:]; len(op.panes[key]) == 0 {
 		delete(op.panes, key)
 	}
-	row, err := op.code.Result(key, p.start, p.end, p.acc)
+	op.setTimer(key, true)
+	late := op.Gap+op.Size > 0 && !p.end.After(op.m.now)
+	row, err := op.code.Result(key, p.start, p.end, late, p.acc)
 	op.check(err)
+	if late {
+		op.m.own = p.end.Add(-time.Nanosecond)
+	}
 	op.out.Collect(row)
+	op.m.own = time.Time{}
 }

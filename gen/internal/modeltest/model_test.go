@@ -16,6 +16,7 @@ type model struct {
 	ended     map[*node]bool
 	now       time.Time // zero before the first timed record
 	final     bool      // no source record is later than now
+	own       time.Time // of the row in hand, if it is late
 	position  string    // of the step's source record; empty in a step of timers
 	result
 }
@@ -39,7 +40,14 @@ type sourceRecord struct {
 	source    *node
 	row       behavior.Row
 	timestamp time.Time
+	own       time.Time
 	position  string
+}
+
+// An event is a row on a stream, with its own time if that has passed.
+type event struct {
+	row behavior.Row
+	own time.Time
 }
 
 func runModel(g *graph, in input, script behavior.Script) result {
@@ -86,23 +94,45 @@ func runModel(g *graph, in input, script behavior.Script) result {
 func (m *model) read(source *node, files []inputFile) []sourceRecord {
 	var records []sourceRecord
 	for _, file := range files {
-		var latest time.Time
+		latest := firstTime(source, file)
+		var leapt []time.Time
 		for i, line := range file.lines {
-			r := sourceRecord{source, line.row, line.row.At, fmt.Sprintf("%s:%d", file.name, i+2)}
+			r := sourceRecord{source: source, row: line.row, timestamp: line.row.At, position: fmt.Sprintf("%s:%d", file.name, i+2)}
 			floor := latest.Add(-source.MaxDelay)
 			late := source.Timed && r.timestamp.Before(floor)
+			leaps := source.MaxAhead > 0 && r.timestamp.After(latest.Add(source.MaxAhead))
+			switch {
+			case line.malformed:
+			case !leaps:
+				latest, leapt = later(latest, r.timestamp), nil
+			case len(leapt) == 15:
+				latest, leapt = slices.MinFunc(append(leapt, r.timestamp), time.Time.Compare), nil
+			default:
+				leapt = append(leapt, r.timestamp)
+			}
 			if line.malformed || late && !source.AcceptLate {
 				m.rejects = append(m.rejects, reject{source.Name, file.name, i + 2, line.String()})
 				continue
 			}
 			if late {
-				r.timestamp = floor
+				r.timestamp, r.own = floor, r.timestamp
 			}
-			latest = later(latest, r.timestamp)
 			records = append(records, r)
 		}
 	}
 	return records
+}
+
+// firstTime is the time of a file's first record or, if that has leapt, of its second.
+func firstTime(source *node, file inputFile) time.Time {
+	good := slices.DeleteFunc(slices.Clone(file.lines), func(line inputLine) bool { return line.malformed })
+	switch {
+	case len(good) == 0:
+		return time.Time{}
+	case len(good) > 1 && source.MaxAhead > 0 && good[0].row.At.After(good[1].row.At.Add(source.MaxAhead)):
+		return good[1].row.At
+	}
+	return good[0].row.At
 }
 
 // advance moves time to the next instant that has timers, if there is one and it is allowed.
@@ -129,10 +159,10 @@ func (m *model) step(r *sourceRecord) {
 	if len(m.faults) > 0 {
 		return
 	}
-	rows := map[stream][]behavior.Row{}
+	rows := map[stream][]event{}
 	m.position = ""
 	if r != nil {
-		rows[stream{node: r.source}], m.position = []behavior.Row{r.row}, r.position
+		rows[stream{node: r.source}], m.position = []event{{r.row, r.own}}, r.position
 	}
 	for _, op := range m.operators {
 		op.take(rows)

@@ -44,7 +44,7 @@ func TestFormat1NeverChanges(t *testing.T) {
 	got, err := Decode(saved)
 	require.NoError(t, err)
 	assert.Equal(t, sample(), got)
-	assert.Equal(t, saved, encoded(t, sample()))
+	assert.Equal(t, saved[headerSize:], encoded(t, sample())[headerSize:], "format 2 has the same body")
 }
 
 func TestEveryTruncationAndBitFlipIsDamage(t *testing.T) {

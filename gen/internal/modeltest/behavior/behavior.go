@@ -88,7 +88,10 @@ func (op Op) Add(acc *Acc, in Row) error {
 }
 
 // Result reports an accumulator and its window.
-func (op Op) Result(key Key, start, end time.Time, acc Acc) (Row, error) {
+func (op Op) Result(key Key, start, end time.Time, late bool, acc Acc) (Row, error) {
+	if late {
+		start = start.Add(time.Nanosecond) // so that it shows
+	}
 	row := Row{A: key.A, B: key.B, V: acc.Hash, At: end}
 	h, err := op.begin(row)
 	h = h.time(start).text(acc.First)
