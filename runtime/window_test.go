@@ -61,6 +61,14 @@ func TestWindowBounds(t *testing.T) {
 	}
 }
 
+func TestOffsetShiftsTheBounds(t *testing.T) {
+	const day = 24 * time.Hour
+	weeks := windowsIn(t, "Europe/Berlin", 7*day, 7*day)
+	weeks.Offset = 4 * day
+	weeks.locate(parseInstant(t, "2026-03-29T23:59+02:00")) // a Sunday, on which the clocks changed
+	require.Equal(t, []bounds{{parseInstant(t, "2026-03-23T00:00+01:00"), parseInstant(t, "2026-03-30T00:00+02:00")}}, weeks.current)
+}
+
 // OpenPanes takes a key's open panes for the first of the current windows, and reuses those until w.until.
 func TestWindowsOpenAndCloseInOrderAcrossClockChanges(t *testing.T) {
 	for zone, change := range map[string]string{

@@ -6,9 +6,12 @@ import (
 
 	"app/alarm"
 	"app/echo"
+	"app/minutes"
 	"app/own"
 	"app/piped"
+	"app/sliding"
 	"app/tally"
+	"app/ticking"
 	"app/timed"
 
 	"github.com/streamgen-dev/streamgen/runtime"
@@ -16,11 +19,14 @@ import (
 
 func main() {
 	runtime.Main(map[string]func() *runtime.Pipeline{
-		"alarm": alarm.NewPipeline,
-		"echo":  echo.NewPipeline,
-		"own":   own.NewPipeline,
-		"piped": piped.NewPipeline,
-		"tally": tally.NewPipeline,
-		"timed": timed.NewPipeline,
+		"alarm":   alarm.NewPipeline,
+		"echo":    echo.NewPipeline,
+		"minutes": minutes.NewPipeline,
+		"own":     own.NewPipeline,
+		"piped":   piped.NewPipeline,
+		"sliding": sliding.NewPipeline,
+		"tally":   tally.NewPipeline,
+		"ticking": ticking.NewPipeline,
+		"timed":   timed.NewPipeline,
 	}[os.Getenv("PIPELINE")]())
 }

@@ -98,3 +98,12 @@ func TestOnlyALaterSignalKills(t *testing.T) {
 		}
 	}
 }
+
+func TestAnErrorDuringAStopIsReported(t *testing.T) {
+	s := newSite(t, "own")
+	app := s.start("-then", "wait", "-sink-fails-on-stop")
+	s.awaitLog("sink waits")
+	require.NoError(t, app.cmd.Process.Signal(syscall.SIGTERM))
+	app.exits(1)
+	assert.Contains(t, s.read("stderr"), "sink printer: the ledger does not balance")
+}

@@ -62,12 +62,16 @@ func TestOutputIsRotated(t *testing.T) {
 				app.stop()
 				rotate(s, name)
 
-				// The new file is in a checkpoint before it has a row, so a crash repeats none.
 				app = start()
 				ask("e", "e\n")
 				app.kill()
 				app = start()
 				ask("f", "e\nf\n")
+				rotate(s, name)
+				ask("g", "g\n")
+				app.kill()
+				app = start()
+				ask("h", "g\nh\n")
 				app.stop()
 				assert.NoFileExists(t, s.path(name+".1"))
 			})
@@ -89,4 +93,44 @@ func TestEarlierOutputIsKept(t *testing.T) {
 	s.start().exits(1)
 	assert.Contains(t, s.read("stderr"), "out.csv has been changed since the checkpoint")
 	assert.Equal(t, "1,Ann,9\n", s.read("out.csv"))
+}
+
+func TestRowsStayWhenTheirInputIsGone(t *testing.T) {
+	s := newTally(t)
+	s.add("app.log", "a 1\na 2\n")
+	app := s.start("-checkpoint-interval", "1h")
+	s.await("out.csv", "1,Ann,1\n2,Ann,2\n")
+	app.kill()
+	require.NoError(t, os.Truncate(s.path("app.log"), 0))
+	s.add("app.log", "a 3\n")
+	app = s.start()
+	s.await("out.csv", "1,Ann,1\n2,Ann,2\n3,Ann,3\n")
+	app.stop()
+}
+
+func TestASecondRunOnOneSinkIsRefused(t *testing.T) {
+	s := newSite(t, "echo")
+	s.add("words.csv", "a\n")
+	app := s.start()
+	s.await("out.csv", "text\na\n")
+	for _, args := range [][]string{{"-checkpoint-dir", "other"}, {"-source", "words=-"}} { // a live run, and a bounded one
+		s.start(args...).exits(1)
+	}
+	assert.Equal(t, 2, strings.Count(s.read("stderr"), "out.csv is being written by another run"))
+	s.add("words.csv", "b\n")
+	s.await("out.csv", "text\na\nb\n")
+	app.stop()
+}
+
+func TestAStopKeepsWhatStandardInputGave(t *testing.T) {
+	s := newSite(t, "minutes")
+	app := s.start("-source", "events=-", "-metrics-addr", "127.0.0.1:0")
+	app.send("60\n70\n120\n18")
+	s.eventually(func(c *assert.CollectT) {
+		assert.Regexp(c, `streamgen_records_in_total\{.*"events".*\} 3\n`, s.metrics())
+	})
+	require.NoError(t, app.cmd.Process.Signal(os.Interrupt))
+	app.exits(1)
+	assert.Equal(t, "60,2,false\n120,1,false\n", s.read("out.csv"), "half a line is not a record")
+	assert.Contains(t, s.read("stderr"), "the output is that of what had been read")
 }

@@ -4,12 +4,15 @@ package own
 import (
 	"bufio"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strconv"
 	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -19,6 +22,7 @@ var (
 	openHangs  = flag.Bool("open-hangs", false, "the source never finishes opening")
 	closeWaits = flag.Bool("close-waits", false, "the sink does not close until standard input does")
 	sinkPanics = flag.Int64("sink-panics-at", 0, "the value that the sink cannot take")
+	sinkFails  = flag.Bool("sink-fails-on-stop", false, "the sink's first write waits for SIGTERM, and then fails")
 	sinkDelay  = flag.Duration("sink-delay", 0, "how long the sink takes over every 1000 records")
 
 	emitted atomic.Int64
@@ -90,6 +94,14 @@ type Printer struct {
 func (p *Printer) Write(_ context.Context, n Number) error {
 	if n.Value == *sinkPanics {
 		panic("cannot take it")
+	}
+	if *sinkFails {
+		stopped := make(chan os.Signal, 1)
+		signal.Notify(stopped, syscall.SIGTERM)
+		_ = say("sink waits")
+		<-stopped
+		time.Sleep(50 * time.Millisecond) // for the runtime to hear of it too
+		return errors.New("the ledger does not balance")
 	}
 	if p.written++; p.written%1000 == 0 {
 		time.Sleep(*sinkDelay)

@@ -1,0 +1,102 @@
+//go:build unix
+
+package livetest
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// age makes a file look as if it was last written long ago.
+func (s site) age(name string) {
+	require.NoError(s, os.Chtimes(s.path(name), time.Time{}, time.Now().Add(-48*time.Hour)))
+}
+
+func TestARowFromTheFutureCostsOnlyItself(t *testing.T) {
+	s := newSite(t, "minutes")
+	s.add("events.csv", "60\n70\n7000000000\n80\n120\n")
+	app := s.start("-rejects", "rejects.jsonl")
+	s.await("out.csv", "60,3,false\n")
+	app.stop()
+	assert.Regexp(t, `^\{.*"line":3,.*is in the future.*max_ahead.*\}\n$`, s.read("rejects.jsonl"))
+}
+
+func TestBadRowsAreNotHeldBack(t *testing.T) {
+	s := newSite(t, "minutes")
+	s.add("events-quiet.csv", "")
+	s.add("events.csv", "60\n70\nsoon\n65\n")
+	app := s.start("-rejects", "rejects.jsonl")
+	s.eventually(func(c *assert.CollectT) {
+		assert.Regexp(c, `"line":3,.*\n.*"line":4,.*is late.*events.csv:2`, s.read("rejects.jsonl"))
+	})
+	app.stop()
+	assert.Empty(t, s.read("out.csv"))
+}
+
+func TestARowOfAnIdleFileCountsInItsOwnWindow(t *testing.T) {
+	s := newSite(t, "minutes")
+	s.add("events-old.csv", "60\n")
+	s.age("events-old.csv")
+	s.add("events.csv", "70\n130\n190\n")
+	app := s.start()
+	s.await("out.csv", "60,2,false\n120,1,false\n")
+
+	s.add("events-old.csv", "80\n90\n")
+	s.age("events-old.csv")
+	s.add("events.csv", "200\n")
+	s.age("events.csv")
+	s.await("out.csv", "60,2,false\n120,1,false\n60,2,true\n")
+	app.stop()
+}
+
+func TestWindowsCloseWhileIdle(t *testing.T) {
+	s := newSite(t, "ticking")
+	s.add("events.csv", "60\n60\n")
+	app := s.start()
+	s.await("out.csv", "60,2,false\n")
+	app.stop()
+}
+
+func TestAChangedWindowIsDropped(t *testing.T) {
+	s := newSite(t, "sliding")
+	s.add("events.csv", "60\n61\n")
+	app := s.start()
+	s.await("out.csv", "1,1,false\n")
+	app.stop()
+
+	s.pipeline = "minutes"
+	s.start().exits(1)
+	_, advice, _ := strings.Cut(s.read("stderr"), `(-drop-state "`)
+	state, _, _ := strings.Cut(advice, `"`)
+	s.add("events.csv", "70\n120\n")
+	app = s.start("-drop-state", state)
+	s.await("out.csv", "1,1,false\n60,1,false\n")
+	app.stop()
+}
+
+// With so small a block, timers pause after every instant, and a kill comes in the middle of an epoch.
+func TestKilledWhileTimersEmit(t *testing.T) {
+	s := newSite(t, "sliding")
+	var want strings.Builder
+	for at := 100; at <= 100_000; at += 100 {
+		s.add("events.csv", fmt.Sprintln(at))
+		for start := at - 59; start <= at && at < 100_000; start++ {
+			fmt.Fprintf(&want, "%d,1,false\n", start)
+		}
+	}
+	for range 10 {
+		written := len(s.read("out.csv"))
+		app := s.start("-block-size", "2", "-checkpoint-interval", "50ms")
+		s.eventually(func(c *assert.CollectT) { assert.GreaterOrEqual(c, len(s.read("out.csv")), min(written+1, want.Len())) })
+		app.kill()
+	}
+	app := s.start()
+	s.await("out.csv", want.String())
+	app.stop()
+}

@@ -1,0 +1,61 @@
+package runtime
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func minute(n int) instant { return unixEpoch + instant(n)*instant(time.Minute) }
+
+func TestWatermark(t *testing.T) {
+	const clock = 10_000
+	bounded := timeRules{maxDelay: 2 * time.Minute, maxAhead: time.Hour}
+	live := timeRules{maxDelay: 2 * time.Minute, maxAhead: time.Hour, live: true}
+	unchecked := timeRules{maxAhead: Never, live: true}
+	leaps := func(n, to int) []int { return slices.Repeat([]int{to}, n) }
+	for name, c := range map[string]struct {
+		rules   timeRules
+		minutes []int
+		last    verdict
+		latest  int
+	}{
+		"within max_delay":               {bounded, []int{10, 20, 18}, onTime, 20},
+		"past max_delay":                 {bounded, []int{10, 20, 17}, isLate, 20},
+		"exactly max_ahead":              {bounded, []int{10, 11, 71}, onTime, 71},
+		"a leap moves nothing":           {bounded, []int{10, 11, 72, 12}, onTime, 12},
+		"a first record leaps":           {bounded, []int{500, 10}, onTime, 10},
+		"a first record does not leap":   {bounded, []int{70, 10}, isLate, 70},
+		"too few leaps":                  {bounded, slices.Concat([]int{10}, leaps(15, 500), []int{11}), onTime, 11},
+		"leaps that are not in a row":    {bounded, slices.Concat([]int{10}, leaps(15, 500), []int{11, 500}), onTime, 11},
+		"enough leaps, to the earliest":  {bounded, slices.Concat([]int{10}, leaps(8, 900), []int{500}, leaps(7, 900)), onTime, 500},
+		"bounded input has no clock":     {bounded, []int{clock + 500, clock + 501}, onTime, clock + 501},
+		"a live leap to near the clock":  {live, []int{10, 11, clock - 60}, onTime, clock - 60},
+		"a live leap short of the clock": {live, []int{10, 11, clock - 61}, onTime, 11},
+		"ahead of the clock":             {live, []int{clock, clock + 60}, aheadOfClock, clock},
+		"far ahead of the clock":         {live, []int{clock, clock + 61}, inTheFuture, clock},
+		"max_ahead: never":               {unchecked, []int{10, clock + 500}, onTime, clock + 500},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var mark watermark
+			var last verdict
+			for _, n := range c.minutes {
+				last = mark.observe(stamped{time: minute(n)}, &c.rules, minute(clock))
+			}
+			assert.Equal(t, c.last, last)
+			assert.Equal(t, minute(c.latest), mark.latest.time)
+		})
+	}
+}
+
+func TestALoneLiveRecordDoesNotWaitForASecond(t *testing.T) {
+	rules := timeRules{maxAhead: time.Hour, live: true}
+	var mark watermark
+	mark.observe(stamped{time: minute(500)}, &rules, minute(10_000))
+	assert.Equal(t, beforeTime, mark.reached(&rules))
+	mark.caughtUp()
+	assert.Equal(t, minute(500), mark.reached(&rules))
+	assert.Equal(t, onTime, mark.observe(stamped{time: minute(10)}, &rules, minute(10_000)), "it may still turn out to have leapt")
+}
