@@ -126,6 +126,7 @@ func TestAStopKeepsWhatStandardInputGave(t *testing.T) {
 	s := newSite(t, "minutes")
 	app := s.start("-source", "events=-", "-metrics-addr", "127.0.0.1:0")
 	app.send("60\n70\n120\n18")
+	s.awaitLog("http://")
 	s.eventually(func(c *assert.CollectT) {
 		assert.Regexp(c, `streamgen_records_in_total\{.*"events".*\} 3\n`, s.metrics())
 	})
