@@ -10,13 +10,13 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 )
 
-// A watchedDisk is the real one. It counts what is asked of it, and can act as a network file system
+// A watchedDisk is the real one. It counts its open files, and can act as a network file system
 // that has lost its handles.
 type watchedDisk struct {
 	disk.FS
-	open, calls atomic.Int64
-	epoch       atomic.Int64 // a file that was opened in an earlier one is stale
-	stale       atomic.Bool  // so is every name
+	open  atomic.Int64
+	epoch atomic.Int64 // a file that was opened in an earlier one is stale
+	stale atomic.Bool  // so is every name
 }
 
 func (r *rig) watchDisk() *watchedDisk {
@@ -26,7 +26,6 @@ func (r *rig) watchDisk() *watchedDisk {
 }
 
 func (d *watchedDisk) call(name string) error {
-	d.calls.Add(1)
 	if d.stale.Load() {
 		return &fs.PathError{Op: "stat", Path: name, Err: syscall.ESTALE}
 	}

@@ -18,7 +18,15 @@ import (
 )
 
 func following(t *testing.T, options lines.Options, paths ...string) *rig {
+	t.Parallel()
 	r := newRig(t, options, paths...)
+	r.source.Follow = true
+	return r
+}
+
+// followingNow is following for a test that is not parallel.
+func followingNow(t *testing.T, paths ...string) *rig {
+	r := newRig(t, lines.Options{}, paths...)
 	r.source.Follow = true
 	return r
 }

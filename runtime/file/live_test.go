@@ -41,7 +41,8 @@ type rig struct {
 	idleAfter  time.Duration
 	disk       disk.FS
 	health     *health.Node
-	stop       func()
+	cancel     func()
+	stop       func()       // cancels, and waits
 	flow       sync.RWMutex // locking it stalls the run, as a stuck sink does
 
 	mu        sync.Mutex
@@ -55,7 +56,6 @@ type rig struct {
 }
 
 func newRig(t *testing.T, options lines.Options, paths ...string) *rig {
-	t.Parallel()
 	r := &rig{T: t, dir: t.TempDir(), disk: disk.OS, positions: map[string][]byte{}}
 	r.source.Formats = []format.Input[string]{lines.Input(func(line string) (string, error) {
 		if line == "bad" {
@@ -105,10 +105,14 @@ func (r *rig) tryStart() error {
 	var adding sync.Mutex
 	opened := make(chan struct{})
 	defer close(opened)
-	r.stop = func() {
+	r.cancel = func() {
 		adding.Lock()
+		defer adding.Unlock()
 		cancel()
-		adding.Unlock()
+	}
+	stop := r.cancel
+	r.stop = func() {
+		stop()
 		pumps.Wait()
 	}
 	r.Cleanup(r.stop)
@@ -134,6 +138,9 @@ func (r *rig) pump(ctx context.Context, p connector.Partition[string]) {
 		block, err := p.Next(ctx, 64)
 		r.flow.RLock()
 		r.flow.RUnlock() //nolint:staticcheck // it only waits
+		if ctx.Err() != nil {
+			block, err = connector.Block[string]{}, ctx.Err()
+		}
 		if err == nil {
 			r.take(p.Name, block, 0, nil)
 			continue

@@ -15,6 +15,7 @@ import (
 )
 
 func reloading(t *testing.T, paths ...string) *rig {
+	t.Parallel()
 	r := newRig(t, lines.Options{}, paths...)
 	r.source.Reload = time.Millisecond
 	return r
