@@ -209,13 +209,13 @@ func (b *Batch) read(field, row int, raw string) (text string, null bool) {
 		text = b.unescaped(text, escapes)
 	}
 	if !b.fields[field].Text {
-		text = withoutFormula(strings.TrimSpace(text))
+		text = WithoutFormula(strings.TrimSpace(text))
 	}
 	return text, false
 }
 
-// withoutFormula returns 007 for ="007", which keeps a spreadsheet from reformatting a value.
-func withoutFormula(text string) string {
+// WithoutFormula returns 007 for ="007", which keeps a spreadsheet from reformatting a value.
+func WithoutFormula(text string) string {
 	if len(text) >= len(`=""`) && strings.HasPrefix(text, `="`) && strings.HasSuffix(text, `"`) {
 		return strings.TrimSpace(text[2 : len(text)-1])
 	}

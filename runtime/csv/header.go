@@ -44,9 +44,7 @@ type row struct {
 func (p *preamble) read() (*layout, int, error) {
 	start := lead(p.text)
 	line, next := p.line(start)
-	// A file whose lines end in CR has no MySQL cell that ends one in CR and an escaped LF.
-	ending := p.text[start+len(line):]
-	p.keepsCR = p.Escape && (!strings.HasPrefix(ending, "\r") || strings.HasPrefix(ending, "\r\n") || strings.HasPrefix(ending, "\r\\"))
+	p.keepsCR = p.startsKeepingCR()
 	p.delimiters = usualDelimiters
 	skip := p.SkipRows
 	if sep := sepLine(line); sep != "" {
@@ -62,6 +60,13 @@ func (p *preamble) read() (*layout, int, error) {
 		return p.positional(start), start, nil
 	}
 	return p.findHeader(start)
+}
+
+// startsKeepingCR reports whether a lone CR is data, by how the first line ends. A file whose lines
+// end in CR has no MySQL cell that ends one in CR and an escaped LF.
+func (p *preamble) startsKeepingCR() bool {
+	ending := p.text[nextBreak(p.text, 0):]
+	return p.Escape && (!strings.HasPrefix(ending, "\r") || strings.HasPrefix(ending, "\r\n") || strings.HasPrefix(ending, "\r\\"))
 }
 
 // dialects yields one for each delimiter that the file may have.

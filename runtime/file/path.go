@@ -67,7 +67,7 @@ func findMatches(d disk.FS, pattern string) (matches []match, err error) {
 			return nil, err
 		case !info.IsDir():
 			empty := info.Mode().IsRegular() && info.Size() == 0
-			matches = append(matches, match{name, info, globbed && (empty || isMarker(name))})
+			matches = append(matches, match{name, info, globbed && (empty || IsMarker(name))})
 		case globbed && (strings.Trim(filepath.Base(pattern), "*") == "" || holdsAny(name, names)):
 			folder = name // the pattern does not single it out, or has found its files
 		default:
@@ -93,8 +93,8 @@ func holdsAny(folder string, names []string) bool {
 	return i < len(names) && strings.HasPrefix(names[i], folder+separator)
 }
 
-// isMarker knows the files in which Hadoop's and Spark's committers say that a job is done.
-func isMarker(name string) bool {
+// IsMarker knows the files in which Hadoop's and Spark's committers say that a job is done.
+func IsMarker(name string) bool {
 	base := filepath.Base(name)
 	return base == "_SUCCESS" || strings.HasPrefix(base, "_committed_") || strings.HasPrefix(base, "_started_")
 }
@@ -103,7 +103,7 @@ func isMarker(name string) bool {
 func expand(paths []string) (names []string, err error) {
 	matches, err := findFiles(disk.OS, paths)
 	for _, m := range matches {
-		if !m.void || !isMarker(m.name) {
+		if !m.void || !IsMarker(m.name) {
 			names = append(names, m.name)
 		}
 	}
