@@ -71,7 +71,7 @@ func (l *listing) add(d disk.FS, name string, literal bool) bool {
 	}
 	e, err := statEntry(d, name)
 	switch {
-	case isAbsent(err), !literal && (errors.Is(err, errNotPlain) || isMarker(name)):
+	case isAbsent(err), !literal && (errors.Is(err, errNotPlain) || IsMarker(name)):
 	case err != nil:
 		l.errs[name] = err
 	case isPacked(name) && literal:

@@ -119,7 +119,7 @@ func (l *reloader[T]) label() string { return strings.Join(l.Paths, "+") }
 
 func (l *reloader[T]) files() ([]match, error) {
 	matches, err := findFiles(l.disk, l.Paths)
-	return slices.DeleteFunc(matches, func(m match) bool { return m.void && isMarker(m.name) }), err
+	return slices.DeleteFunc(matches, func(m match) bool { return m.void && IsMarker(m.name) }), err
 }
 
 func (l *reloader[T]) unchanged() bool {
