@@ -66,6 +66,7 @@ func TestOpenQuotes(t *testing.T) {
 		"quote: none":         {text: twoReadings + "4,\"d\",\"\"\n", options: csv.InputOptions{NoQuote: true}, want: list(`1|"a|x`, "2|b|y", `3|12"|z`, `4|"d"|""`)},
 		"multiline: false":    {text: "1,a,\"x\ny\"\n2,\"b\",y", options: never, want: list("2|b|y"), errors: list("2:…`multiline` is false", "3:")},
 		"closed by the next":  {text: "1,\"a,x\n2,12\",y\n", want: list(`2|12"|y`), errors: list("2:")},
+		"blank line between":  {text: "1,\"a,x\r\r\n2,12\",y\r\r\n", want: list(`2|12"|y`), errors: list("2:…multiline")},
 		"first line is short": {text: "1,\"a\n2,b,y\nend\",z\n", want: list("1|a\n2,b,y\nend|z")},
 		"next line is prose":  {text: "1,a,\"x\nso, then, y\"\n", want: list("1|a|x\nso, then, y")},
 		"two cells of lines":  {text: "1,\"a\nb\",\"\nc\n\"\n2,b,\n", want: list("1|a\nb|\nc\n", "2|b|")},
@@ -135,7 +136,7 @@ func TestOptionalColumnMayBeAbsent(t *testing.T) {
 }
 
 func TestTotalsRow(t *testing.T) {
-	for _, last := range []string{"Total,3,\n", " GRAND TOTAL ,3,", "\"sum\",3,\r\n\n,,\n", ",Totals,3\n", "Total\n"} {
+	for _, last := range []string{"Total,3,\n", " GRAND TOTAL ,3,", "\"sum\",3,\r\n\n,,\n", ",Totals,3\n", "Total:,3,\n", "Total\n"} {
 		text := "a,b,c\nTotal,1,\nx,2,\n" + last
 		got := read(t, textRows, text)
 		assert.Equal(t, []Texts{{"Total", "1", ""}, {"x", "2", ""}}, got.Records)
@@ -151,6 +152,27 @@ func TestTotalsRow(t *testing.T) {
 	}
 	asData := csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{NoFooter: true})
 	assert.Equal(t, []Texts{{"Total", "3", ""}}, read(t, asData, "a,b,c\nTotal,3,\n").Records)
+}
+
+func TestTotalsRowsOfJoinedFiles(t *testing.T) {
+	for _, between := range []string{"\n", "\r\n\n\uFEFF", ""} {
+		text := "a,b,c\nx,1,\nTotal,1," + between + "a,b,c\nTotal,2,\ny,3,\nSum,5," + between + "a,b,c"
+		got := read(t, textRows, text)
+		assert.Equal(t, []Texts{{"x", "1", ""}, {"Total", "2", ""}, {"y", "3", ""}}, got.Records)
+		require.Len(t, got.Errors, 2)
+		assert.Regexp(t, "^in.csv:3: .*skip_footer", got.Errors[0])
+
+		asData := csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{NoFooter: true})
+		assert.Len(t, read(t, asData, text).Records, 5)
+
+		// A followed file holds no row back, so it cannot tell.
+		followed, header, err := textRows.Begin([]byte(text), false)
+		require.NoError(t, err)
+		rest := text[header.Bytes:]
+		var rows format.Rows[Texts]
+		followed.Decode(rest[:followed.(format.Framer).Frame([]byte(rest), false, true).Bytes], &rows)
+		assert.Contains(t, rows.Records, Texts{"Total", "1", ""})
+	}
 }
 
 func TestJoinedFiles(t *testing.T) {

@@ -1,4 +1,4 @@
-// Package csv reads and writes CSV for generated pipelines. docs/formats.md says what it accepts.
+// Package csv reads and writes CSV for generated pipelines. docs/csv.md says what it accepts.
 //
 // Reading has three stages. A scanner indexes the separators of a few kilobytes of text at a time.
 // The decoder checks each row's shape against that index. Generated code then asks a [Batch] for

@@ -1,15 +1,10 @@
 package csv
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/streamgen-dev/streamgen/runtime/cell"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 )
-
-// totalsLabels are what a row of totals starts with.
-var totalsLabels = []string{"total", "totals", "grand total", "sum"}
 
 // frame is cutAll, but holds back the lines that would not be data if the file ended after them.
 func (l *layout) frame(text string, atEOF, live bool) format.Frame {
@@ -26,13 +21,16 @@ func (l *layout) frame(text string, atEOF, live bool) format.Frame {
 	if l.SkipFooter > 0 {
 		return l.frameFooter(text, atEOF)
 	}
-	if !l.NoFooter && !live {
+	if l.doubtsTotals() && !live {
 		if frame, ok := l.frameTotals(text, atEOF); ok {
 			return frame
 		}
 	}
-	if joined {
+	switch {
+	case joined:
 		return format.Frame{Extent: extentOf(text)}
+	case atEOF && !live:
+		return format.Frame{} // a last line with no ending stays with the row above, which may be of totals
 	}
 	return format.Frame{Extent: l.cutAll(text)}
 }
@@ -56,29 +54,6 @@ func (l *layout) frameFooter(text string, atEOF bool) format.Frame {
 		return format.Frame{Extent: extentOf(text), Skip: true}
 	}
 	return format.Frame{Extent: extentOf(rows)}
-}
-
-// frameTotals is ok if the last row so far looks like a row of totals.
-func (l *layout) frameTotals(text string, atEOF bool) (frame format.Frame, ok bool) {
-	start := l.lastLines(text, 1, atEOF)
-	end, next, _ := plainLine(text, start, atEOF)
-	start += lead(text[start:end])
-	line := text[start:end]
-	label := strings.TrimSpace(l.firstText(line))
-	if !slices.ContainsFunc(totalsLabels, func(s string) bool { return strings.EqualFold(s, label) }) || l.compare(line) == sameHeader {
-		return frame, false
-	}
-	if start > 0 && start == lead(text) {
-		return format.Frame{Extent: format.Extent{Bytes: start}, Skip: true}, true
-	}
-	if atEOF && start == 0 {
-		return format.Frame{Extent: extentOf(text[:next]), Reason: "the last row starts with " + cell.Quote(label) +
-			", so it may hold the totals of the others; set `skip_footer: 1` to drop it, or `skip_footer: 0` if it is data"}, true
-	}
-	// The line may also be the last of a quoted cell.
-	start = lastBreak(text[:start]) + 1
-	before := l.cut(text, start, atEOF)
-	return format.Frame{Extent: before}, !atEOF || before.Bytes == start
 }
 
 // lastLines returns where the last n whole lines that say something start, or 0 if there are fewer.

@@ -58,7 +58,7 @@ const (
 func NewInput[T any](fields []Field, decode func(b *Batch, rows []T), options InputOptions) format.Input[T] {
 	return &input[T]{source{fields, options, func(file *layout, line string) bool {
 		var rows format.Rows[T]
-		(&decoder[T]{file, decode}).decodeRows(line, &rows)
+		(&decoder[T]{file: file, decode: decode}).decodeRows(line, &rows)
 		return len(rows.Records) > 0
 	}}, decode}
 }
@@ -91,7 +91,7 @@ func (in *input[T]) Begin(head []byte, atEOF bool) (format.Decoder[T], format.Ex
 	if err != nil {
 		return nil, format.Extent{}, err
 	}
-	return &decoder[T]{file, in.decode}, extentOf(p.text[:start]), nil
+	return &decoder[T]{file: file, decode: in.decode}, extentOf(p.text[:start]), nil
 }
 
 // CheckHeader implements format.HeaderChecker.

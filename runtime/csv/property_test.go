@@ -191,7 +191,7 @@ func TestBlocksMakeNoDifferenceInAnyDialect(t *testing.T) {
 	r := rand.New(rand.NewPCG(13, 14))
 	pieces := []string{
 		"x,y,z\n", "x,1,z\n", "x,2,z\r\n", "x,", ",", "\n", "\n", "\r", `"`, `"q",`, `,"`, `\`, " ", "#", "\x00", "\uFEFF",
-		"a,b,c\n", "b,a,c", "Total,", "\xFF", strings.Repeat("long ", 20),
+		"a,b,c\n", "b,a,c", "Total,", "Total,1,z\n", "\xFF", strings.Repeat("long ", 20),
 	}
 	for range *dialectRuns {
 		var text strings.Builder

@@ -51,6 +51,7 @@ func (l *layout) followQuote(text string, first record, open int, atEOF bool) re
 	stray, r := first, first
 	stray.kind = strayLine
 	doubts := l.Multiline == MultilineIfClear
+	isNext := true // only lines that say nothing lie between this one and the first
 	for inARow := 0; r.next < len(text); {
 		from := r.next
 		var whole bool
@@ -58,9 +59,10 @@ func (l *layout) followQuote(text string, first record, open int, atEOF bool) re
 			return record{}
 		}
 		line := text[from:r.end]
-		if doubts && from == first.next && l.hasTwoReadings(text[first.start:first.end], open, line) {
+		if doubts && isNext && l.hasTwoReadings(text[first.start:first.end], open, line) {
 			return stray
 		}
+		isNext = isNext && l.saysNothing(line)
 		closing := l.closingQuote(line, 0)
 		switch {
 		case closing < 0:

@@ -247,6 +247,8 @@ func (w *window) dropGluedHeader(first int, place *format.Span) bool {
 	if size <= 0 || end <= w.seps[last] || end > w.seps[last+1] {
 		return false
 	}
+	// Like any repeated header, it is a bad record until review drops it.
+	w.reject(format.Span{Line: place.Line, Start: place.End - int32(len(w.header.text)), End: place.End}, otherColumns)
 	w.seps[last+1], place.End = end, place.Start+int32(size)
 	return true
 }
