@@ -39,7 +39,9 @@ func TestScript(t *testing.T) {
 	params := testscript.Params{
 		Dir:           filepath.Join(checkout, "testdata", "script"),
 		UpdateScripts: *update,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"module": makeModule, "build": build, "status": status},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"module": makeModule, "build": build, "status": status, "unescape": unescape,
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CHECKOUT", checkout)
 			env.Setenv("GOMODCACHE", moduleCache)
@@ -103,5 +105,17 @@ func status(ts *testscript.TestScript, neg bool, args []string) {
 	}
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit status %d, want %s", code, args[0])
+	}
+}
+
+// unescape replaces Go's escapes in files, so that a script can show bytes that an editor would hide.
+func unescape(ts *testscript.TestScript, neg bool, args []string) {
+	if neg || len(args) == 0 {
+		ts.Fatalf("usage: unescape FILE...")
+	}
+	for _, name := range args {
+		text, err := strconv.Unquote(`"` + strings.NewReplacer(`"`, `\"`, "\n", `\n`).Replace(ts.ReadFile(name)) + `"`)
+		ts.Check(err)
+		ts.Check(os.WriteFile(ts.MkAbs(name), []byte(text), 0o666))
 	}
 }
