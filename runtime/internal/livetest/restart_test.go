@@ -17,6 +17,21 @@ func (s site) checkpoints() []string {
 	return names
 }
 
+// Each folder is what a killed run of an earlier build left, with a window open and rows since its checkpoint.
+func TestStoredLiveRunsResume(t *testing.T) {
+	for _, stored := range []string{"format1-live"} {
+		t.Run(stored, func(t *testing.T) {
+			s := newSite(t, "minutes")
+			require.NoError(t, os.CopyFS(s.dir, os.DirFS("../../../testdata/checkpoints/"+stored)))
+			s.add("events.csv", "190\n240\n")
+			app := s.start()
+			s.await("out.csv", "60,2,false\n120,2,false\n180,2,false\n")
+			app.stop()
+			assert.Contains(t, s.read("stderr"), "resuming from a checkpoint")
+		})
+	}
+}
+
 func TestDamagedCheckpoints(t *testing.T) {
 	s := newTally(t)
 	s.add("app.log", "a 1\n")
