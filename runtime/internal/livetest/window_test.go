@@ -44,13 +44,12 @@ func TestARowOfAnIdleFileCountsInItsOwnWindow(t *testing.T) {
 	s.add("events-old.csv", "60\n")
 	s.age("events-old.csv")
 	s.add("events.csv", "70\n130\n190\n")
-	app := s.start()
+	app := s.start("-metrics-addr", "127.0.0.1:0")
 	s.await("out.csv", "60,2,false\n120,1,false\n")
 
-	s.add("events-old.csv", "80\n90\n")
-	s.age("events-old.csv")
+	s.add("events-old.csv", "80\n90\n200\n")
+	s.eventually(func(c *assert.CollectT) { assert.Regexp(c, `streamgen_late_records_total\{.*\} 2\n`, s.metrics()) })
 	s.add("events.csv", "200\n")
-	s.age("events.csv")
 	s.await("out.csv", "60,2,false\n120,1,false\n60,2,true\n")
 	app.stop()
 }
