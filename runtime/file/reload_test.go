@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 	"github.com/streamgen-dev/streamgen/runtime/lines"
 )
 
@@ -51,12 +52,15 @@ func TestReloadKeepsTheOldTable(t *testing.T) {
 			r.await("a b")
 			spoil(r)
 			r.awaitLog(reason)
+			r.awaitCondition(health.Stale, "the old table is kept")
+			assert.NotContains(t, r.health.Conditions()[0].Cause, "it is bad", "a reason may quote a record")
 			r.stop()
 			r.start()
 			r.until("a second warning", func() bool { return strings.Count(r.log.String(), reason) >= 2 })
 			r.await("a b")
 			r.write("list", "e\n")
 			r.await("e")
+			r.awaitHealth()
 		})
 	}
 }
