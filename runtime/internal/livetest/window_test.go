@@ -48,7 +48,7 @@ func TestARowOfAnIdleFileCountsInItsOwnWindow(t *testing.T) {
 	s.await("out.csv", "60,2,false\n120,1,false\n")
 
 	s.add("events-old.csv", "80\n90\n200\n")
-	s.eventually(func(c *assert.CollectT) { assert.Regexp(c, `streamgen_late_records_total\{.*\} 2\n`, s.metrics()) })
+	s.eventually(func(c *assert.CollectT) { assert.Regexp(c, `streamgen_records_late_total\{.*\} 2\n`, s.metrics()) })
 	s.add("events.csv", "200\n")
 	s.await("out.csv", "60,2,false\n120,1,false\n60,2,true\n")
 	app.stop()
