@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +13,6 @@ import (
 
 	"github.com/streamgen-dev/streamgen/gen"
 	"github.com/streamgen-dev/streamgen/gen/explain"
-	"github.com/streamgen-dev/streamgen/gen/infer"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/gen/scaffold"
 	"github.com/streamgen-dev/streamgen/schema"
@@ -20,7 +20,7 @@ import (
 
 var commands = []command{
 	{
-		name: "init", synopsis: "[DIR] [--from FILE [--encoding NAME]] [--replace CHECKOUT]", maxArgs: 1, define: defineInit,
+		name: "init", synopsis: "[DIR] [--from FILE... [--encoding NAME] [--timezone ZONE]] [--replace CHECKOUT]", maxArgs: math.MaxInt, define: defineInit,
 		summary: "make a pipeline that runs at once",
 		help: `Init makes a small working pipeline in DIR (default: here), and a module for it unless DIR is
 in one. It never overwrites a file. If DIR has a pipeline.yaml, init builds around that.`,
@@ -38,9 +38,10 @@ writes nothing.`,
 		help:    `Explain prints the chains of SCHEMA (default: pipeline.yaml) and the reason for each break.`,
 	},
 	{
-		name: "infer", synopsis: "FILE [--encoding NAME]", minArgs: 1, maxArgs: 1, define: defineInfer,
-		summary: "print a record and a source that read a data file",
-		help:    `Infer reads FILE and prints the records and sources sections of a schema for it.`,
+		name: "infer", synopsis: "FILE... [--encoding NAME] [--timezone ZONE]", minArgs: 1, maxArgs: math.MaxInt, define: defineInfer,
+		summary: "print a record and a source that read data files",
+		help: `Infer reads each FILE and prints the records and sources sections of a schema for them all. FILE may
+be a glob in quotes, such as 'logs/**/*.csv', or - for standard input.`,
 	},
 	{
 		name: "flink submit", synopsis: "--url REST_URL [SCHEMA] [FLAGS] [-- APP FLAGS]", maxArgs: 1, passesOn: true, define: defineFlinkSubmit,
@@ -49,35 +50,6 @@ writes nothing.`,
 flags that follow "--", and waits for it. Its files must be on storage that the workers share, and
 each sink becomes a folder of parts. It needs a JDK, and FLINK_HOME set to a Flink distribution.`,
 	},
-}
-
-const encodingUsage = "read FILE in the encoding `NAME`, such as windows-1252 or gbk (default: UTF-8)"
-
-func defineInit(flags *flag.FlagSet, c console) func([]string) error {
-	var options scaffold.Options
-	flags.StringVar(&options.From, "from", "", "start from a pipeline that reads `FILE`")
-	flags.StringVar(&options.Encoding, "encoding", "", encodingUsage)
-	flags.StringVar(&options.Replace, "replace", "", "build against the streamgen source in `CHECKOUT`")
-	return func(args []string) error {
-		if options.Encoding != "" && options.From == "" {
-			return wrongCall("--encoding needs --from FILE")
-		}
-		dir := argumentOr(args, ".")
-		result, err := scaffold.Init(dir, options)
-		if err != nil {
-			return err
-		}
-		c.report(result)
-		fmt.Fprintf(c.log, "\nIn %s, run it with:  go run .\nAfter you edit %s:  go generate\n", describe(dir), scaffold.SchemaFile)
-		return nil
-	}
-}
-
-func describe(dir string) string {
-	if filepath.Clean(dir) == "." {
-		return "this folder"
-	}
-	return dir
 }
 
 func defineGenerate(flags *flag.FlagSet, c console) func([]string) error {
@@ -112,18 +84,6 @@ func defineExplain(flags *flag.FlagSet, c console) func([]string) error {
 			return err
 		}
 		return explain.Write(c.out, plan.New(p), *format)
-	}
-}
-
-func defineInfer(flags *flag.FlagSet, c console) func([]string) error {
-	encoding := flags.String("encoding", "", encodingUsage)
-	return func(args []string) error {
-		result, err := infer.File(args[0], *encoding)
-		if err != nil {
-			return err
-		}
-		_, err = fmt.Fprintf(c.out, "%s", result.YAML())
-		return err
 	}
 }
 

@@ -2,10 +2,10 @@
 //
 // Usage:
 //
-//	streamgen init [DIR] [--from FILE] [--replace CHECKOUT]
+//	streamgen init [DIR] [--from FILE...] [--replace CHECKOUT]
 //	streamgen generate [SCHEMA] [--check]
 //	streamgen explain [SCHEMA] [--format text|json|mermaid|dot]
-//	streamgen infer FILE
+//	streamgen infer FILE...
 //	streamgen flink submit --url REST_URL [SCHEMA] [FLAGS] [-- APP FLAGS]
 //
 // To begin:

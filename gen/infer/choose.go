@@ -6,18 +6,57 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/streamgen-dev/streamgen/runtime/cell"
 	"github.com/streamgen-dev/streamgen/schema"
 )
+
+func (r *reading) chooseFields(columns []*column) {
+	mark := decimalMark(columns)
+	taken, required := map[string]bool{}, 0
+	for i, c := range columns {
+		f := c.choose(mark)
+		f.Column, f.Name = c.name, uniqueFieldName(c.name, i, taken)
+		if r.source.Format == "csv" && !r.source.Header {
+			f.Column = f.Name
+		}
+		f.Optional = c.optional
+		f.Type.Nullable = c.optional || c.empty > 0 || c.blank && f.Type.Scalar != schema.String || c.values+len(c.markers) == 0
+		if c.optional {
+			f.note("in only " + count(c.files, "file"))
+		}
+		if isNumeric(f.Type.Scalar) && (mark == comma || mark == point && c.needsMark(f.Type.Scalar)) {
+			r.source.DecimalMark = string(marks[mark])
+		}
+		r.fields = append(r.fields, f)
+	}
+	r.chooseNulls(columns)
+	r.chooseRepeatedHour(columns)
+	for _, f := range r.fields {
+		if !f.Type.Nullable {
+			required++
+		}
+	}
+	// A source finds the header by the columns that it must name. A title might name just one.
+	if r.source.Header && required > 1 {
+		r.source.SkipRows = 0
+	}
+}
+
+func (f *field) note(text string) {
+	if text != "" {
+		f.notes = append(f.notes, text)
+	}
+}
 
 // decimalMark returns the mark that more columns need.
 func decimalMark(columns []*column) int {
 	points, commas := 0, 0
 	for _, c := range columns {
 		switch p, k := c.numbers[point].float, c.numbers[comma].float; {
-		case c.code:
+		case c.code || c.values == 0:
 		case p && !k:
 			points++
-		case k && !p && (c.delimiter != ',' || c.numbers[comma].mostScale > 0):
+		case k && !p && c.showsDecimalComma():
 			commas++
 		}
 	}
@@ -52,16 +91,23 @@ func (c *column) choose(mark int) field {
 	case c.values == 0:
 	case c.isBool && (c.words || len(c.letters) == 2):
 		f.Type.Scalar = schema.Bool
-	case slices.Contains(c.layouts, "unix"), slices.Contains(c.layouts, "unix_ms"):
+	case slices.ContainsFunc(c.layouts, cell.IsEpoch):
 		f.Type.Scalar, f.Format = schema.Timestamp, c.layouts[len(c.layouts)-1]
 	case slices.Contains(c.layouts, compactDate):
 		f.Type.Scalar, f.Format = schema.Date, compactDate
 	case c.isNumber():
-		f.Type.Scalar, f.note = c.chooseNumber(mark)
+		c.chooseListOrNumber(&f, mark)
 	case len(c.layouts) > 0:
 		c.chooseTime(&f)
 	case c.misfit != "":
-		f.note = c.misfit + " is unlike the values above it"
+		f.note(c.misfit + " is unlike the values above it")
+	case c.opening != "" && c.lead > 1:
+		f.note(c.opening + " is unlike the values below it; if its row holds units or notes, set the source's skip_after_header")
+	case c.subtotal != "" && c.delimiter != 0:
+		f.note("a row with " + c.subtotal + " is read as data, but may hold the totals of others")
+	}
+	if c.formula && f.Type.Scalar == schema.String {
+		f.note(`a string keeps the ="…" around a cell; other types take it off`)
 	}
 	return f
 }
@@ -79,7 +125,7 @@ func (c *column) chooseNumber(mark int) (s schema.Scalar, note string) {
 	case mark == unset && twoReadings && !fit.float:
 		return schema.String, "numbers with two readings: set the source's decimal_mark to make it a decimal"
 	case !fit.float, mark == unset && !c.numbers[point].float:
-		return schema.String, ""
+		return schema.String, "numbers whose decimal mark is not that of the other columns"
 	case fit.decimal && c.money && c.digits < floatDigits:
 		return schema.Decimal, ""
 	case fit.integer && !fit.fractional && !c.money:
@@ -103,7 +149,7 @@ func (c *column) chooseTime(f *field) {
 		}
 	}
 	if len(layouts) > 1 {
-		f.note = fmt.Sprintf("dates with two readings: make it a date or a timestamp, with format %q or %q", layouts[0], layouts[1])
+		f.note(fmt.Sprintf("dates with two readings: make it a date or a timestamp, with format %q or %q", layouts[0], layouts[1]))
 		return
 	}
 	f.Type.Scalar, f.Format = schema.Date, layouts[0]

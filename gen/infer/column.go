@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/streamgen-dev/streamgen/runtime/cell"
+	"github.com/streamgen-dev/streamgen/runtime/csv"
 )
 
 // The settings of decimal_mark, which index marks and column.numbers.
@@ -22,22 +24,38 @@ var marks = [...]byte{unset: 0, point: '.', comma: ','}
 var (
 	moneyName = regexp.MustCompile(`(^|_)(amount|amt|price|cost|fees?|fare|salary|balance|revenue|tax|tip|surcharge|betrag|preis)(_(usd|eur|gbp|cny))?$|金额|价格|单价|余额`)
 	codeName  = regexp.MustCompile(`(^|_)(zip|zip_?code|post_?code|postal_code|phone|phone_number|mobile|fax|ip)$|电话|手机|邮编|身份证`)
-	timeName  = regexp.MustCompile(`(^|_)(at|ts|time|timestamp|epoch|created|updated)(_ms)?$|时间`)
+	timeName  = regexp.MustCompile(`(^|_)(at|ts|time|timestamp|epoch|created|updated)(_unix|_utc)?(_([mun]s(ec)?|millis?|micros?|nanos?))?$|时间`)
+	listName  = regexp.MustCompile(`(^|_)(ids|list|codes|tags|indices|indexes|starts|ends|pages|ports|versions)$`)
 	dateName  = regexp.MustCompile(`(^|_)(date|day|dt|dob)$|日期`)
 )
 
 // A column gathers what all of one column's values have in common.
 type column struct {
-	name      string
-	delimiter byte
-	money     bool
+	name  string
+	money bool
+	zone  *time.Location // nil for UTC
+
+	file      dataFile // that is being read
+	delimiter byte     // of that file
+	files     int      // that have the column
+	optional  bool     // some file lacks it
 
 	values  int             // that are neither empty nor markers
 	empty   int             // cells, or nulls and absent keys
 	present int             // JSON values that are not null
-	blank   bool            // some JSON string is empty
+	blank   bool            // some value says nothing, but is not an empty cell
 	markers map[string]bool // values such as NA
 	misfit  string          // quoted: the value that ended a run of numbers or times
+	opening string          // quoted: the first value, if it is no number or time
+	lead    int             // of numbers and times over words, among the first values
+
+	quoted     int    // cells that start and end with a quote
+	formula    bool   // some cell is written ="so"
+	subtotal   string // quoted: a value such as Total
+	longest    int    // of the values, in bytes
+	lowerCase  bool   // some value has a letter in lower case
+	bareNaN    bool   // JSON's NaN is among the markers, and no string can hold it
+	objectList bool   // some JSON value is an array of objects
 
 	isBool  bool
 	letters map[bool]bool // the bools seen as one letter
@@ -47,10 +65,14 @@ type column struct {
 	code       bool // some number has a leading zero or plus, which reading it as one would lose
 	digits     int  // the most significant digits in a number
 	scientific bool
+	dotted     bool                         // some number has a dot
+	sums       map[int]*[len(marks)]float64 // by the index of the file
+	commas     commas
 
 	layouts     []string // that every value fits
 	hasClock    bool
 	hasFraction bool // some time has a fraction of a second
+	clock       clock
 }
 
 // A numberFit says which types hold every value, given one decimal mark.
@@ -60,17 +82,17 @@ type numberFit struct {
 	leastScale, mostScale   int
 }
 
-func newColumn(name string, delimiter byte) *column {
+func newColumn(name string, zone *time.Location) *column {
 	words := snakeCase(name)
 	c := &column{
-		name: name, delimiter: delimiter, money: moneyName.MatchString(words), code: codeName.MatchString(words),
+		name: name, zone: zone, sums: map[int]*[len(marks)]float64{}, money: moneyName.MatchString(words), code: codeName.MatchString(words),
 		markers: map[string]bool{}, isBool: true, letters: map[bool]bool{}, layouts: slices.Clone(timeLayouts),
 	}
 	for i := range c.numbers {
 		c.numbers[i] = numberFit{integer: true, decimal: true, float: true, leastScale: 1 << 10}
 	}
 	if timeName.MatchString(words) {
-		c.layouts = append(c.layouts, "unix", "unix_ms")
+		c.layouts = append(c.layouts, "unix", "unix_ms", "unix_us", "unix_ns")
 	}
 	if dateName.MatchString(words) {
 		c.layouts = append(c.layouts, compactDate)
@@ -78,22 +100,40 @@ func newColumn(name string, delimiter byte) *column {
 	return c
 }
 
-func (c *column) addCell(text string) {
+func (c *column) startFile(f dataFile, delimiter byte) {
+	c.file, c.delimiter = f, delimiter
+	c.files++
+	c.sums[f.index] = new([len(marks)]float64)
+	c.clock.previous = time.Time{}
+}
+
+func (c *column) addCell(text string, line int) {
+	if isQuoted(text) {
+		c.quoted++
+	}
+	value := csv.WithoutFormula(strings.TrimSpace(text))
+	c.formula = c.formula || strings.HasPrefix(text, `="`) && value != text
 	switch {
 	case text == "":
 		c.empty++
-	case cell.LooksNull(text):
-		if !c.markers[text] {
-			c.markers[strings.Clone(text)] = true
-		}
+	case value == "":
+		c.blank = true
+	case cell.LooksNull(value):
+		c.addMarker(value)
 	default:
-		c.add(text)
+		c.add(value, line)
 	}
 }
 
-func (c *column) add(text string) {
+func (c *column) addMarker(text string) {
+	if !c.markers[text] {
+		c.markers[strings.Clone(text)] = true
+	}
+}
+
+func (c *column) add(text string, line int) {
 	c.values++
-	typed := c.isNumber() || len(c.layouts) > 0
+	typed := c.isTyped()
 	if c.isBool {
 		v, err := cell.Syntax{}.Bool(text)
 		c.isBool = err == nil && !strings.ContainsAny(text, "01")
@@ -101,25 +141,51 @@ func (c *column) add(text string) {
 	}
 	for mark := range c.numbers {
 		if fit := &c.numbers[mark]; fit.float {
-			fit.add(cell.Syntax{DecimalMark: marks[mark], Delimiter: c.delimiter}, text)
+			c.sums[c.file.index][mark] += fit.add(cell.Syntax{DecimalMark: marks[mark], Delimiter: c.delimiter}, text)
 		}
 	}
 	if c.isNumber() {
 		c.addSpelling(text)
+		c.commas.add(text)
 	}
 	if len(c.layouts) > 0 {
 		c.layouts = slices.DeleteFunc(c.layouts, func(layout string) bool { return !c.fitsTime(text, layout) })
 		c.hasFraction = c.hasFraction || len(c.layouts) > 0 && strings.LastIndexByte(text, '.') > strings.IndexByte(text, ':')
 	}
-	const run = 3 // arbitrary: enough to look like a column of one type
-	if typed && c.values > run && !c.isNumber() && len(c.layouts) == 0 {
-		c.misfit = cell.Quote(text)
+	if len(c.layouts) > 0 && c.hasClock {
+		c.clock.add(text, c.layouts[0], c.zone, c.file, line)
+	}
+	if !c.isTyped() {
+		c.addText(text, typed)
 	}
 }
 
+// addText takes note of what a comment may have to say about a column of text.
+func (c *column) addText(text string, wasTyped bool) {
+	const run, opening = 3, 20 // arbitrary: enough values to look like a column of one type
+	switch {
+	case wasTyped && c.values > run:
+		c.misfit = cell.Quote(text)
+	case wasTyped && c.values == 1:
+		c.opening = cell.Quote(text)
+	case c.values <= opening && isValue(text):
+		c.lead++
+	case c.values <= opening:
+		c.opening = ""
+	}
+	c.longest = max(c.longest, len(text))
+	c.lowerCase = c.lowerCase || strings.ContainsFunc(text, unicode.IsLower)
+	if c.subtotal == "" && len(text) <= len("grand totals:") && totalsText.MatchString(text) {
+		c.subtotal = cell.Quote(text)
+	}
+}
+
+func (c *column) isTyped() bool { return c.isNumber() || len(c.layouts) > 0 }
+
 func (c *column) isNumber() bool { return c.numbers[point].float || c.numbers[comma].float }
 
-func (fit *numberFit) add(syntax cell.Syntax, text string) {
+// add returns the number that text is, or 0.
+func (fit *numberFit) add(syntax cell.Syntax, text string) float64 {
 	if fit.integer {
 		_, err := syntax.Int64(text)
 		fit.integer = err == nil
@@ -129,11 +195,13 @@ func (fit *numberFit) add(syntax cell.Syntax, text string) {
 		if fit.decimal = err == nil; fit.decimal {
 			fit.fractional = fit.fractional || d.Scale() > 1 || !d.IsInt()
 			fit.leastScale, fit.mostScale = min(fit.leastScale, d.Scale()), max(fit.mostScale, d.Scale())
-			return
+			v, _ := d.Float64() // a sum need not be exact
+			return v
 		}
 	}
-	_, err := syntax.Float64(text)
+	v, err := syntax.Float64(text)
 	fit.float = err == nil
+	return v
 }
 
 // addSpelling takes note of how a number is written.
@@ -147,7 +215,7 @@ func (c *column) addSpelling(text string) {
 			c.scientific = true
 			return
 		case r == '.', r == ',':
-			whole = false
+			whole, c.dotted = false, c.dotted || r == '.'
 		case isCurrency(r):
 			c.money = true
 		case r == '0' && i == 0 && len(text) > 1 && text[1] >= '0' && text[1] <= '9':
@@ -180,10 +248,13 @@ const firstUnixYear, lastUnixYear = 1990, 2100
 
 func (c *column) fitsTime(text, layout string) bool {
 	t, err := cell.Syntax{}.Timestamp(text, layout)
+	if err != nil && c.zone != nil { // it may end in the zone's abbreviation
+		t, err = cell.Syntax{Zone: c.zone, RepeatedHour: cell.First}.Timestamp(text, layout)
+	}
 	if err != nil {
 		return false
 	}
-	if strings.HasPrefix(layout, "unix") {
+	if cell.IsEpoch(layout) {
 		return t.Year() >= firstUnixYear && t.Year() <= lastUnixYear
 	}
 	c.hasClock = c.hasClock || strings.Contains(text, ":") || !t.Truncate(24*time.Hour).Equal(t)

@@ -1,66 +1,90 @@
 package infer
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/streamgen-dev/streamgen/runtime/cell"
 	"github.com/streamgen-dev/streamgen/runtime/csv"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
-func (r *Result) profileCSV(head string) ([]*column, error) {
-	s := shapeOf(head)
-	if max(s.width, len(s.header)) > maxColumns {
-		return nil, fmt.Errorf("the file has more than the limit of %d columns", maxColumns)
+func (r *reading) profileCSV(ctx context.Context, largest dataFile, s sample) ([]*column, error) {
+	t, err := r.findDialect(ctx, largest, s)
+	if err != nil {
+		return nil, err
 	}
-	r.source.Header = s.header != nil
-	names := s.header
-	if twice := repeatedName(names); twice != "" {
-		r.notes = append(r.notes, fmt.Sprintf("The header has %q twice, so columns are read by position.", twice))
-		r.source.Header, names = false, names[:max(filled(names), min(s.width, len(names)))]
-		s.skipRows += 1 + strings.Count(strings.Join(names, ""), "\n")
+	source := &r.source
+	source.Header, source.Comment, source.Escape, source.NoQuote = !t.positional, t.comment, t.escape, t.noQuote
+	if t.multiline {
+		source.Multiline = new(true)
 	}
-	r.source.SkipRows = s.skipRows
 	// A source finds a usual delimiter in each file's header, and takes a comma if that has none.
-	if !r.source.Header || filled(names) == 1 && s.delimiter != ',' || !strings.ContainsRune(usualDelimiters, rune(s.delimiter)) {
-		r.source.Delimiter = string(rune(s.delimiter))
+	if d := t.first.delimiter; t.positional || filled(t.first.header) == 1 && d != ',' || strings.IndexByte(usualDelimiters, d) < 0 {
+		source.Delimiter = string(rune(d))
 	}
-	if names == nil {
-		names = make([]string, s.width)
+	if t.comment != "" {
+		r.why["comment"] = "lines that start so are not read"
 	}
+	r.setMargins(t)
+	r.noteHeader(t)
+	for _, c := range t.columns {
+		c.optional = c.files < len(t.shapes)
+	}
+	return t.columns, nil
+}
 
-	var columns []*column
-	var fields []csv.Field
-	for i, name := range names {
-		if r.source.Header && fold(name) == "" {
-			if i < s.width {
-				r.notes = append(r.notes, fmt.Sprintf("Column %d has no name, and is not read.", i+1))
-			}
-			continue
-		}
-		columns = append(columns, newColumn(name, s.delimiter))
-		fields = append(fields, csv.Field{Column: name})
+// setMargins says what to skip around the rows. Each line that is dropped may be data, so it is shown.
+func (r *reading) setMargins(t *table) {
+	// With comments out of the way, one file may have more of them than another.
+	if t.first.titled || t.positional && t.first.header != nil {
+		r.source.SkipRows = t.skipRows(t.first)
 	}
-	if len(columns) == 0 {
-		return nil, nil
+	if units := t.units; units.unitCount > 0 && !t.positional {
+		r.source.SkipAfterHeader = units.unitCount
+		r.why["skip_after_header"] = "taken for units or notes, not data: " + excerpt(units.units)
 	}
-	in := csv.NewInput(fields, func(b *csv.Batch, rows [][]string) {
-		for i := range rows {
-			rows[i] = rows[i][:0]
-		}
-		for field := range fields {
-			for i, text := range b.Strings(field) {
-				rows[i] = append(rows[i], text)
+	switch e := t.footer.ending; {
+	case t.totalsAsData:
+		r.source.SkipFooter = new(0)
+		r.why["skip_footer"] = cell.Quote(e.last().Text) + " is read as data, as it adds up no column; if it holds totals, set 1"
+	case e.footer > 0:
+		r.source.SkipFooter = new(e.footer)
+		r.why["skip_footer"] = "taken for a footer, not data: " + excerpt(e.rows[len(e.rows)-e.footer:])
+	}
+}
+
+func excerpt(rows []row) string {
+	if len(rows) == 1 {
+		return cell.Quote(rows[0].Text)
+	}
+	return cell.Quote(rows[0].Text) + " and " + count(len(rows)-1, "more line")
+}
+
+func (r *reading) noteHeader(t *table) {
+	if twice := repeatedName(t.first.header); twice != "" {
+		r.notes = append(r.notes, fmt.Sprintf("The header has %q twice, so columns are read by position.", twice))
+	}
+	for _, place := range t.unnamed {
+		r.notes = append(r.notes, fmt.Sprintf("Column %d has no name, and is not read.", place))
+	}
+	// Two columns that take turns may be one that was renamed.
+	for _, s := range t.shapes {
+		for i, c := range s.columns {
+			if c == nil || i >= t.first.width || t.first.columns[i] == nil {
+				continue
+			}
+			if other := t.first.columns[i]; !slices.Contains(s.columns, other) && !slices.Contains(t.first.columns, c) {
+				note := fmt.Sprintf("Columns %q and %q have one place in different files, so one may be the other renamed.", other.name, c.name)
+				if !slices.Contains(r.notes, note) {
+					r.notes = append(r.notes, note)
+				}
 			}
 		}
-	}, csv.InputOptions{NoHeader: !r.source.Header, Delimiter: rune(s.delimiter), SkipRows: s.skipRows})
-	return columns, scan(r.file, in, func(row *[]string) error {
-		for i, text := range *row {
-			columns[i].addCell(text)
-		}
-		return nil
-	})
+	}
 }
 
 // fold is the form in which names are compared.
@@ -84,25 +108,21 @@ func repeatedName(names []string) string {
 	return ""
 }
 
-func (r *Result) verifyCSV() error {
+func (r *reading) verifyCSV(ctx context.Context, file dataFile, node *schema.Node) error {
+	s, record := node.Source, node.Outputs[0].Record
 	var fields []csv.Field
-	required := 0
-	for i := range r.fields {
-		f := &r.fields[i]
-		if !f.Type.Nullable {
-			required++
-		}
-		if !r.source.Header {
-			f.Column = f.Name
-		}
-		fields = append(fields, csv.Field{Column: f.Column, Text: f.Type.Scalar == schema.String, Nullable: f.Type.Nullable})
+	for _, f := range record.Fields {
+		fields = append(fields, csv.Field{Column: f.Column, Text: f.Type.Scalar == schema.String, Nullable: f.Type.Nullable, Optional: f.Optional})
 	}
-	// A source finds the header by the columns that it must name. A title might name just one.
-	if r.source.Header && required > 1 {
-		r.source.SkipRows = 0
+	options := dialect{s.Comment, s.Escape, s.NoQuote, s.Multiline != nil}.options(firstByte(s.Delimiter))
+	options.NoHeader, options.SkipRows, options.SkipAfterHeader = !s.Header, s.SkipRows, s.SkipAfterHeader
+	options.DecimalMark, options.NullValues = firstByte(s.DecimalMark), s.NullValues
+	options.Encoding, options.Zone, options.RepeatedHour = r.encoding, r.zone, repeatedHours[s.RepeatedHour]
+	if s.SkipFooter != nil {
+		options.SkipFooter, options.NoFooter = *s.SkipFooter, *s.SkipFooter == 0
 	}
-	return check(r.file, csv.NewInput(fields, func(b *csv.Batch, _ []struct{}) {
-		for i, f := range r.fields {
+	return scan(ctx, file, csv.NewInput(fields, func(b *csv.Batch, _ []struct{}) {
+		for i, f := range record.Fields {
 			switch f.Type.Scalar {
 			case schema.String:
 				b.Strings(i)
@@ -120,8 +140,12 @@ func (r *Result) verifyCSV() error {
 				b.Timestamps(i, f.Format)
 			}
 		}
-	}, csv.InputOptions{
-		NoHeader: !r.source.Header, Delimiter: rune(firstByte(r.source.Delimiter)), SkipRows: r.source.SkipRows,
-		DecimalMark: firstByte(r.source.DecimalMark), NullValues: r.source.NullValues,
-	}))
+	}, options), visitor[struct{}]{})
+}
+
+func firstByte(s string) byte {
+	if s == "" {
+		return 0
+	}
+	return s[0]
 }

@@ -1,134 +1,199 @@
-// Package infer works out a record and a source that read a data file.
+// Package infer works out a record and a source that read some data files.
 //
-// It passes over the file twice. The first pass finds what each column's values have in common.
-// The second reads the file as a pipeline would, so a result is known to give no bad record.
+// All reading is the runtime's. The two ends of each file decide its shape, and a pass over all its
+// rows finds what each column's values have in common. A last pass reads the files by the schema that
+// is printed, so a result is known to give no bad record.
 package infer
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
+	"io"
 	"slices"
 	"strings"
+	"time"
 
+	"golang.org/x/text/encoding"
+
+	"github.com/streamgen-dev/streamgen/runtime/cell"
 	"github.com/streamgen-dev/streamgen/runtime/charset"
+	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
 // maxColumns is the widest record that is inferred.
 const maxColumns = 4096
 
-// A Result is a record and a source that read a file.
+// Options say what files do not show.
+type Options struct {
+	Encoding string    // a source's, or empty
+	Timezone string    // likewise
+	Stdin    io.Reader // what the path "-" stands for
+}
+
+// A Result is a record and a source that read some files.
 type Result struct {
 	RecordName string
 	SourceName string
-	Path       string // of the file, as the source names it
+	Paths      []string // as the source names them
 
-	file   textFile
-	source schema.Source
-	fields []field
-	notes  []string // about the record as a whole
+	source      schema.Source
+	namesFormat bool // the paths do not imply it
+	fields      []field
+	notes       []string          // about the record as a whole
+	sourceNotes []string          // about the source as a whole
+	why         map[string]string // about a key of the source
 }
 
 type field struct {
 	schema.Field
-	note string
+	notes []string
 }
 
-// File reads the whole file at path, which holds CSV or JSON Lines and may be compressed.
-// encoding is a source's, or empty.
-func File(path, encoding string) (*Result, error) {
-	if info, err := os.Stat(path); err != nil {
+// A reading is one inference under way.
+type reading struct {
+	*Result
+	files    []dataFile
+	encoding encoding.Encoding // nil for UTF-8
+	zone     *time.Location    // nil for UTC
+}
+
+// Files reads all that paths name: files, globs, or "-". They hold CSV or JSON, and may be compressed.
+func Files(ctx context.Context, paths []string, options Options) (*Result, error) {
+	r := &reading{Result: &Result{Paths: slices.Clone(paths), why: map[string]string{}}}
+	if err := r.setOptions(options); err != nil {
 		return nil, err
-	} else if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file; name a CSV or JSON Lines file", path)
 	}
-	r := &Result{Path: path, file: textFile{path: path}}
-	if encoding != "" {
-		if !schema.IsEncoding(encoding) {
-			return nil, fmt.Errorf("the encoding must be %s, not %q", schema.EncodingHint, encoding)
-		}
-		r.source.Encoding, r.file.encoding = encoding, charset.Named(encoding)
+	var err error
+	if r.files, err = findFiles(ctx, paths); err != nil {
+		return nil, err
 	}
-	r.SourceName, r.RecordName = namesOfFile(path)
-	if err := r.infer(); err != nil {
-		return nil, r.locate(err)
+	if r.Paths = slices.DeleteFunc(r.Paths, isVoid); len(r.files) == 0 {
+		return nil, emptyError(paths)
 	}
-	return r, nil
+	if left := len(paths) - len(r.Paths); left > 0 {
+		r.why["path"] = fmt.Sprintf("less %s that held no data; a glob in quotes passes over those by itself", count(left, "file"))
+	}
+	remove, err := spool(ctx, r.files, options.Stdin)
+	if err != nil {
+		return nil, err
+	}
+	defer remove()
+	r.SourceName, r.RecordName = namesOf(r.Paths)
+	if err := r.infer(ctx); err != nil {
+		return nil, r.withAdvice(err)
+	}
+	return r.Result, nil
 }
 
-func (r *Result) infer() error {
-	head, err := readHead(r.file)
+func (r *reading) setOptions(options Options) error {
+	if name := options.Encoding; name != "" {
+		if !schema.IsEncoding(name) {
+			return fmt.Errorf("the encoding must be %s, not %q", schema.EncodingHint, name)
+		}
+		r.source.Encoding, r.encoding = name, charset.Named(name)
+	}
+	if options.Timezone != "" {
+		const probe = "name: p\nrecords: {R: {a: string}}\nsources: {s: {record: R, path: s.csv, timezone: %q}}\nsinks: {out: {from: s, path: '-'}}"
+		node, err := parseSource(fmt.Sprintf(probe, options.Timezone))
+		if err != nil {
+			return err
+		}
+		if r.source.Timezone = node.Source.Timezone; r.source.Timezone != "" {
+			r.zone = cell.Zone(r.source.Timezone)
+		}
+	}
+	return nil
+}
+
+func emptyError(names []string) error {
+	if len(names) == 1 && !strings.ContainsAny(names[0], "*?") {
+		return fmt.Errorf("%s: the file is empty", names[0])
+	}
+	return fmt.Errorf("%s: the files are empty", strings.Join(names, ", "))
+}
+
+func (r *reading) infer(ctx context.Context) error {
+	// The largest file shows the most, and settles what the others leave open.
+	largest := slices.MaxFunc(r.files, func(a, b dataFile) int { return cmp.Compare(a.size, b.size) })
+	s, err := r.takeSample(ctx, largest)
 	if err != nil {
 		return err
 	}
+	if s.isBlank() {
+		return emptyError([]string{largest.name})
+	}
 	profile, verify := r.profileCSV, r.verifyCSV
 	r.source.Format = "csv"
-	if schema.FormatOf(r.Path) == "jsonl" || looksLikeJSON(head) {
+	if isJSON(largest, s) {
 		profile, verify = r.profileJSON, r.verifyJSON
 		r.source.Format = "jsonl"
 	}
-	columns, err := profile(head)
+	columns, err := profile(ctx, largest, s)
 	if err != nil {
 		return err
 	}
 	if len(columns) == 0 {
-		return errors.New("found no columns")
+		return fmt.Errorf("%s: found no columns", largest.name)
 	}
 	r.chooseFields(columns)
-	return verify()
-}
-
-func (r *Result) chooseFields(columns []*column) {
-	mark := decimalMark(columns)
-	taken, nulls := map[string]bool{}, map[string]bool{}
-	for i, c := range columns {
-		f := c.choose(mark)
-		f.Column, f.Name = c.name, uniqueFieldName(c.name, i, taken)
-		f.Type.Nullable = c.empty > 0 || c.blank && f.Type.Scalar != schema.String || c.values+len(c.markers) == 0
-		for marker := range c.markers {
-			if r.meansNull(marker, f.Type.Scalar) {
-				nulls[marker], f.Type.Nullable = true, true
-			}
-		}
-		if isNumeric(f.Type.Scalar) && (mark == comma || mark == point && c.needsMark(f.Type.Scalar)) {
-			r.source.DecimalMark = string(marks[mark])
-		}
-		r.fields = append(r.fields, f)
+	node, err := r.parse()
+	if err != nil {
+		return err
 	}
-	r.source.NullValues = slices.Sorted(maps.Keys(nulls))
-
-	// null_values holds for the whole source, but leaves alone a string that is not nullable.
-	for i, c := range columns {
-		for marker := range c.markers {
-			if t := &r.fields[i].Type; nulls[marker] && !r.meansNull(marker, t.Scalar) {
-				t.Nullable = false
-			}
+	for _, f := range r.files {
+		if err := verify(ctx, f, node); err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
-// meansNull reports whether a marker stands for no value in a column of type s. Among text NA may
-// be Namibia, so only what databases write counts there, and Python's bare NaN, JSON's only marker.
-func (r *Result) meansNull(marker string, s schema.Scalar) bool {
-	return s != schema.String || marker == "NULL" || marker == `\N` || r.source.Format == "jsonl"
-}
-
-// trimCompression returns path without its .gz or .zst.
-func trimCompression(path string) string {
-	if ext := extension(path); ext == ".gz" || ext == ".zst" {
-		return path[:len(path)-len(ext)]
+// parse returns the source as `generate` will see it. It names the format only if it must.
+func (r *Result) parse() (*schema.Node, error) {
+	sink := "out"
+	if fold(r.SourceName) == sink || fold(r.RecordName) == sink {
+		sink = "result"
 	}
-	return path
+	text := func() string {
+		return fmt.Sprintf("name: p\n%ssinks: {%s: {from: %q, path: '-'}}\n", r.YAML(), sink, r.SourceName)
+	}
+	node, err := parseSource(text())
+	if err != nil || node.Source.Format != r.source.Format {
+		r.namesFormat = true
+		return parseSource(text())
+	}
+	return node, nil
 }
 
-func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
-
-func firstByte(s string) byte {
-	if s == "" {
-		return 0
+// parseSource returns the first node of a schema that the user never sees, so its error has no position.
+func parseSource(text string) (*schema.Node, error) {
+	pipeline, err := schema.Parse("", []byte(text))
+	if mistakes, ok := errors.AsType[schema.Errors](err); ok {
+		return nil, errors.New(mistakes[0].Message)
 	}
-	return s[0]
+	return pipeline.Nodes[0], nil
+}
+
+// withAdvice names the flag in place of a source's key.
+func (r *reading) withAdvice(err error) error {
+	if before, _, found := strings.Cut(err.Error(), format.NotUTF8); found {
+		return fmt.Errorf("%sthe text is not %s; name the file's encoding, such as --encoding windows-1252 or --encoding gbk",
+			before, cmp.Or(r.source.Encoding, "UTF-8"))
+	}
+	return err
+}
+
+// mismatch is the error for files that no one source can read.
+func mismatch(a dataFile, isA string, b dataFile, isB string) error {
+	return fmt.Errorf("%s %s, but %s %s; one source cannot read both, so infer each by itself", a.name, isA, b.name, isB)
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -25,10 +25,14 @@ func save(t *testing.T, name, content string) string {
 	return path
 }
 
-// source returns what the schema parser makes of the result. File has itself read the file with it.
+func inferFile(t *testing.T, path, encoding string) (*infer.Result, error) {
+	return infer.Files(t.Context(), []string{path}, infer.Options{Encoding: encoding})
+}
+
+// source returns what the schema parser makes of the result. Files has itself read the file with it.
 func source(t *testing.T, name, content string) *schema.Node {
 	t.Helper()
-	result, err := infer.File(save(t, name, content), "")
+	result, err := inferFile(t, save(t, name, content), "")
 	require.NoError(t, err)
 	return parse(t, result)
 }
@@ -52,6 +56,9 @@ func describe(n *schema.Node) string {
 		if f.Column != f.Name {
 			part += "<" + f.Column
 		}
+		if f.Optional {
+			part += " optional"
+		}
 		parts = append(parts, part)
 	}
 	s := n.Source
@@ -64,6 +71,15 @@ func describe(n *schema.Node) string {
 	add(!s.Header, "no header")
 	add(s.Delimiter != "", "delimiter "+s.Delimiter)
 	add(s.SkipRows > 0, fmt.Sprint("skip ", s.SkipRows))
+	add(s.NoQuote, "no quote")
+	add(s.Escape, "escape")
+	add(s.Multiline != nil, "multiline")
+	add(s.Comment != "", "comment "+s.Comment)
+	add(s.SkipAfterHeader > 0, fmt.Sprint("units ", s.SkipAfterHeader))
+	if s.SkipFooter != nil {
+		add(true, fmt.Sprint("footer ", *s.SkipFooter))
+	}
+	add(s.RepeatedHour != "", s.RepeatedHour)
 	add(s.DecimalMark != "", "mark "+s.DecimalMark)
 	add(s.NullValues != nil, fmt.Sprint("nulls ", s.NullValues))
 	return strings.Join(parts, "; ")
@@ -90,7 +106,7 @@ func TestColumnTypes(t *testing.T) {
 		"v|F|F":                                "v string",
 		"v|1|NA|-":                             "v int64?; nulls [- NA]",
 		"v|DE|NA":                              "v string",
-		`v|DE|\N`:                              `v string?; nulls [\N]`,
+		`v|DE|\N`:                              "v string?; escape",
 		"v||":                                  "v string?",
 		"v|2024-03-05|5.3.2024":                "v date",
 		"v|2024-03-05|2024-03-05 10:00":        "v timestamp",
@@ -101,6 +117,11 @@ func TestColumnTypes(t *testing.T) {
 		"v|5-Mar-24":                           "v date@02-Jan-06",
 		"created_at|1709649000":                "created_at timestamp@unix",
 		"ts|1709649000123":                     "ts timestamp@unix_ms",
+		"ts|1709649000123456":                  "ts timestamp@unix_us",
+		"timeUnixNano|1709649000123456789":     "time_unix_nano timestamp@unix_ns<timeUnixNano",
+		"id|1709649000123456":                  "id int64",
+		`v|=""12""|=""""`:                      "v int64?",
+		`v|=""2024-03-05""`:                    "v date",
 		"time|12":                              "time int64",
 		"day|20240305":                         "day date@20060102",
 	} {
@@ -126,7 +147,7 @@ func TestShapes(t *testing.T) {
 		"a\n1;\n2;\n":                               "a int64; delimiter ;",
 		"t,T\n1,x\n":                                "t int64; t_2 string<T",
 		"id,id\n1,2\n":                              "id int64; id_2 int64; no header; delimiter ,; skip 1",
-		"a,b,c\n1,NA,NA\n2,3,\n3,4,x\n":             "a int64; b int64?; c string; nulls [NA]",
+		"a,b,c\n1,NA,NA\n2,3,\n3,4,x\n":             "a int64; b int64?; c string?; nulls [NA]",
 		"姓名,Unit Price ($),userID,%,!,null,a.b,a b\nx,1,1,1,1,1,1,1\n": "col_姓名 string<姓名; unit_price decimal<Unit Price ($); " +
 			"user_id int64<userID; pct int64<%; col_5 int64<!; null int64; a_b int64<a.b; a_b_2 int64<a b",
 		"\"a: #\"\"b\"\"\n{c}\",d\n1,2\n": "a_num_b_c int64<a: #\"b\"\n{c}; d int64",
@@ -147,9 +168,9 @@ func TestTheLastRowCounts(t *testing.T) {
 }
 
 func TestCommentsSayWhyAColumnIsText(t *testing.T) {
-	result, err := infer.File(save(t, "in.csv", "a;b;c\n1;1,234;01/02/2024\n2;;\n3;;\nTotal;;\n"), "")
+	result, err := inferFile(t, save(t, "in.csv", "a;b;c\n1;1,234;01/02/2024\n2;;\n3;;\nA4;;\n"), "")
 	require.NoError(t, err)
-	assert.Contains(t, result.YAML(), `a: string # "Total" is unlike`)
+	assert.Contains(t, result.YAML(), `a: string # "A4" is unlike`)
 	assert.Regexp(t, `b: string\? # .*decimal_mark`, result.YAML())
 	assert.Regexp(t, `c: string\? # .*"02/01/2006" or "01/02/2006"`, result.YAML())
 }
@@ -167,8 +188,8 @@ func TestEncodedFiles(t *testing.T) {
 	for name, data := range map[string]string{"in.txt": utf16, "in.csv.gz": zipped.String(), "in.tsv.zst": string(zstd.EncodeTo(nil, []byte(content)))} {
 		assert.Equal(t, "id int64; name string", describe(source(t, name, data)), name)
 	}
-	_, err = infer.File(save(t, "cut.csv.gz", zipped.String()[:zipped.Len()-6]), "")
-	assert.ErrorContains(t, err, "cannot read the whole file")
+	_, err = inferFile(t, save(t, "cut.csv.gz", zipped.String()[:zipped.Len()-6]), "")
+	assert.ErrorContains(t, err, "cut short")
 }
 
 func TestANamedEncoding(t *testing.T) {
@@ -178,17 +199,17 @@ func TestANamedEncoding(t *testing.T) {
 		{"gbk", "{\"\xd0\xd5\xc3\xfb\":1}\n", "col_姓名 int64<姓名; jsonl"},
 	} {
 		path := save(t, "in.txt", c.content)
-		_, err := infer.File(path, "")
+		_, err := inferFile(t, path, "")
 		require.ErrorContains(t, err, "--encoding")
-		result, err := infer.File(path, c.encoding)
+		result, err := inferFile(t, path, c.encoding)
 		require.NoError(t, err)
 		n := parse(t, result)
 		assert.Equal(t, c.want, describe(n))
 		assert.Equal(t, c.encoding, n.Source.Encoding)
 	}
-	_, err := infer.File(save(t, "in.csv", "a\n1\n\x81\n"), "gbk")
+	_, err := inferFile(t, save(t, "in.csv", "a\n1\n\x81\n"), "gbk")
 	require.ErrorContains(t, err, "in.csv:3: the text is not gbk")
-	_, err = infer.File(save(t, "in.csv", "a\n1\n"), "ansi")
+	_, err = inferFile(t, save(t, "in.csv", "a\n1\n"), "ansi")
 	assert.ErrorContains(t, err, `windows-1252, latin1, gbk or shift_jis, not "ansi"`)
 }
 
@@ -205,16 +226,21 @@ func TestNamesComeFromTheFile(t *testing.T) {
 
 func TestUnreadableFiles(t *testing.T) {
 	for content, want := range map[string]string{
-		" \n":                        "in.csv: the file is empty",
-		"PK\x03\x04\x14\x00\x00\x00": "workbook",
-		"a,b\n1,2\n3\n4,5\n":         "in.csv:3: the row has 1 cell",
-		"a,b\n1,Zo\xeb\n":            "in.csv:2: the text is not UTF-8",
-		"[\n  {\"a\": 1}\n]\n":       "in.csv:1: the file holds a JSON array",
-		"{\"a\":1}\n{\"a\":\n":       "in.csv:2: invalid JSON",
-		"{\"a\":1,\"a\":2}\n":        `in.csv:1: key "a" appears twice`,
-		"{}\n":                       "no columns",
+		" \n":                            "in.csv: the file is empty",
+		"PK\x03\x04\x14\x00\x00\x00":     "workbook",
+		"a,b\n1,2\n3\n4,5\n":             "in.csv:3: the row has 1 cell",
+		"a,b\n1,Zo\xeb\n":                "in.csv:2: the text is not UTF-8",
+		"[\n  {\"a\": 1},\n":             "the file ends before the array is closed",
+		"a,b,c\n1,x,2\n2,y,3\n3,z":       "in.csv:4: the row has 2 cells",
+		"city,n\nOslo,1\nLima,2\nPun":    "in.csv:4: the row has 1 cell",
+		"at,n\n2024-03-05,1\n\n2024-0":   "in.csv:4: the row has 1 cell",
+		"a,b\n\"x\",1\n\"y,2\n\"z\",3\n": "in.csv:3: column \"a\": a quote opens the cell",
+		"a,b\n1,x\nb,a\ny,2\n":           "in.csv:3: this is a header with other columns",
+		"{\"a\":1}\n{\"a\":\n":           "in.csv:2: invalid JSON",
+		"{\"a\":1,\"a\":2}\n":            `in.csv:1: key "a" appears twice`,
+		"{}\n":                           "no columns",
 	} {
-		_, err := infer.File(save(t, "in.csv", content), "")
+		_, err := inferFile(t, save(t, "in.csv", content), "")
 		assert.ErrorContains(t, err, want, content)
 	}
 }
@@ -226,10 +252,12 @@ func FuzzFile(f *testing.F) {
 	f.Add(`{"a":{"b":1.5,"at":"5.3.2024"},"price":"2","c":[]}` + "\n" + `{"a":null,"c":NaN}`)
 	f.Add("A\n001\n\nA;\n10000;0\n0;") // a title that is also the only name in the header
 	f.Add("A\nA;0\n0;")
+	f.Add("# note\nid\tname\tkg\n\t\t(kg)\n1\t\"a\t2,2\n2\tb\\\n\t\\N\n\nTotal\t\t3\n(2 rows)\n")
+	f.Add("// note\n[{\"a\":\"NA\"},\n {\"a\":1,\"b\":\"NA\"}]")
 	path := filepath.Join(f.TempDir(), "in.txt")
 	f.Fuzz(func(t *testing.T, content string) {
 		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
-		result, err := infer.File(path, "")
+		result, err := inferFile(t, path, "")
 		if err != nil {
 			require.NotRegexp(t, `is not an? (int64|float64|decimal|bool|date|timestamp)|two readings|no such key`, err.Error())
 			return

@@ -1,12 +1,14 @@
 package infer
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 
+	"github.com/streamgen-dev/streamgen/runtime/cell"
 	"github.com/streamgen-dev/streamgen/runtime/jsonl"
-	"github.com/streamgen-dev/streamgen/runtime/lines"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
@@ -17,7 +19,17 @@ const (
 	maxNestedKeys = 200
 )
 
-var looksLikeJSON = regexp.MustCompile(`^\s*(\[\s*)?\{\s*["}]`).MatchString
+// gap is what may stand between the first tokens of JSON: space, NUL bytes and lines of comment.
+const gap = `(?:[\s\x00\x{FEFF}]|(?:#|//)[^\r\n]*[\r\n])*`
+
+var (
+	looksLikeJSON = regexp.MustCompile(`^` + gap + `(\[` + gap + `\]\s*$|(\[` + gap + `)?\{` + gap + `["}])`).MatchString
+	isObjectList  = regexp.MustCompile(`^\[\s*\{`).MatchString
+)
+
+func isJSON(f dataFile, s sample) bool {
+	return schema.FormatOf(f.path) == "jsonl" || looksLikeJSON(s.head)
+}
 
 // A key is what is known of one key of the objects at one place.
 type key struct {
@@ -28,13 +40,19 @@ type key struct {
 	whole   bool // it is not to be split into its keys
 }
 
-func (r *Result) profileJSON(head string) ([]*column, error) {
-	if _, _, err := jsonl.Input[struct{}](nil, nil, jsonl.Options{}).Begin([]byte(head), true); err != nil {
-		return nil, err
+func (r *reading) profileJSON(ctx context.Context, largest dataFile, _ sample) ([]*column, error) {
+	root, err := r.readObjects(ctx)
+	if bad, ok := errors.AsType[*badRecord](err); ok {
+		if r.source.Comment = jsonComment(bad.text); r.source.Comment != "" {
+			root, err = r.readObjects(ctx)
+		}
 	}
-	root := key{byName: map[string]*key{}}
-	in := lines.Input(func(line string) (struct{}, error) { return struct{}{}, root.addObject(line, 0) }, lines.Options{})
-	if err := check(r.file, in); err != nil {
+	if bad, ok := errors.AsType[*badRecord](err); ok && bad.file != largest {
+		if s, err := r.takeSample(ctx, bad.file); err == nil && !isJSON(bad.file, s) {
+			return nil, mismatch(largest, "is JSON", bad.file, "is not")
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
 	var columns []*column
@@ -49,15 +67,33 @@ func (r *Result) profileJSON(head string) ([]*column, error) {
 		}
 		seen[c.name] = true
 		c.empty = root.objects - c.present
+		if c.objectList && root.objects == len(r.files) {
+			r.notes = append(r.notes, fmt.Sprintf("A file is one record, with the objects of %q as one string. To read each as a record, take them out first, as with jq.", c.name))
+		}
 		columns = append(columns, c)
 	}
 	if len(columns) > maxColumns {
-		return nil, fmt.Errorf("the objects have more than the limit of %d keys", maxColumns)
+		return nil, fmt.Errorf("%s: the objects have more than the limit of %d keys", largest.name, maxColumns)
 	}
 	return columns, nil
 }
 
-func (k *key) addObject(text string, depth int) (err error) {
+// jsonComment returns the prefix of a line that is a comment.
+func jsonComment(line string) string { return commentPrefix(strings.TrimLeft(line, " \t\r\n,")) }
+
+func (r *reading) readObjects(ctx context.Context) (*key, error) {
+	root := &key{column: newColumn("", r.zone), byName: map[string]*key{}}
+	in := jsonl.Input(nil, func(o *jsonl.Object, text *string) { *text = o.Text() }, jsonl.Options{Comment: r.source.Comment, Encoding: r.encoding})
+	for _, f := range r.files {
+		err := scan(ctx, f, in, visitor[string]{record: func(text *string, line int) error { return root.addObject(*text, 0, f, line) }})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return root, nil
+}
+
+func (k *key) addObject(text string, depth int, f dataFile, line int) (err error) {
 	k.objects++
 	walkErr := jsonl.Walk(text, func(name, value string, kind jsonl.Kind) {
 		child := k.byName[name]
@@ -74,12 +110,15 @@ func (k *key) addObject(text string, depth int) (err error) {
 			if depth > 0 {
 				path = k.name + "." + name
 			}
-			child = &key{column: newColumn(path, 0), byName: map[string]*key{}}
+			child = &key{column: newColumn(path, k.zone), byName: map[string]*key{}}
 			k.keys, k.byName[strings.Clone(name)] = append(k.keys, child), child
 		}
-		child.addJSON(value, kind)
+		if child.file != f {
+			child.startFile(f, 0)
+		}
+		child.addJSON(value, kind, line)
 		if kind == jsonl.Composite && value[0] == '{' && depth < maxDepth && !child.whole {
-			if childErr := child.addObject(value, depth+1); childErr != nil {
+			if childErr := child.addObject(value, depth+1, f, line); childErr != nil {
 				err = childErr
 			}
 		} else if kind != jsonl.Null {
@@ -104,16 +143,20 @@ func (k *key) leaves(columns []*column) []*column {
 }
 
 // addJSON takes note of a value. What JSON writes as a string stays one, unless it is a time or money.
-func (c *column) addJSON(value string, kind jsonl.Kind) {
+func (c *column) addJSON(value string, kind jsonl.Kind, line int) {
 	switch {
 	case kind == jsonl.Null:
 		return
 	case kind == jsonl.NotFinite && value == "NaN":
-		c.markers[value] = true
-	case kind == jsonl.String && value == "":
+		c.addMarker(value)
+		c.bareNaN = true
+	case kind == jsonl.String && strings.TrimSpace(value) == "":
 		c.blank = true
+	case kind == jsonl.String && cell.LooksNull(value):
+		c.addMarker(value)
 	default:
-		c.add(value)
+		c.add(value, line)
+		c.objectList = c.objectList || kind == jsonl.Composite && isObjectList(value)
 		c.numbers[comma] = numberFit{}
 		if kind == jsonl.String {
 			c.isBool = false
@@ -125,13 +168,18 @@ func (c *column) addJSON(value string, kind jsonl.Kind) {
 	c.present++
 }
 
-func (r *Result) verifyJSON() error {
+func (r *reading) verifyJSON(ctx context.Context, file dataFile, node *schema.Node) error {
+	s, record := node.Source, node.Outputs[0].Record
+	options := jsonl.Options{
+		Comment: s.Comment, Encoding: r.encoding, Zone: r.zone, RepeatedHour: repeatedHours[s.RepeatedHour],
+		DecimalMark: firstByte(s.DecimalMark), NullValues: s.NullValues,
+	}
 	var columns []string
-	for _, f := range r.fields {
+	for _, f := range record.Fields {
 		columns = append(columns, f.Column)
 	}
-	return check(r.file, jsonl.Input(columns, func(o *jsonl.Object, _ *struct{}) {
-		for i, f := range r.fields {
+	return scan(ctx, file, jsonl.Input(columns, func(o *jsonl.Object, _ *struct{}) {
+		for i, f := range record.Fields {
 			if f.Type.Nullable && !o.Has(i) {
 				continue
 			}
@@ -152,5 +200,5 @@ func (r *Result) verifyJSON() error {
 				o.Timestamp(i, f.Format)
 			}
 		}
-	}, jsonl.Options{NullValues: r.source.NullValues}))
+	}, options), visitor[struct{}]{})
 }

@@ -3,6 +3,7 @@ package infer
 import (
 	"cmp"
 	"go/token"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -54,10 +55,35 @@ func uniqueFieldName(header string, index int, taken map[string]bool) string {
 	return name
 }
 
-// namesOfFile returns "orders" and "Order" for data/orders.csv.gz.
-func namesOfFile(path string) (source, record string) {
-	stem := filepath.Base(trimCompression(path))
-	source = identifier(strings.TrimSuffix(stem, filepath.Ext(stem)), "data")
+var (
+	extensions = regexp.MustCompile(`(?i)(\.[^.]*)?\.(gz|zst)$|\.[^.]*$`)
+	partName   = regexp.MustCompile(`^part([-_.]|$)`)
+)
+
+// stemOf returns what the names of the files have in common or, failing that, the name of their folder.
+func stemOf(paths []string) string {
+	common := paths[0]
+	for _, path := range paths {
+		for !strings.HasPrefix(path, common) {
+			common = common[:len(common)-1]
+		}
+	}
+	if _, err := os.Lstat(common); err != nil && strings.ContainsAny(common, "*?[") {
+		common = common[:strings.IndexAny(common, "*?[")]
+	}
+	folder, stem := filepath.Split(common)
+	if stem = extensions.ReplaceAllString(stem, ""); common != paths[0] {
+		stem = strings.TrimRight(stem, "0123456789-_. ")
+	}
+	if stem == "" || partName.MatchString(stem) {
+		return filepath.Base(folder)
+	}
+	return stem
+}
+
+// namesOf returns "orders" and "Order" for data/orders.csv.gz, orders-*.csv or orders/part-*.
+func namesOf(paths []string) (source, record string) {
+	source = identifier(stemOf(paths), "data")
 	if source == "" {
 		return "rows", "Row"
 	}

@@ -1,155 +1,91 @@
 package infer
 
 import (
-	"bufio"
-	"bytes"
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/transform"
-
+	"github.com/streamgen-dev/streamgen/runtime/connector"
+	"github.com/streamgen-dev/streamgen/runtime/file"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 )
 
-// blockSize is how much text is read at a time, and how much decides a file's shape.
-const blockSize = 1 << 20
+// blockSize is how much text is read at a time.
+const blockSize = 256 << 10
 
-type textFile struct {
-	path     string
-	encoding encoding.Encoding // nil for UTF-8
+// A badRecord is one that stops a reading.
+type badRecord struct {
+	file   dataFile
+	line   int
+	text   string
+	reason string
 }
 
-// withText calls use on the content of f, as UTF-8.
-func withText(f textFile, use func(io.Reader) error) error {
-	file, err := os.Open(f.path)
-	if err != nil {
+func (b *badRecord) Error() string { return fmt.Sprintf("%s:%d: %s", b.file.name, b.line, b.reason) }
+
+// after reports whether a reading gets further to b than to other.
+func (b *badRecord) after(other *badRecord) bool {
+	return b.file.index > other.file.index || b.file.index == other.file.index && b.line > other.line
+}
+
+// blocks passes the blocks of a file to visit, as the runtime cuts them.
+func blocks[T any](ctx context.Context, f dataFile, in format.Input[T], visit func(connector.Block[T]) error) error {
+	var p connector.Partition[T]
+	source := file.Source[T]{Paths: []string{f.path}, Formats: []format.Input[T]{in}}
+	if err := source.Open(ctx, connector.Reading[T]{Add: func(added connector.Partition[T]) { p = added }}); err != nil {
 		return err
 	}
-	defer file.Close()
-	var content io.Reader = file
-	switch extension(f.path) {
-	case ".gz":
-		if content, err = gzip.NewReader(file); err != nil {
-			return fmt.Errorf("not a gzip archive: %w", err)
+	if p.Close != nil {
+		defer p.Close()
+	}
+	for ctx.Err() == nil {
+		block, err := p.Next(ctx, blockSize)
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return errors.New(strings.Replace(err.Error(), f.path, f.name, 1))
 		}
-	case ".zst":
-		archive, err := zstd.NewReader(file)
-		if err != nil {
+		if err := visit(block); err != nil {
 			return err
 		}
-		defer archive.Close()
-		content = archive
 	}
-	text := bufio.NewReader(content)
-	start, err := text.Peek(len(format.BOM))
-	if err != nil && !errors.Is(err, io.EOF) {
-		return fmt.Errorf("cannot read the file: %w", err)
-	}
-	if transcoder := format.Transcoder(start, f.encoding); transcoder != nil {
-		return use(transform.NewReader(text, transcoder))
-	}
-	return use(text)
+	return context.Cause(ctx)
 }
 
-// fill adds a block to buffer.
-func fill(buffer *bytes.Buffer, text io.Reader) (atEOF bool, err error) {
-	if _, err = io.CopyN(buffer, text, blockSize); err == nil || errors.Is(err, io.EOF) {
-		return err != nil, nil
-	}
-	return false, fmt.Errorf("cannot read the whole file: %w", err)
+// A visitor is given what a file holds. Without bad, the first bad record stops the reading.
+type visitor[T any] struct {
+	record func(record *T, line int) error
+	bad    func(*badRecord) error
 }
 
-// readHead returns the first lines of a file.
-func readHead(f textFile) (head string, err error) {
-	err = withText(f, func(text io.Reader) error {
-		var buffer bytes.Buffer
-		atEOF, err := fill(&buffer, text)
-		head = strings.TrimPrefix(buffer.String(), format.BOM)
-		if end := strings.LastIndexAny(head, "\r\n"); !atEOF && end > 0 {
-			head = head[:end+1]
+func scan[T any](ctx context.Context, f dataFile, in format.Input[T], v visitor[T]) error {
+	var rows format.Rows[T]
+	return blocks(ctx, f, in, func(block connector.Block[T]) error {
+		rows.Records, rows.Spans, rows.Bad = rows.Records[:0], rows.Spans[:0], rows.Bad[:0]
+		if block.Decode != nil {
+			block.Decode(block.Text, &rows)
 		}
-		return err
-	})
-	switch {
-	case err != nil:
-		return "", err
-	case strings.TrimSpace(head) == "":
-		return "", errors.New("the file is empty")
-	case strings.Count(head[:min(len(head), 32)], "\x00") > 2:
-		return "", errors.New("the file is not text; if it is a workbook, save it as CSV in UTF-8")
-	}
-	return head, nil
-}
-
-var tooLong = fmt.Sprintf("a record is longer than the limit of %d MiB; is a quote left open?", format.MaxRecord>>20)
-
-// scan passes each record of a file to visit, and stops at the first bad one.
-func scan[T any](f textFile, in format.Input[T], visit func(*T) error) error {
-	return withText(f, func(text io.Reader) error {
-		var (
-			buffer  bytes.Buffer
-			decoder format.Decoder[T]
-			rows    format.Rows[T]
-			done    format.Extent
-		)
-		for atEOF := false; !atEOF; {
-			var err error
-			if buffer.Len() > format.MaxRecord {
-				return &format.LineError{Line: done.Lines + 1, Reason: tooLong}
+		for _, r := range rows.Bad {
+			bad := &badRecord{f, int(block.Line) + int(r.Line), block.Text[r.Start:r.End], r.Reason}
+			if block.Raw != nil {
+				bad.text = block.Raw(r.Span)
 			}
-			if atEOF, err = fill(&buffer, text); err != nil {
+			if v.bad == nil || r.Fatal {
+				return bad
+			}
+			if err := v.bad(bad); err != nil {
 				return err
 			}
-			if decoder == nil {
-				if decoder, done, err = in.Begin(buffer.Bytes(), atEOF); err != nil {
-					return err
-				} else if decoder == nil {
-					continue
-				}
-				buffer.Next(done.Bytes)
+		}
+		for i := 0; i < len(rows.Records) && v.record != nil; i++ {
+			line := int(block.Line) + int(rows.Spans[i].Line)
+			if err := v.record(&rows.Records[i], line); err != nil {
+				return &badRecord{file: f, line: line, reason: err.Error()}
 			}
-			block := decoder.Cut(buffer.Bytes())
-			if atEOF {
-				block.Bytes = buffer.Len()
-			}
-			rows.Records, rows.Spans, rows.Bad = rows.Records[:0], rows.Spans[:0], rows.Bad[:0]
-			decoder.Decode(string(buffer.Next(block.Bytes)), &rows)
-			if len(rows.Bad) > 0 {
-				return &format.LineError{Line: done.Lines + int(rows.Bad[0].Line) + 1, Reason: rows.Bad[0].Reason}
-			}
-			for i := range rows.Records {
-				if err := visit(&rows.Records[i]); err != nil {
-					return err
-				}
-			}
-			done.Lines += block.Lines
 		}
 		return nil
 	})
-}
-
-// check reads a file for its bad records alone.
-func check(f textFile, in format.Input[struct{}]) error {
-	return scan(f, in, func(*struct{}) error { return nil })
-}
-
-// locate puts the file, and the line if there is one, before err.
-func (r *Result) locate(err error) error {
-	path := r.file.path
-	var at *format.LineError
-	switch {
-	case !errors.As(err, &at):
-		return fmt.Errorf("%s: %w", path, err)
-	case strings.Contains(at.Reason, format.NotUTF8):
-		return fmt.Errorf("%s:%d: the text is not %s; name the file's encoding, such as --encoding windows-1252 or --encoding gbk",
-			path, at.Line, cmp.Or(r.source.Encoding, "UTF-8"))
-	}
-	return fmt.Errorf("%s:%d: %w", path, at.Line, err)
 }

@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/streamgen-dev/streamgen/schema"
 )
 
 // YAML returns the records and sources sections of a schema.
@@ -19,39 +17,64 @@ func (r *Result) YAML() string {
 	}
 	fmt.Fprintf(&b, "  %s:\n", scalar(r.RecordName))
 	for _, f := range r.fields {
-		fmt.Fprintf(&b, "    %s: %s", scalar(f.Name), f.spelling())
-		if f.note != "" {
-			b.WriteString(" # " + f.note)
-		}
-		b.WriteByte('\n')
+		writeKey(&b, scalar(f.Name), f.spelling(), strings.Join(f.notes, "; "))
 	}
 
-	fmt.Fprintf(&b, "\nsources:\n  %s:\n", scalar(r.SourceName))
+	b.WriteString("\nsources:\n")
+	for _, note := range r.sourceNotes {
+		fmt.Fprintf(&b, "  # %s\n", note)
+	}
+	fmt.Fprintf(&b, "  %s:\n", scalar(r.SourceName))
 	option := func(key, value string, needed bool) {
 		if needed {
-			fmt.Fprintf(&b, "    %s: %s\n", key, value)
+			writeKey(&b, key, value, r.why[key])
 		}
 	}
 	s := r.source
-	var nulls []string
-	for _, null := range s.NullValues {
-		nulls = append(nulls, strconv.Quote(null))
-	}
+	path := func(path string) string { return scalar(filepath.ToSlash(path)) }
 	option("record", scalar(r.RecordName), true)
-	option("path", scalar(filepath.ToSlash(r.Path)), true)
-	option("format", s.Format, s.Format != schema.FormatOf(r.Path))
+	option("path", path(r.Paths[0]), len(r.Paths) == 1)
+	option("path", list(r.Paths, path), len(r.Paths) > 1)
+	option("format", s.Format, r.namesFormat)
 	option("encoding", scalar(s.Encoding), s.Encoding != "")
 	option("header", "false", s.Format == "csv" && !s.Header)
 	option("delimiter", strconv.Quote(s.Delimiter), s.Delimiter != "")
+	option("quote", "none", s.NoQuote)
+	option("escape", `'\'`, s.Escape)
+	option("multiline", "true", s.Multiline != nil)
+	option("comment", strconv.Quote(s.Comment), s.Comment != "")
 	option("skip_rows", strconv.Itoa(s.SkipRows), s.SkipRows > 0)
+	option("skip_after_header", strconv.Itoa(s.SkipAfterHeader), s.SkipAfterHeader > 0)
+	if s.SkipFooter != nil {
+		option("skip_footer", strconv.Itoa(*s.SkipFooter), true)
+	}
 	option("decimal_mark", strconv.Quote(s.DecimalMark), s.DecimalMark != "")
-	option("null_values", "["+strings.Join(nulls, ", ")+"]", len(nulls) > 0)
+	option("null_values", list(s.NullValues, strconv.Quote), len(s.NullValues) > 0)
+	option("timezone", scalar(s.Timezone), s.Timezone != "")
+	option("repeated_hour", s.RepeatedHour, s.RepeatedHour != "")
 	return b.String()
+}
+
+// writeKey writes a line. What a note has of a file is quoted, so it holds no line ending.
+func writeKey(b *strings.Builder, key, value, note string) {
+	fmt.Fprintf(b, "    %s: %s", key, value)
+	if note != "" {
+		b.WriteString(" # " + note)
+	}
+	b.WriteByte('\n')
+}
+
+func list(items []string, spell func(string) string) string {
+	var spelled []string
+	for _, item := range items {
+		spelled = append(spelled, spell(item))
+	}
+	return "[" + strings.Join(spelled, ", ") + "]"
 }
 
 func (f field) spelling() string {
 	typ := f.Type.String()
-	if f.Column == f.Name && f.Format == "" {
+	if f.Column == f.Name && f.Format == "" && !f.Optional {
 		return typ
 	}
 	long := "{type: " + scalar(typ)
@@ -60,6 +83,9 @@ func (f field) spelling() string {
 	}
 	if f.Format != "" {
 		long += ", format: " + scalar(f.Format)
+	}
+	if f.Optional {
+		long += ", optional: true"
 	}
 	return long + "}"
 }

@@ -3,6 +3,7 @@
 package scaffold
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/streamgen-dev/streamgen/gen"
+	"github.com/streamgen-dev/streamgen/gen/infer"
 	"github.com/streamgen-dev/streamgen/gen/internal/gomod"
 )
 
@@ -22,14 +24,14 @@ const SchemaFile = "pipeline.yaml"
 
 // Options adjust Init.
 type Options struct {
-	From     string // a data file for the pipeline to read, in place of the example
-	Encoding string // of From, if it is not UTF-8
-	Replace  string // a checkout of streamgen for the module to build against
+	From    []string      // files, globs or "-" for the pipeline to read, in place of the example
+	Reading infer.Options // how to read From
+	Replace string        // a checkout of streamgen for the module to build against
 }
 
 // Init makes a pipeline in dir, or completes the project around a schema that is there. If dir is
 // in a module it joins that module. It overwrites nothing.
-func Init(dir string, options Options) (*gen.Result, error) {
+func Init(ctx context.Context, dir string, options Options) (*gen.Result, error) {
 	dir, from := filepath.Clean(dir), options.From
 	abs, err := filepath.Abs(dir)
 	if err != nil {
@@ -44,13 +46,13 @@ func Init(dir string, options Options) (*gen.Result, error) {
 	var files map[string][]byte
 	schemaPath := filepath.Join(dir, SchemaFile)
 	switch hasSchema := exists(schemaPath); {
-	case hasSchema && from != "":
-		return nil, fmt.Errorf("%s exists; to print a record and a source to add to it, run: streamgen infer %s", schemaPath, from)
+	case hasSchema && len(from) > 0:
+		return nil, fmt.Errorf("%s exists; to print a record and a source to add to it, run: streamgen infer %s", schemaPath, strings.Join(from, " "))
 	case hasSchema && module != nil && module.HasTool() && options.Replace == "":
 		return nil, fmt.Errorf("%s exists; to bring its code up to date, run: streamgen generate %[1]s", schemaPath)
 	case hasSchema:
-	case from != "":
-		files, err = pipelineOver(from, options.Encoding, abs, name)
+	case len(from) > 0:
+		files, err = pipelineOver(ctx, from, options.Reading, abs, name)
 	default:
 		files, err = example(name)
 	}

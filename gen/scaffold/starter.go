@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"bytes"
+	"context"
 	"embed"
 	"path/filepath"
 	"regexp"
@@ -48,14 +49,16 @@ func example(name string) (map[string][]byte, error) {
 	return fill("example", struct{ Name string }{name})
 }
 
-// pipelineOver is a pipeline in dir that copies a data file to standard output, through a filter.
-func pipelineOver(file, encoding, dir, name string) (map[string][]byte, error) {
-	inferred, err := infer.File(file, encoding)
+// pipelineOver is a pipeline in dir that copies data files to standard output, through a filter.
+func pipelineOver(ctx context.Context, paths []string, options infer.Options, dir, name string) (map[string][]byte, error) {
+	inferred, err := infer.Files(ctx, paths, options)
 	if err != nil {
 		return nil, err
 	}
-	if inferred.Path, err = pathFrom(dir, file); err != nil {
-		return nil, err
+	for i, path := range inferred.Paths {
+		if inferred.Paths[i], err = pathFrom(dir, path); err != nil {
+			return nil, err
+		}
 	}
 	record := schema.GoName(inferred.RecordName)
 	unlike := func(name, otherwise string) string {
@@ -72,6 +75,9 @@ func pipelineOver(file, encoding, dir, name string) (map[string][]byte, error) {
 
 // pathFrom names file for a program that runs in dir: relative if they are near each other.
 func pathFrom(dir, file string) (string, error) {
+	if file == "-" || strings.HasPrefix(file, "${") {
+		return file, nil
+	}
 	abs, err := filepath.Abs(file)
 	if err != nil {
 		return "", err

@@ -1,0 +1,134 @@
+package infer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/streamgen-dev/streamgen/runtime/csv"
+)
+
+// A dialect is how the text of all the files divides into rows and cells.
+type dialect struct {
+	comment                    string
+	escape, noQuote, multiline bool
+}
+
+func (d dialect) options(delimiter byte) csv.InputOptions {
+	options := csv.InputOptions{Delimiter: rune(delimiter), Comment: d.comment, Escape: d.escape, NoQuote: d.noQuote}
+	if d.multiline {
+		options.Multiline = csv.MultilineAlways
+	}
+	return options
+}
+
+// An attempt is a reading of all the files in one dialect.
+type attempt struct {
+	dialect
+	quoteAt *badRecord // the line that brought in noQuote or multiline
+	table   *table
+}
+
+// findDialect reads the files in the dialect that a sample suggests. For a bad record it tries the keys
+// that might cure it, and takes the fewest with which every row is good. If none do, the error is
+// the bad record that some reading got furthest to.
+func (r *reading) findDialect(ctx context.Context, largest dataFile, s sample) (*table, error) {
+	first := dialect{escape: s.null && !s.other}
+	first.comment = findComment(s, first)
+	tried := map[dialect]bool{first: true}
+	var furthest *badRecord
+	for round := []attempt{{dialect: first}}; len(round) > 0; {
+		var good, next []attempt
+		for _, a := range round {
+			var err error
+			a.table, err = r.readTable(ctx, a.dialect, largest, s)
+			bad, isBad := errors.AsType[*badRecord](err)
+			switch {
+			case err == nil && !(a.noQuote && a.table.quotesCells()):
+				good = append(good, a)
+			case isBad:
+				if furthest == nil || bad.after(furthest) && !a.noQuote {
+					furthest = bad
+				}
+				for _, cure := range a.cures(bad) {
+					if !tried[cure.dialect] {
+						tried[cure.dialect] = true
+						next = append(next, cure)
+					}
+				}
+			case err != nil && (furthest == nil || ctx.Err() != nil):
+				return nil, err
+			}
+		}
+		if len(good) > 0 {
+			return r.chooseAttempt(good), nil
+		}
+		round = next
+	}
+	return nil, furthest
+}
+
+// cures returns the attempts, each with one more key, that may get past bad. The likelier come first.
+func (a attempt) cures(bad *badRecord) (cures []attempt) {
+	with := func(change func(*attempt)) {
+		cure := attempt{dialect: a.dialect, quoteAt: a.quoteAt}
+		change(&cure)
+		cures = append(cures, cure)
+	}
+	if prefix := commentPrefix(bad.text); prefix != "" && a.comment == "" {
+		with(func(c *attempt) { c.comment = prefix })
+	}
+	if a.table.escapes || a.table.null {
+		with(func(c *attempt) { c.escape = !c.escape })
+	}
+	if strings.Contains(bad.text, `"`) && a.quoteAt == nil {
+		with(func(c *attempt) { c.noQuote, c.quoteAt = true, bad })
+		with(func(c *attempt) { c.multiline, c.quoteAt = true, bad })
+	}
+	return cures
+}
+
+// chooseAttempt takes one of the readings that give no bad record, and says what was in doubt.
+func (r *reading) chooseAttempt(good []attempt) *table {
+	chosen := good[0]
+	other := slices.IndexFunc(good, func(a attempt) bool { return a.multiline })
+	twoReadings := chosen.noQuote && other >= 0
+	if twoReadings && !linesAreRows(chosen.table, good[other].table) {
+		chosen = good[other]
+	}
+	if bad := chosen.quoteAt; bad != nil {
+		at := r.place(bad.file, bad.line)
+		r.why["quote"] = "a quote on " + at + " is no CSV quote"
+		r.why["multiline"] = "a cell on " + at + " is taken to span lines, though they could be rows; if its quote is a stray, mend that line"
+		if twoReadings {
+			r.why["quote"] = "a quote on " + at + " is left open; if its cell does span lines, set multiline: true instead"
+			r.why["multiline"] = "a quote on " + at + " is left open; if each line is a row, set quote: none instead"
+		}
+	}
+	switch t := chosen.table; {
+	case t.escape && !t.escapes:
+		r.why["escape"] = `\N is null, as MySQL and PostgreSQL write it; if other backslashes may be text, list it in null_values instead`
+	case t.escape:
+		r.why["escape"] = `backslashes are taken for escapes, as MySQL, PostgreSQL and Spark write them`
+	case t.escapes && !t.other:
+		r.sourceNotes = append(r.sourceNotes, `Backslashes are read as text. If they are escapes, such as \t or \\, set escape: '\'`)
+	}
+	return chosen.table
+}
+
+// linesAreRows reports whether the lines of a quoted cell make better sense as rows. They do if they
+// fit the columns of numbers and times. With none of those to go by, tabs mostly come without quoting.
+func linesAreRows(asRows, asCell *table) bool {
+	typed := asRows.typedColumns()
+	return typed >= asCell.typedColumns() && (typed > 0 || asRows.first.delimiter == '\t')
+}
+
+// place names a line in a comment.
+func (r *reading) place(f dataFile, line int) string {
+	if len(r.files) == 1 {
+		return fmt.Sprintf("line %d", line)
+	}
+	return fmt.Sprintf("line %d of %q", line, f.name)
+}
