@@ -116,6 +116,8 @@ func (b *typedBlock[T]) judge(e *epoch, t time.Time, span format.Span) position 
 	s, p, c := b.source, e.arrival.partition, &e.run.clock
 	refuse := func(reason string) position {
 		b.reject(e, max(p.mark.floor(&s.timeRules), e.from), span, fmt.Sprintf("column %q: %s", s.Time.Column, reason))
+		rejects := s.spaces[e.worker].rejects.records
+		rejects[len(rejects)-1].forItsTime = true
 		return position{}
 	}
 	at, ok := instantOf(t)
@@ -136,6 +138,7 @@ func (b *typedBlock[T]) judge(e *epoch, t time.Time, span format.Span) position 
 	if floor := max(p.mark.floor(&s.timeRules), e.from); at < floor {
 		s.late.Add(1)
 		c.lastLateAt = max(c.lastLateAt, floor)
+		c.overtook = c.overtook || floor > p.mark.floor(&s.timeRules)
 		return position{time: floor, place: b.place(e, span), own: at}
 	}
 	if s.maxAhead == Never {

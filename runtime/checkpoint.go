@@ -35,7 +35,9 @@ type checkpoints struct {
 	resumed  bool
 	crashed  bool // the checkpoint that the run resumes from was not the last act of its run
 	stopping bool
-	complete bool // all output has been written, and only its commit remains
+	// lostTable names a broadcast state that was dropped because it no longer fits.
+	lostTable string
+	complete  bool // all output has been written, and only its commit remains
 
 	epochs  int64   // how many the last checkpoint covers
 	due     instant // of the next

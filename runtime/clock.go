@@ -25,6 +25,7 @@ type clock struct {
 	idleSince  instant // the wall clock when every partition had gone idle, or 0
 	idleFrom   instant // event time then
 	lastLateAt instant // the last instant at which a late record was passed on
+	overtook   bool    // this epoch has records of a partition that time has gone on without
 
 	horizon position
 	now     instant
@@ -109,6 +110,11 @@ func (c *clock) advance(e *epoch) {
 	if horizon := c.reach(e); c.horizon.before(horizon) {
 		c.horizon = horizon
 	}
+	// Such a partition holds time where it is, so its records would pile up if they waited for their place.
+	if c.overtook && c.roles[catchingUp] == 0 {
+		c.horizon.place = afterRecords
+	}
+	c.overtook = false
 	if c.horizon.time == never {
 		c.admitEarly(e, never)
 	} else {
@@ -236,9 +242,24 @@ func (c *clock) resume(r *run) {
 	}
 	c.horizon, c.latest = position{time: c.now}, c.now // no place, as partitions have new numbers
 	for _, s := range c.sources {
-		for at := range s.held() {
+		c.resumeHeld(r, s, wall)
+	}
+	c.settle()
+}
+
+// resumeHeld takes in the times of a source's held records. Those that were ahead of the clock and
+// last in their partition will move its time, as they would have in the last run.
+func (c *clock) resumeHeld(r *run, s source, wall instant) {
+	f := s.common()
+	reading := r.feeder.reading(f)
+	for at := range s.held() {
+		p := r.feeder.at(at.place)
+		mark := f.saved[p.name].mark
+		last := mark.leaps == 0 && at.time > mark.latest.time && int64(at.place&lastLine) >= mark.latest.next
+		if c.capped && f.live && last && at.own == beforeTime {
+			heap.Push(&c.early, earlyRecord{time: at.time, partition: reading[p.name]})
+		} else {
 			c.note(at.time, wall, nil)
 		}
 	}
-	c.settle()
 }

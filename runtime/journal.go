@@ -26,6 +26,12 @@ const (
 	commitPause = 5 * time.Millisecond
 )
 
+// The kinds of record that follow a journal's header.
+const (
+	batchRecord int32 = iota
+	publishedRecord
+)
+
 // The methods of a nil journal do nothing.
 type journal struct {
 	run    *run
@@ -254,17 +260,38 @@ func (j *journal) publish(b *batch) (err error) {
 		if err := j.append(b, marks); err != nil {
 			return err
 		}
-		b.entries, done = nil, true
+		b.entries = nil
 		clear(b.output)
-		for _, s := range j.sinks {
-			published, err := s.publish()
-			if err != nil {
-				return err
-			}
-			done = done && published
+		if done, err = j.publishStaged(); err != nil {
+			return err
 		}
 	}
 	return j.confirm(b, marks)
+}
+
+// publishStaged notes each write before it waits for the disk, which is when most kills come. The
+// next run needs the note if the file has been taken away by then.
+func (j *journal) publishStaged() (done bool, err error) {
+	done = true
+	for _, s := range j.sinks {
+		published, err := s.publish()
+		if err == nil && published {
+			var w wire.Writer
+			w.Int32(publishedRecord)
+			w.String(s.head().UID)
+			err = j.busy.do(func() error { return j.log.Note(w.Buf) })
+		}
+		if err != nil {
+			return false, err
+		}
+		done = done && published
+	}
+	for _, s := range j.sinks {
+		if err := s.syncPublished(); err != nil {
+			return false, err
+		}
+	}
+	return done, nil
 }
 
 // confirm records that the output is out, which the next run would otherwise have to find in the
@@ -292,6 +319,7 @@ func (j *journal) confirm(b *batch, staged [][]byte) error {
 // append writes a record: where each staging sink stands, and then the entries of b.
 func (j *journal) append(b *batch, marks [][]byte) error {
 	var w wire.Writer
+	w.Int32(batchRecord)
 	w.Bool(b.unfinished != nil)
 	w.Len(len(j.sinks))
 	for i, s := range j.sinks {

@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"context"
+	"errors"
 	"os"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/monitor"
@@ -39,6 +40,14 @@ func (p *Pipeline) Run(ctx context.Context, opts ...Option) error {
 		return err
 	}
 	o := r.options
+	if r.live && len(o.dropState) > 0 {
+		switch err := p.settle(ctx, opts); {
+		case ctx.Err() != nil && errors.Is(err, context.Canceled):
+			return nil
+		case err != nil:
+			return err
+		}
+	}
 	if o.metricsAddr != "" {
 		stop, err := monitor.Serve(o.metricsAddr, r.status, r.log)
 		if err != nil {

@@ -71,6 +71,17 @@ func (r *registry) partitions() []*partition {
 	return r.all
 }
 
+// reading returns, by name, the partitions of f that this run reads.
+func (r *registry) reading(f *feed) map[string]*partition {
+	named := map[string]*partition{}
+	for _, p := range r.partitions() {
+		if p.feed == f && p.next != nil {
+			named[p.name] = p
+		}
+	}
+	return named
+}
+
 // at returns the partition of a record's place.
 func (r *registry) at(place uint64) *partition {
 	r.mu.Lock()

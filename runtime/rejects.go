@@ -23,6 +23,8 @@ type reject struct {
 	Raw    string `json:"raw"`
 	// RawBytes is the input's own bytes for a Raw that did not decode, which no JSON string can hold.
 	RawBytes []byte `json:"raw_base64,omitempty"`
+
+	forItsTime bool // so the reason is the runtime's own
 }
 
 var rejectCodec = wire.Codec[reject]{
@@ -47,7 +49,7 @@ var rejectCodec = wire.Codec[reject]{
 // noteReject keeps the latest bad record's place and reason for the status page.
 func (s *typedSource[T]) noteReject(r reject) {
 	reason := "the parse function refused it"
-	if formats := s.Files.Formats; len(formats) == 0 || formats[0].Name() != "custom" {
+	if formats := s.Files.Formats; r.forItsTime || len(formats) == 0 || formats[0].Name() != "custom" {
 		reason = status.Redact(r.Reason)
 	}
 	s.lastReject.Store(&status.Reject{At: time.Now(), File: r.File, Line: r.Line, Reason: reason})

@@ -16,7 +16,7 @@ const journalled = "journal"
 // A replay is the epochs that the journals hold beyond the checkpoint.
 type replay struct {
 	run     *run
-	sources map[string]source // by uid, but for those that are dropped
+	sources map[string]source // by uid
 	epochs  []pastEpoch
 	// unfinished holds, if the last epoch was cut short, how many of its rows each sink has had.
 	unfinished map[string]int
@@ -38,9 +38,7 @@ func (c *checkpoints) readJournals() (*replay, error) {
 	}
 	p := &replay{run: c.run, sources: map[string]source{}}
 	for _, s := range c.run.graph.sources {
-		if uid := s.common().node.UID; !c.run.options.drops(uid) {
-			p.sources[uid] = s
-		}
+		p.sources[s.common().node.UID] = s
 	}
 	for _, records := range journals {
 		if err := p.readJournal(records[0], records[1:]); err != nil {
@@ -61,6 +59,10 @@ func (p *replay) readJournal(header []byte, records [][]byte) error {
 	}
 	for _, record := range records {
 		r := wire.NewReader(record)
+		if r.Int32() == publishedRecord {
+			p.eachSink(r.String(), sink.resumePublished)
+			continue
+		}
 		p.readMarks(r)
 		for r.More() {
 			if err := p.readEpoch(r, layouts); err != nil {
@@ -83,10 +85,15 @@ func (p *replay) readMarks(r *wire.Reader) {
 		if p.unfinished != nil {
 			p.unfinished[uid] = int(r.Int64())
 		}
-		for _, s := range p.run.graph.sinks {
-			if s.head().UID == uid && !p.run.options.dropsState(uid, outputState) {
-				s.resumeAt(mark)
-			}
+		p.eachSink(uid, func(s sink) { s.resumeAt(mark) })
+	}
+}
+
+// eachSink visits the sink with a uid, unless that is dropped or gone.
+func (p *replay) eachSink(uid string, visit func(sink)) {
+	for _, s := range p.run.graph.sinks {
+		if s.head().UID == uid && !p.run.options.dropsState(uid, outputState) {
+			visit(s)
 		}
 	}
 }
@@ -113,7 +120,7 @@ func (p *replay) readEpoch(r *wire.Reader, layouts map[string]wire.Type) error {
 	return err
 }
 
-// readMove returns no source for one that is dropped or gone.
+// readMove returns no source for one that is gone.
 func (p *replay) readMove(r *wire.Reader) (s source, name string) {
 	s, name = p.sources[r.String()], r.String()
 	moved, position := r.Bool(), r.View()
@@ -148,14 +155,33 @@ func (p *replay) readArrival(r *wire.Reader, e *pastEpoch, layouts map[string]wi
 	}
 	uid := s.common().node.UID
 	records, _, err := wire.Migrate(records, layouts[uid], runLayout(s.recordType()))
-	if err != nil {
+	switch {
+	case err != nil && p.run.options.drops(uid):
+		return nil
+	case err != nil:
 		return fmt.Errorf("the records that %s read since the last checkpoint do not fit the schema: %w; "+
-			"start the earlier build once more and stop it, or pass -drop-state %[1]s to read this source from its start", uid, err)
+			"%s, or pass -drop-state %[1]s to read this source from its start", uid, err, settleAdvice)
+	}
+	if table := p.missingTable(layouts); table != "" {
+		return fmt.Errorf("the last run did not stop in good order, and its last records cannot be processed again without the table %s, which is new or has changed; %s",
+			table, settleAdvice)
 	}
 	e.arrival.partition, e.arrival.replaces = p.run.feeder.recall(s.common(), name, label, number), replaces
 	good, bad := wire.NewReader(records), wire.NewReader(rejects)
 	e.admit = s.recall(e.arrival.partition, good, bad)
 	return errors.Join(good.Err(), bad.Err())
+}
+
+const settleAdvice = "start the earlier build once more and stop it"
+
+// missingTable names what feeds a broadcast input, but would be empty in the replay.
+func (p *replay) missingTable(layouts map[string]wire.Type) string {
+	for _, f := range p.run.feeder.feeds {
+		if _, known := layouts[f.node.UID]; !known && f.feedsBroadcast {
+			return f.node.Name
+		}
+	}
+	return p.run.checkpoints.lostTable
 }
 
 // published returns how many rows of the last epoch each staging sink has had, or nil if it has had all.

@@ -19,12 +19,15 @@ func (c *checkpoints) restore(snapshot *checkpoint.Snapshot) error {
 	var errs []error
 	for _, saved := range snapshot.Sections {
 		i := slices.IndexFunc(c.sections, func(s section) bool { return s.owner == saved.Owner && s.name == saved.Name })
+		drop := r.options.dropsState(saved.Owner, saved.Name) || i >= 0 && c.dropsAllSourcesOf(c.sections[i].fedBy)
 		switch {
-		case r.options.dropsState(saved.Owner, saved.Name) || i >= 0 && c.dropsAllSourcesOf(c.sections[i].fedBy):
+		case drop && r.settling && i >= 0 && !c.isSink(saved.Owner):
+			c.loadIfItFits(c.sections[i], saved)
+		case drop:
 			r.log.Warn("dropping saved state; leave -drop-state out of the next start", "uid", saved.Owner, "state", saved.Name)
 		case i < 0:
 			errs = append(errs, c.orphaned(saved))
-		case c.sections[i].load != nil || c.sections[i].check != nil:
+		default:
 			errs = append(errs, c.load(c.sections[i], saved))
 		}
 	}
@@ -83,7 +86,20 @@ func dropAdvice(saved checkpoint.Section) string {
 	return fmt.Sprintf("pass -drop-state %s to start that node empty (-drop-state %q drops this state alone)", saved.Owner, saved.Owner+"."+saved.Name)
 }
 
+func (c *checkpoints) isSink(uid string) bool {
+	return slices.ContainsFunc(c.run.graph.sinks, func(s sink) bool { return s.head().UID == uid })
+}
+
+func (c *checkpoints) loadIfItFits(s section, saved checkpoint.Section) {
+	if c.load(s, saved) != nil && len(s.fedBy) > 0 {
+		c.lostTable = s.owner + "." + s.name
+	}
+}
+
 func (c *checkpoints) load(s section, saved checkpoint.Section) error {
+	if s.load == nil && s.check == nil {
+		return nil
+	}
 	data, dropped, err := wire.Migrate(saved.Data, saved.Type, s.layout)
 	if err != nil {
 		return fmt.Errorf("state %q of %s does not fit the schema: %w; change the schema back, or %s", s.name, s.owner, err, dropAdvice(saved))

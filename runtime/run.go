@@ -28,6 +28,8 @@ type run struct {
 	workers int
 	live    bool // its main input need not end
 
+	settling bool // see settle
+
 	ctx    context.Context // what user code sees
 	cancel context.CancelFunc
 
@@ -41,6 +43,7 @@ type run struct {
 	watchdog     watchdog
 	standing     atomic.Pointer[standing]
 
+	outputFiles      []string
 	printsToTerminal bool // so a progress bar would mix with the data
 	lastCheckpoint   atomic.Uint64
 	checkpointSize   atomic.Int64
@@ -112,6 +115,8 @@ func (r *run) configure() error {
 				by = "sink " + by
 			}
 			writes = append(writes, file.Use{By: by, Path: path})
+			expanded, _ := file.ExpandPath(path) // the sink has checked it
+			r.outputFiles = append(r.outputFiles, expanded)
 		}
 	}
 	for _, c := range r.graph.chains {
@@ -175,17 +180,23 @@ func (r *run) cancelAfterGrace() {
 	r.cancel()
 }
 
-func (r *run) open() (err error) {
+// openPast loads the newest checkpoint, and returns what the journals hold beyond it, if anything.
+func (r *run) openPast() (*replay, error) {
 	if err := r.openCheckpoints(); err != nil {
+		return nil, err
+	}
+	if c := r.checkpoints; c != nil && c.resumed && !c.complete {
+		return c.readJournals()
+	}
+	return nil, nil
+}
+
+func (r *run) open() error {
+	past, err := r.openPast()
+	if err != nil {
 		return err
 	}
 	c := r.checkpoints
-	var past *replay
-	if c != nil && c.resumed && !c.complete {
-		if past, err = c.readJournals(); err != nil {
-			return err
-		}
-	}
 	if !c.finished() {
 		if err := r.openInputs(); err != nil {
 			return err
@@ -210,6 +221,10 @@ func (r *run) openInputs() error {
 			return s.common().node.blame(err)
 		}
 	}
+	return r.openChains()
+}
+
+func (r *run) openChains() error {
 	if err := r.checkpoints.restoreInput(); err != nil {
 		return err
 	}
@@ -222,7 +237,7 @@ func (r *run) openInputs() error {
 }
 
 func (r *run) openOutputs(past *replay) (err error) {
-	writing := connector.Writing{Log: r.log, Live: r.live, Saves: r.checkpoints != nil, Finished: r.checkpoints.finished()}
+	writing := connector.Writing{Log: r.log, Live: r.live, Saves: r.checkpoints != nil, Finished: r.checkpoints.finished(), Files: r.outputFiles}
 	for _, s := range r.graph.sinks {
 		if err := s.open(r.ctx, writing); err != nil {
 			return err

@@ -238,15 +238,12 @@ func heldSection[T any](r *run, f *feed, name string, h *holdback[T], codec wire
 
 // restoreInput finishes restoring a source, once it has said which partitions it has.
 func (f *feed) restoreInput(r *run) error {
-	named := map[string]*partition{}
-	for _, p := range r.feeder.partitions() {
-		if p.feed != f || p.next == nil {
-			continue
-		}
+	named := r.feeder.reading(f)
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		p := named[name]
 		if _, known := f.saved[p.name]; !known && f.endedIn.Load() != notEnded {
 			return fmt.Errorf("%s is new, but the source had ended when the checkpoint was taken; take it away, pass -drop-state %s to read this source from its start, or remove the checkpoints to start afresh", p.name, f.node.UID)
 		}
-		named[p.name] = p
 	}
 	for _, run := range f.unplaced {
 		if named[run.partition] == nil { // it no longer exists

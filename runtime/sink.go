@@ -33,7 +33,9 @@ type sink interface {
 	stageAt(index int) bool
 	stage(encoded []byte) (mark []byte, err error)
 	publish() (done bool, err error)
+	syncPublished() error
 	resumeAt(mark []byte)
+	resumePublished()
 }
 
 // AddSink makes spec the destination of the records that reach n.
@@ -52,6 +54,8 @@ type typedSink[T any] struct {
 
 	stager connector.Stager // nil unless its rows go through the journal
 	index  int              // among the sinks whose rows do
+
+	published bool // the journal says that what saved has staged was written
 
 	writing, syncing activity
 }
@@ -80,7 +84,7 @@ func (s *typedSink[T]) configure(o *options, workers int) (string, error) {
 
 func (s *typedSink[T]) open(ctx context.Context, w connector.Writing) error {
 	w.UID, w.Saved, w.Log = s.node.UID, s.saved, w.Log.With("sink", s.node.Name)
-	w.Health = s.node.health
+	w.Health, w.Published = s.node.health, s.published
 	return s.call(func() error {
 		writer, err := s.Connector.Open(ctx, w)
 		if err == nil {
@@ -168,7 +172,11 @@ func (s *typedSink[T]) publish() (done bool, err error) {
 	return done, err
 }
 
-func (s *typedSink[T]) resumeAt(mark []byte) { s.saved = mark }
+func (s *typedSink[T]) syncPublished() error { return s.call(s.stager.SyncPublished) }
+
+func (s *typedSink[T]) resumeAt(mark []byte) { s.saved, s.published = mark, false }
+
+func (s *typedSink[T]) resumePublished() { s.published = true }
 
 func (s *typedSink[T]) watch(w *watchdog) {
 	what := "the sink"

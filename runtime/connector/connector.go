@@ -103,6 +103,10 @@ type Writing struct {
 	Saves    bool   // the run takes checkpoints
 	Saved    []byte // what Mark returned for the checkpoint that the run resumes from
 	Finished bool   // that run wrote everything, and may have committed it
+
+	// Published says that a Stager had published what Saved has staged, though perhaps not synced it.
+	Published bool
+	Files     []string // that the run's sinks write, this one's too
 }
 
 // A Writer is an open Sink. Only Encode and Sync run beside other calls.
@@ -129,11 +133,13 @@ type Finisher interface {
 }
 
 // A Stager is a Writer of a live run that gets each record exactly once without ever taking one
-// back. In place of Write, the runtime calls Stage, saves the mark in its journal, and calls Publish.
+// back. In place of Write, the runtime calls Stage, saves the mark in its journal, and calls
+// Publish and SyncPublished.
 type Stager interface {
 	// Stage adds what Encode gave to the output that is not yet published. With the mark as Saved,
 	// Open publishes what a crash has left of that.
 	Stage(encoded []byte) (mark []byte, err error)
-	// Publish makes the staged output visible and durable, unless the mark no longer says where it would go.
+	// Publish makes the staged output visible, unless the mark no longer says where it would go.
 	Publish() (done bool, err error)
+	SyncPublished() error
 }

@@ -29,6 +29,7 @@ type logFile struct {
 	opened fs.FileInfo
 	length int64
 	tail   []byte // the last of those bytes
+	dirty  bool   // it has bytes that are not synced
 
 	staged   []byte // as it will stand in the file
 	stagedAt time.Time
@@ -113,12 +114,28 @@ func (l *logFile) measure() (err error) {
 }
 
 func (l *logFile) append(data []byte) error {
+	if err := l.write(data); err != nil {
+		return err
+	}
+	return l.sync()
+}
+
+func (l *logFile) write(data []byte) error {
+	l.dirty = true
 	if _, err := l.file.Write(data); err != nil {
 		return err
 	}
 	l.length += int64(len(data))
 	l.tail = append(l.tail, data[max(0, len(data)-tailSize):]...)
 	l.tail = l.tail[max(0, len(l.tail)-tailSize):]
+	return nil
+}
+
+func (l *logFile) sync() error {
+	if !l.dirty {
+		return nil
+	}
+	l.dirty = false
 	return l.file.Sync()
 }
 
@@ -160,10 +177,13 @@ func (l *logFile) Publish() (done bool, err error) {
 	if changed, err := l.followRotation(); changed || err != nil {
 		return false, failed(l.name, err)
 	}
-	err = l.append(l.staged)
+	err = l.write(l.staged)
 	l.staged = nil
 	return err == nil, failed(l.name, err)
 }
+
+// SyncPublished implements connector.Stager.
+func (l *logFile) SyncPublished() error { return failed(l.name, l.sync()) }
 
 func (l *logFile) Mark() ([]byte, error) {
 	m := mark{name: l.name, header: l.header, length: l.length, tail: tailChecksum(l.tail), journalled: true, staged: l.staged, stagedAt: l.stagedAt}
@@ -175,7 +195,7 @@ func (l *logFile) Flush(context.Context) error {
 	return failed(l.name, err)
 }
 
-// What Publish has written is durable and in its place, so these have nothing to do.
+// What has been published is durable and in its place, so these have nothing to do.
 
 func (*logFile) Sync() error   { return nil }
 func (*logFile) Commit() error { return nil }

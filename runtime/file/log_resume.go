@@ -9,7 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
@@ -36,14 +36,16 @@ func (l *logFile) resume() error {
 			return err
 		}
 	}
-	if written == 0 && len(m.staged) > 0 {
-		found, err := l.finishRotatedWrite(&m)
-		if err != nil {
+	// A file that holds rows up to the mark is the marked one. A blank one may be its successor.
+	certain := same && m.length > int64(len(l.packed(l.header)))
+	done := written > 0 || len(m.staged) == 0
+	if !done && !certain {
+		if done, err = l.finishRotatedWrite(&m, same); err != nil {
 			return err
 		}
-		if !found {
-			l.staged, l.stagedAt = m.staged, time.Now()
-		}
+	}
+	if !done {
+		l.staged, l.stagedAt = m.staged, time.Now()
 	}
 	if same && l.length > 0 {
 		return nil
@@ -102,17 +104,22 @@ func (l *logFile) truncate(length int64) error {
 }
 
 // finishRotatedWrite is finishWrite for the file that rotation has made of the marked one. Of
-// several copies, it takes the one that has most.
-func (l *logFile) finishRotatedWrite(m *mark) (found bool, err error) {
+// several copies, it takes the one that has most. inPlace says that the marked one may not have moved.
+func (l *logFile) finishRotatedWrite(m *mark, inPlace bool) (done bool, err error) {
 	var best string
-	most := 0
-	for _, name := range l.rotatedSince(m.stagedAt.Add(-clockSlack)) {
-		if n := l.stagedIn(name, m); n > most {
+	most, found := 0, inPlace
+	for name, modified := range l.rotations() {
+		n, marked := l.stagedIn(name, m)
+		found = found || marked && n == 0
+		if n > most && modified.After(m.stagedAt.Add(-clockSlack)) {
 			best, most = name, n
 		}
 	}
+	if most == 0 && !found && !l.Published {
+		l.Log.Warn("the output was taken away after a crash, before its last write was known to be done, so those rows are written again", "file", l.name, "bytes", len(m.staged))
+	}
 	if most == 0 {
-		return false, nil
+		return !found && l.Published, nil
 	}
 	rest := m.staged[most:]
 	if len(rest) > 0 && !compression.Is(l.name) {
@@ -128,55 +135,66 @@ func (l *logFile) finishRotatedWrite(m *mark) (found bool, err error) {
 	return true, errors.Join(err, f.Sync(), f.Close())
 }
 
-// rotatedSince lists the files beside the output, or a folder down, whose names start as its does.
-func (l *logFile) rotatedSince(since time.Time) (names []string) {
-	dir, base := filepath.Split(l.path)
-	stem, _, _ := strings.Cut(base[1:], ".")
+// rotations returns when each rotated file beside the output, or a folder down, was last written.
+func (l *logFile) rotations() map[string]time.Time {
+	found := map[string]time.Time{}
 	var search func(dir string, depth int)
 	search = func(dir string, depth int) {
-		entries, _ := l.disk.ReadDir(filepath.Clean(dir)) // a folder that cannot be listed has none to offer
+		entries, _ := l.disk.ReadDir(dir) // a folder that cannot be listed has none to offer
 		for _, entry := range entries {
 			name := filepath.Join(dir, entry.Name())
 			if entry.IsDir() && depth > 0 {
 				search(name, depth-1)
 			}
-			if name == l.path || !entry.Type().IsRegular() || !strings.HasPrefix(entry.Name(), base[:1]+stem) {
+			if !entry.Type().IsRegular() || !l.isRotation(name) {
 				continue
 			}
-			if info, err := entry.Info(); err == nil && info.ModTime().After(since) {
-				names = append(names, name)
+			if info, err := entry.Info(); err == nil {
+				found[name] = info.ModTime()
 			}
 		}
 	}
-	search(dir, 1)
-	return names
+	search(filepath.Dir(l.path), 1)
+	return found
 }
 
-// stagedIn returns how much of the staged write a file ends with, if it is the one that m describes.
-func (l *logFile) stagedIn(name string, m *mark) int {
+// isRotation is false for the files of the run's other sinks, which may hold the same rows.
+func (l *logFile) isRotation(name string) bool {
+	if filepath.Base(name) != filepath.Base(l.path) && kinshipOf(name, l.path) == unrelated {
+		return false
+	}
+	return !slices.ContainsFunc(l.Files, func(output string) bool {
+		output = filepath.Clean(realPath(l.disk, output))
+		nearer := filepath.Dir(name) == filepath.Dir(output) && len(output) > len(filepath.Clean(l.path))
+		return name == output || nearer && kinshipOf(name, output) != unrelated
+	})
+}
+
+// stagedIn reports whether a file is the one that m describes, and how much of the staged write it ends with.
+func (l *logFile) stagedIn(name string, m *mark) (n int, marked bool) {
 	f, err := l.disk.OpenFile(name, os.O_RDONLY, 0)
 	if err != nil {
-		return 0
+		return 0, false
 	}
 	defer f.Close()
 	var text io.Reader = bufio.NewReader(f)
 	if !compression.Is(l.name) {
 		plain, err := compression.NewReader(name, text)
 		if err != nil {
-			return 0
+			return 0, false
 		}
 		defer plain.Close()
 		text = plain
 	}
 	tail := min(m.length, tailSize)
 	if _, err := io.CopyN(io.Discard, text, m.length-tail); err != nil {
-		return 0
+		return 0, false
 	}
 	end, err := io.ReadAll(io.LimitReader(text, tail+int64(len(m.staged))+1))
 	if err != nil || int64(len(end)) < tail || tailChecksum(end[:tail]) != m.tail || !bytes.HasPrefix(m.staged, end[tail:]) {
-		return 0
+		return 0, false
 	}
-	return len(end[tail:])
+	return len(end[tail:]), true
 }
 
 func commonPrefix(a, b []byte) int {

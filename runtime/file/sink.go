@@ -58,10 +58,7 @@ func (s Sink[T]) Open(ctx context.Context, w connector.Writing) (connector.Write
 	if direct, err := out.openDirect(d); direct || err != nil {
 		return writer[T]{out, encoding}, err
 	}
-	path := s.Path
-	if d == disk.OS {
-		path = resolve(path)
-	}
+	path := realPath(d, s.Path)
 	lock, err := lockOutput(d, s.Path, path)
 	if err != nil {
 		return nil, err
@@ -78,6 +75,14 @@ func (s Sink[T]) Open(ctx context.Context, w connector.Writing) (connector.Write
 		return nil, errors.Join(failed(s.Path, err), opened.Close())
 	}
 	return opened, nil
+}
+
+// realPath follows links, which only the real file system has.
+func realPath(d disk.FS, path string) string {
+	if d == disk.OS {
+		return resolve(path)
+	}
+	return path
 }
 
 // lockOutput locks a hidden file beside the output, which itself comes and goes.

@@ -1,7 +1,10 @@
 package checkpoint
 
 import (
+	"bytes"
+	"errors"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -57,8 +60,26 @@ func TestOnlyTheLastRecordMayBeTorn(t *testing.T) {
 		assert.Equal(t, []string{"one"}, records)
 	}
 
-	whole[frameSize]++
-	require.NoError(t, os.WriteFile(path, whole, 0o600))
-	_, err = f.replay()
-	require.ErrorIs(t, err, errDamaged)
+	for i := range frameSize + len("one") {
+		damaged := slices.Clone(whole)
+		damaged[i] ^= 1
+		require.NoError(t, os.WriteFile(path, damaged, 0o600))
+		_, err = f.replay()
+		require.ErrorIs(t, err, errDamaged, "byte %d", i)
+	}
+}
+
+func TestANoteMayBeTornBeforeAWholeRecord(t *testing.T) {
+	f := newFixture(t)
+	j := f.NextJournal()
+	f.save("job")
+	require.NoError(t, errors.Join(j.Append([]byte("one")), j.Note([]byte("note")), j.Note([]byte("two"))))
+	j.Close()
+	path := f.dir.journalPath(j.number)
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(path, bytes.Replace(data, []byte("note"), make([]byte, 4), 1), 0o600))
+	records, err := f.replay()
+	require.NoError(t, err)
+	assert.Equal(t, []string{"one"}, records)
 }

@@ -91,3 +91,22 @@ func TestMalformedMetricsAddress(t *testing.T) {
 	}
 	assert.NoFileExists(t, s.path("out.csv"))
 }
+
+func TestATableIsDroppedAfterTheJournalIsReplayed(t *testing.T) {
+	s := newTally(t)
+	s.add("app.log", "a 1\n")
+	args := []string{"-checkpoint-interval", "1h"}
+	app := s.start(args...)
+	s.await("out.csv", "1,Ann,1\n")
+	app.stop()
+	s.add("app.log", "a 2\n")
+	app = s.start(args...)
+	s.await("out.csv", "1,Ann,1\n2,Ann,2\n")
+	app.kill()
+
+	// Standard output gets the journal's rows again, and so shows the table that they meet.
+	s.add("app.log", "b 3\n")
+	app = s.start("-drop-state", "names", "-drop-state", "out", "-sink", "out=-")
+	s.await("stdout", "2,Ann,2\n3,Bob,1\n")
+	app.stop()
+}

@@ -99,3 +99,34 @@ func TestKilledWhileTimersEmit(t *testing.T) {
 	s.await("out.csv", want.String())
 	app.stop()
 }
+
+func TestABacklogBehindEventTimeIsNotHeld(t *testing.T) {
+	s := newSite(t, "minutes")
+	s.add("events.csv", "6000\n6060\n")
+	app := s.start("-metrics-addr", "127.0.0.1:0")
+	s.await("out.csv", "6000,1,false\n")
+	s.add("events2.csv", strings.Repeat("60\n", 1000))
+	s.eventually(func(c *assert.CollectT) {
+		assert.Regexp(c, `streamgen_records_in_total\{.*"count".*\} 1002\n`, s.metrics())
+	})
+	app.stop()
+}
+
+func TestRecordsAheadOfTheClockMoveTimeAfterARestart(t *testing.T) {
+	s := newSite(t, "timed")
+	s.add("rules.csv", "1,r\n")
+	soon := time.Now().Unix() + 3
+	s.add("steady.csv", fmt.Sprintf("10\n11\n%d\n", soon))
+	app := s.start()
+	s.awaitLog("starting")
+	s.eventually(func(c *assert.CollectT) { assert.Contains(c, s.read("stdout"), "11,r\n") })
+	app.stop()
+
+	// A writer that keeps going, with its clock ahead, never lets the file be idle.
+	app = s.start()
+	s.eventually(func(c *assert.CollectT) {
+		s.add("steady.csv", fmt.Sprintln(soon+1800))
+		assert.Contains(c, s.read("stdout"), fmt.Sprintf("%d,r\n", soon))
+	})
+	app.stop()
+}
