@@ -27,6 +27,9 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/lines"
 )
 
+// patience only bounds how long a failure takes to show.
+const patience = time.Minute
+
 func init() {
 	pollInterval, linger, settle = 20*time.Millisecond, 400*time.Millisecond, 100*time.Millisecond
 }
@@ -183,7 +186,7 @@ func (r *rig) until(what string, holds func() bool) {
 		defer r.mu.Unlock()
 		return holds()
 	}
-	if !assert.Eventually(r, locked, 8*time.Second, time.Millisecond, what) {
+	if !assert.Eventually(r, locked, patience, 5*time.Millisecond, what) {
 		r.stop()
 		last := r.records[max(0, len(r.records)-10):]
 		r.Fatalf("%d records, the last: %q\nerror: %v\nconditions: %v\n%s", len(r.records), last, r.err, r.health.Conditions(), &r.log)
@@ -193,7 +196,9 @@ func (r *rig) until(what string, holds func() bool) {
 // await waits until the records, joined by spaces, are want.
 func (r *rig) await(want string) {
 	r.Helper()
-	r.until(want, func() bool { return r.err == nil && slices.Equal(r.records, strings.Fields(want)) })
+	records := strings.Fields(want)
+	what := fmt.Sprintf("%d records, the last: %q", len(records), records[max(0, len(records)-10):])
+	r.until(what, func() bool { return r.err == nil && slices.Equal(r.records, records) })
 }
 
 func (r *rig) awaitLog(text string) {

@@ -259,7 +259,7 @@ func TestFollowRefusesToLoseLines(t *testing.T) {
 		r.flow.Unlock()
 		r.until("an error", func() bool { return r.err != nil })
 		r.stop()
-		assert.ErrorContains(t, r.err, advice)
+		require.ErrorContains(t, r.err, advice)
 		assert.NotContains(t, r.records, "c")
 	})
 }
