@@ -31,6 +31,7 @@ sinks:
   screen: {from: join, path: "-"}
   service: {from: join, custom: true}
   folder: {from: join, path: docs}
+  array: {from: join, path: out.jsonl}
 `
 
 func TestSubmitRefusesBeforeItUploads(t *testing.T) {
@@ -45,7 +46,7 @@ func TestSubmitRefusesBeforeItUploads(t *testing.T) {
 		return b.String(), err
 	}
 
-	log, err := submit()
+	log, err := submit("-sink", "array=out.json")
 	require.Equal(t, &ExitError{1}, err, log)
 	for _, refusal := range []string{
 		"source tail: it has follow: true",
@@ -55,6 +56,7 @@ func TestSubmitRefusesBeforeItUploads(t *testing.T) {
 		"operator join: its parallelism is 200",
 		"sink screen: a cluster has no standard output; name a file with -sink screen=PATH",
 		"sink service: it is Kafka or custom",
+		"sink array: it writes one JSON array, but a cluster writes a folder of parts; name a .jsonl file",
 		"sink folder: the output would replace the folder docs, but that holds thesis.tex",
 	} {
 		require.Contains(t, log, refusal)
