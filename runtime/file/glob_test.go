@@ -6,10 +6,13 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/streamgen-dev/streamgen/runtime/connector"
+	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 )
 
@@ -152,5 +155,15 @@ func TestAnExtensionNamesAFormat(t *testing.T) {
 	for path, want := range map[string]string{"x.json": "format: jsonl", "${OUT}": "x.parquet is Parquet", "x.csv.bz2": "bzip2"} {
 		_, err := formatOf([]namedFormat{"csv"}, []string{path})
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestAGlobDoesNotHideAFilesFormat(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("part-0.csv", []byte("id\n1\n"), 0o666))
+	for _, reload := range []time.Duration{0, time.Second} {
+		source := Source[int64]{Paths: []string{"part-*"}, Formats: []format.Input[int64]{jsonIDs}, Reload: reload}
+		err := source.Open(t.Context(), connector.Reading[int64]{})
+		assert.ErrorContains(t, err, "part-0.csv is csv by its extension")
 	}
 }

@@ -99,17 +99,6 @@ func IsMarker(name string) bool {
 	return base == "_SUCCESS" || strings.HasPrefix(base, "_committed_") || strings.HasPrefix(base, "_started_")
 }
 
-// expand returns the names that findFiles finds, but for markers.
-func expand(paths []string) (names []string, err error) {
-	matches, err := findFiles(disk.OS, paths)
-	for _, m := range matches {
-		if !m.void || !IsMarker(m.name) {
-			names = append(names, m.name)
-		}
-	}
-	return names, err
-}
-
 func stat(path string, standard *os.File) (fs.FileInfo, error) {
 	return statOn(disk.OS, path, standard)
 }
@@ -162,15 +151,23 @@ func formatOf[F interface{ Name() string }](formats []F, paths []string) (chosen
 		if j := slices.IndexFunc(formats, func(f F) bool { return f.Name() == name }); i == 0 && j >= 0 {
 			chosen = formats[j]
 		}
-		switch {
-		case name == "" || name == chosen.Name() || chosen.Name() == "custom" && slices.Contains(textFormats, name):
-		case name == "csv" || name == "jsonl":
-			return chosen, fmt.Errorf("%s is %s by its extension, but this program was generated for %s there; set format: %s in the schema", path, name, chosen.Name(), name)
-		default:
-			return chosen, fmt.Errorf("%s is %s by its extension, but the format there is %s, plain or in .gz or .zst; use a file of that format", path, name, chosen.Name())
+		if err := checkExtension(path, chosen.Name()); err != nil {
+			return chosen, err
 		}
 	}
 	return chosen, nil
+}
+
+// checkExtension refuses a path whose extension names another format than the node's.
+func checkExtension(path, format string) error {
+	switch name := formatNames[extension(path)]; {
+	case name == "" || name == format || format == "custom" && slices.Contains(textFormats, name):
+		return nil
+	case name == "csv" || name == "jsonl":
+		return fmt.Errorf("%s is %s by its extension, but this program was generated for %s there; set format: %s in the schema", path, name, format, name)
+	default:
+		return fmt.Errorf("%s is %s by its extension, but the format there is %s, plain or in .gz or .zst; use a file of that format", path, name, format)
+	}
 }
 
 // resolve returns an absolute path that goes through no symbolic link, as far as it exists.

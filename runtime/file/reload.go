@@ -137,6 +137,9 @@ func (l *reloader[T]) load(ctx context.Context) (block connector.Block[T], err e
 	}
 	var t table[T]
 	for _, m := range matches {
+		if err := checkExtension(m.name, l.Formats[0].Name()); err != nil {
+			return block, err
+		}
 		if err := l.addFile(ctx, &t, m); err != nil {
 			return block, err
 		}

@@ -93,6 +93,9 @@ func (s Source[T]) readOnce(ctx context.Context, r connector.Reading[T]) error {
 	}
 	p := &pool{disk: disk.From(ctx)}
 	for _, m := range matches {
+		if err := checkExtension(m.name, s.Formats[0].Name()); err != nil { // a wildcard may have hidden it
+			return err
+		}
 		if err := s.add(ctx, r, m, p); err != nil {
 			return err
 		}
