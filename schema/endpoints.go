@@ -31,8 +31,8 @@ func (p *parser) readSource(d *draft) {
 	s.Timezone = d.timezone()
 	s.Encoding = d.readEncoding()
 	s.SkipRows = d.integer("skip_rows", 0, math.MaxInt32)
-	s.Comment = d.readComment()
 	d.readDialect()
+	s.Comment = d.readComment()
 	s.Trim = d.boolean("trim", true)
 	s.NullValues = d.readNullValues()
 	s.Follow = d.boolean("follow", false)
@@ -148,8 +148,14 @@ func (d *draft) readComment() string {
 		return ""
 	}
 	prefix := d.line("comment")
-	if d.Source.Format == "jsonl" && strings.IndexAny(prefix, `{}[]"`) == 0 {
+	switch s := d.Source; {
+	case s.Format == "jsonl" && strings.IndexAny(prefix, `{}[]"`) == 0:
 		d.errorf("comment", "a line of JSON may start with %q, so that cannot start a comment", prefix[:1])
+	case prefix == "" || s.Format != "csv":
+	case prefix == `"` && !s.NoQuote:
+		d.errorf("comment", `a row may start with a quote, so comment would skip data; if none does, set "quote: none"`)
+	case prefix == s.Delimiter:
+		d.errorf("comment", "comment cannot be the delimiter too, as it would skip each row whose first cell is empty")
 	}
 	return prefix
 }

@@ -5,28 +5,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/streamgen-dev/streamgen/internal/filetype"
 )
 
 // stdio is the path of standard input or output.
 const stdio = "-"
-
-// ownFormats gives the format that an extension names.
-var ownFormats = map[string]string{".csv": "csv", ".tsv": "csv", ".json": "jsonl", ".jsonl": "jsonl", ".ndjson": "jsonl"}
-
-// foreignFormats are those that no node has. A file of one that may be text can still be read, by
-// a source that sets its format: many an .xls export is CSV, and a function can parse lines of XML.
-var foreignFormats = map[string]struct {
-	name      string
-	mayBeText bool
-}{
-	".xls": {"Excel", true}, ".xml": {"XML", true}, ".yaml": {"YAML", true}, ".yml": {"YAML", true}, ".html": {"HTML", true},
-	".xlsx": {name: "Excel"}, ".xlsm": {name: "Excel"}, ".xlsb": {name: "Excel"}, ".ods": {name: "OpenDocument"}, ".pdf": {name: "PDF"},
-	".parquet": {name: "Parquet"}, ".avro": {name: "Avro"}, ".orc": {name: "ORC"}, ".arrow": {name: "Arrow"}, ".feather": {name: "Arrow"},
-	".sqlite": {name: "SQLite"}, ".duckdb": {name: "DuckDB"},
-}
-
-// foreignPacking lists the compressions and archives that are neither read nor written.
-var foreignPacking = []string{".xz", ".lzma", ".bz2", ".lz4", ".lzo", ".br", ".snappy", ".deflate", ".zstd", ".gzip", ".zip", ".7z", ".rar", ".tar", ".tgz"}
 
 func compressed(name string) bool {
 	ext := strings.ToLower(path.Ext(name))
@@ -43,8 +27,8 @@ func extension(name string) string {
 
 // FormatOf returns the format of a source or sink that names this path and no format.
 func FormatOf(name string) string {
-	if format, ok := ownFormats[extension(name)]; ok {
-		return format
+	if t := filetype.Of(extension(name)); t.Kind == filetype.Own {
+		return t.Name
 	}
 	return "csv"
 }
@@ -95,20 +79,21 @@ func (d *draft) readFileFormat(paths, choices []string) string {
 // may correct a misleading name, which someone else chose. A sink's may not.
 func (d *draft) checkExtension(name, format string) (ok bool) {
 	ext := extension(name)
-	foreign, isForeign := foreignFormats[ext]
-	switch own := ownFormats[ext]; {
-	case slices.Contains(foreignPacking, ext) && d.Kind == KindSink:
+	t := filetype.Of(ext)
+	isForeign := t.Kind == filetype.Text || t.Kind == filetype.Binary
+	switch {
+	case t.Kind == filetype.Packed && d.Kind == KindSink:
 		d.errorf("path", "%q names a %s file, which streamgen cannot write; the compressions are .gz and .zst", name, ext)
-	case slices.Contains(foreignPacking, ext):
+	case t.Kind == filetype.Packed:
 		d.errorf("path", `%q names a %s file, which streamgen cannot read; repack it as .gz or .zst, or unpack it into a pipe to path: "-"`, name, ext)
 	case isForeign && d.Kind == KindSink:
-		d.errorf("path", "%q is %s by its extension, which streamgen cannot write; use .csv, .tsv, .json or .jsonl", name, foreign.name)
-	case isForeign && !foreign.mayBeText:
-		d.errorf("path", "%q is %s by its extension, which streamgen cannot read; export it as CSV or JSON", name, foreign.name)
+		d.errorf("path", "%q is %s by its extension, which streamgen cannot write; use .csv, .tsv, .json or .jsonl", name, t.Name)
+	case t.Kind == filetype.Binary:
+		d.errorf("path", "%q is %s by its extension, which streamgen cannot read; export it as CSV or JSON", name, t.Name)
 	case isForeign && d.lacks("format"):
-		d.errorf("path", "%q is %s by its extension, which streamgen cannot read; if it has a record on each line, set format", name, foreign.name)
-	case d.Kind == KindSink && own != "" && format != "" && own != format:
-		d.errorf("format", "%q is %s by its extension, but format is %s; change one of them", name, own, format)
+		d.errorf("path", "%q is %s by its extension, which streamgen cannot read; if it has a record on each line, set format", name, t.Name)
+	case d.Kind == KindSink && t.Kind == filetype.Own && format != "" && t.Name != format:
+		d.errorf("format", "%q is %s by its extension, but format is %s; change one of them", name, t.Name, format)
 	default:
 		return true
 	}
