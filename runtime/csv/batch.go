@@ -138,6 +138,9 @@ func settle[V any](b *Batch, field, odd int, values []V) []oddCell {
 	cells := b.oddCells[:0]
 	for _, i := range b.odd[:odd] {
 		text, null := b.raw(int(b.rows[i])+place), false
+		if text == `""` && !b.noQuote { // every null, in a file that quotes all cells
+			text = ""
+		}
 		if text != "" {
 			text, null = b.read(field, int(i), text)
 		}
