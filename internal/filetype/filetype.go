@@ -20,6 +20,9 @@ type Type struct {
 	Kind Kind
 }
 
+// MayBeText reports whether a parse function can take the lines of such a file.
+func (t Type) MayBeText() bool { return t.Kind != Binary && t.Kind != Packed }
+
 // Of returns the type of an extension, which is in lower case and has its dot.
 func Of(extension string) Type { return types[extension] }
 

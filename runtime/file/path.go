@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/streamgen-dev/streamgen/internal/filetype"
 	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 	"github.com/streamgen-dev/streamgen/runtime/internal/environ"
@@ -121,19 +122,6 @@ func withoutPath(err error) error {
 	return err
 }
 
-// formatNames gives the format that an extension names. Some are formats that no node can have.
-var formatNames = map[string]string{
-	".csv": "csv", ".tsv": "csv", ".json": "jsonl", ".jsonl": "jsonl", ".ndjson": "jsonl",
-	".parquet": "Parquet", ".avro": "Avro", ".orc": "ORC", ".arrow": "Arrow", ".feather": "Arrow", ".sqlite": "SQLite", ".duckdb": "DuckDB",
-	".xls": "Excel", ".xlsx": "Excel", ".xlsm": "Excel", ".xlsb": "Excel", ".ods": "OpenDocument", ".pdf": "PDF",
-	".xml": "XML", ".html": "HTML", ".yaml": "YAML", ".yml": "YAML",
-	".zip": "zip", ".tar": "tar", ".tgz": "tar", ".7z": "7z", ".rar": "RAR", ".gzip": "gzip", ".zstd": "zstd", ".bz2": "bzip2",
-	".xz": "xz", ".lzma": "LZMA", ".lz4": "LZ4", ".lzo": "LZO", ".br": "Brotli", ".snappy": "Snappy", ".deflate": "deflate",
-}
-
-// textFormats are those of formatNames whose lines a parse function may take.
-var textFormats = []string{"csv", "jsonl", "XML", "HTML", "YAML"}
-
 // extension returns that of path, or of the file inside a compressed one, in lower case.
 func extension(path string) string { return strings.ToLower(filepath.Ext(compression.Trim(path))) }
 
@@ -147,7 +135,7 @@ func formatOf[F interface{ Name() string }](formats []F, paths []string) (chosen
 		if path, err = ExpandPath(path); err != nil {
 			return chosen, err
 		}
-		name := formatNames[extension(path)]
+		name := filetype.Of(extension(path)).Name
 		if j := slices.IndexFunc(formats, func(f F) bool { return f.Name() == name }); i == 0 && j >= 0 {
 			chosen = formats[j]
 		}
@@ -160,10 +148,11 @@ func formatOf[F interface{ Name() string }](formats []F, paths []string) (chosen
 
 // checkExtension refuses a path whose extension names another format than the node's.
 func checkExtension(path, format string) error {
-	switch name := formatNames[extension(path)]; {
-	case name == "" || name == format || format == "custom" && slices.Contains(textFormats, name):
+	named := filetype.Of(extension(path))
+	switch name := named.Name; {
+	case name == "" || name == format || format == "custom" && named.MayBeText():
 		return nil
-	case name == "csv" || name == "jsonl":
+	case named.Kind == filetype.Own:
 		return fmt.Errorf("%s is %s by its extension, but this program was generated for %s there; set format: %s in the schema", path, name, format, name)
 	default:
 		return fmt.Errorf("%s is %s by its extension, but the format there is %s, plain or in .gz or .zst; use a file of that format", path, name, format)

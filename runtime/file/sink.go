@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/streamgen-dev/streamgen/internal/filetype"
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
@@ -31,7 +32,7 @@ func (s Sink[T]) At(path string) (Sink[T], error) {
 		return s, err
 	}
 	expanded, err := ExpandPath(path)
-	if ext := extension(expanded); formatNames[ext] != "" {
+	if ext := extension(expanded); filetype.Of(ext).Kind != filetype.Unknown {
 		s.Array = ext == ".json"
 	}
 	s.Path, s.Formats = path, []format.Output[T]{output}
