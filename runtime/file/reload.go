@@ -137,7 +137,7 @@ func (l *reloader[T]) load(ctx context.Context) (block connector.Block[T], err e
 	}
 	var t table[T]
 	for _, m := range matches {
-		if err := checkExtension(m.name, l.Formats[0].Name()); err != nil {
+		if err := l.checkFound(m.name); err != nil {
 			return block, err
 		}
 		if err := l.addFile(ctx, &t, m); err != nil {

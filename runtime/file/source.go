@@ -70,6 +70,15 @@ func (s Source[T]) expanded(d disk.FS) (_ Source[T], err error) {
 	return s, nil
 }
 
+// checkFound refuses a file of another format whose extension a wildcard hid. One that a path spells
+// out has been judged already, and the schema's format may have overridden it.
+func (s Source[T]) checkFound(name string) error {
+	if slices.ContainsFunc(s.Paths, func(path string) bool { return extension(path) == extension(name) }) {
+		return nil
+	}
+	return checkExtension(name, s.Formats[0].Name())
+}
+
 func (s Source[T]) readOnce(ctx context.Context, r connector.Reading[T]) error {
 	matches, err := findFiles(disk.From(ctx), s.Paths)
 	if err != nil {
@@ -93,7 +102,7 @@ func (s Source[T]) readOnce(ctx context.Context, r connector.Reading[T]) error {
 	}
 	p := &pool{disk: disk.From(ctx)}
 	for _, m := range matches {
-		if err := checkExtension(m.name, s.Formats[0].Name()); err != nil { // a wildcard may have hidden it
+		if err := s.checkFound(m.name); err != nil {
 			return err
 		}
 		if err := s.add(ctx, r, m, p); err != nil {
