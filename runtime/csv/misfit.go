@@ -19,11 +19,12 @@ type tableWatch struct {
 
 func (t *tableWatch) see(b *binding, resemblance int, line string) {
 	fields, width := len(b.fields), filled(b.cells)
-	if width < min(2, fields) {
+	switch {
+	case width < min(2, fields):
 		t.run = 0
-	} else if len(b.cells) == t.width {
+	case len(b.cells) == t.width:
 		t.run++
-	} else {
+	default:
 		t.width, t.run = len(b.cells), 1
 	}
 	wide := width >= max(2, fields)

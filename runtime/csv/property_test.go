@@ -199,7 +199,8 @@ func TestBlocksMakeNoDifferenceInAnyDialect(t *testing.T) {
 		for range r.IntN(pick(r, 8, 30, 200)) {
 			text.WriteString(pick(r, pieces...))
 		}
-		flags := uint16(r.Uint32()) & uint16(r.Uint32())
+		bits := r.Uint32()
+		flags := uint16(bits) & uint16(bits>>16) // each option in one run of four
 		file := text.String()
 		if flags&4 != 0 {
 			file = strings.ReplaceAll(file, ",", "§")
