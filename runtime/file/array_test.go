@@ -78,7 +78,7 @@ func TestAJSONSinkWritesOneArray(t *testing.T) {
 		assert.Equal(t, writeArray(t, path, false), writeArray(t, path, true, nil))
 		assert.Equal(t, "[]\n", text())
 		assert.Equal(t, writeArray(t, path, false, []int64{1, 22, 333}), writeArray(t, path, true, []int64{1}, nil, []int64{22, 333}))
-		assert.Equal(t, "[\n{\"id\":1},\n{\"id\":22},\n{\"id\":333}\n]\n", text()) //nolint:testifylint // the bytes matter
+		assert.Equal(t, "[\n{\"id\":1},\n{\"id\":22},\n{\"id\":333}\n]\n", text())
 	}
 }
 

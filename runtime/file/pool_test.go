@@ -123,9 +123,9 @@ func TestParkingAfterEveryBlockStaysLinear(t *testing.T) {
 		}
 		r.close()
 		if name == "cut.gz" {
-			assert.ErrorContains(t, err, "cut.gz: the gzip archive is cut short")
+			require.ErrorContains(t, err, "cut.gz: the gzip archive is cut short")
 		} else {
-			assert.ErrorIs(t, err, io.EOF)
+			require.ErrorIs(t, err, io.EOF)
 			assert.Equal(t, want, got.String())
 		}
 		assert.Less(t, d.read, 2*len(data), name)

@@ -96,9 +96,10 @@ func wholeLength(text string) int {
 
 // extend goes on from the first line of a pretty-printed object to its last.
 func (d lineDecoder[T]) extend(block string, end, next, number int) (_, _, _ int) {
-	for belongs, more := true, true; more && next < len(block); number++ {
+	for more := true; more && next < len(block); number++ {
 		lineEnd, after := d.lines.Line(block, next)
 		line := block[textline.Content(block, next, lineEnd):lineEnd]
+		var belongs bool
 		if belongs, more = d.continues(line); !belongs {
 			break
 		}
