@@ -184,6 +184,9 @@ func (c *clock) reach(e *epoch) position {
 	switch {
 	case c.roles[catchingUp] > 0:
 		return position{}
+	case holder != nil && holder.feed.live && reached.time < c.now:
+		// Time has gone on without it, and it may stay behind for long. Late records need not wait for its own.
+		reached = position{time: c.now, place: afterRecords}
 	case holder != nil:
 	case c.roles[isIdle] > 0:
 		reached = position{time: c.whileIdle(e, idleSince), place: afterRecords}
