@@ -71,6 +71,8 @@ func (l *logFile) attachMarked(m *mark) (same bool, err error) {
 		return true, nil
 	case !m.journalled:
 		return false, nil // the run that wrote format 1 began this file after its last checkpoint
+	case l.stagedAlone(l.path, m) > 0:
+		return false, nil
 	}
 	return false, refuseOutput(l.name, l.UID, "has been changed since the checkpoint was taken")
 }
@@ -108,9 +110,16 @@ func (l *logFile) truncate(length int64) error {
 func (l *logFile) finishRotatedWrite(m *mark, inPlace bool) (done bool, err error) {
 	var best string
 	most, found := 0, inPlace
-	for name, modified := range l.rotations() {
+	files := l.rotations()
+	if !inPlace {
+		files[l.path] = time.Now()
+	}
+	for name, modified := range files {
 		n, marked := l.stagedIn(name, m)
 		found = found || marked && n == 0
+		if !marked && !inPlace {
+			n = l.stagedAlone(name, m)
+		}
 		if n > most && modified.After(m.stagedAt.Add(-clockSlack)) {
 			best, most = name, n
 		}
@@ -195,6 +204,12 @@ func (l *logFile) stagedIn(name string, m *mark) (n int, marked bool) {
 		return 0, false
 	}
 	return len(end[tail:]), true
+}
+
+// stagedAlone is stagedIn for a file that was emptied just before the write, and so has nothing else.
+func (l *logFile) stagedAlone(name string, m *mark) int {
+	n, _ := l.stagedIn(name, &mark{tail: tailChecksum(nil), staged: m.staged})
+	return n
 }
 
 func commonPrefix(a, b []byte) int {
