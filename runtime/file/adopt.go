@@ -144,14 +144,15 @@ func (s *scan[T]) adopt(origin string, members []relative) bool {
 // missed returns the files that were written as origin and rotated away between two looks.
 func (s *scan[T]) missed(origin string, settled time.Time) (missed []relative, err error) {
 	relatives, err := s.relativesOfAll(origin)
-	begun := slices.ContainsFunc(s.lineages[origin], (*tail[T]).begun)
+	// A file that has been read shows how its path is rotated, unless it is gone.
+	shown := slices.ContainsFunc(s.lineages[origin], (*tail[T]).begun) && !slices.ContainsFunc(s.lineages[origin], func(t *tail[T]) bool { return t.name == origin && !t.named })
 	for _, r := range relatives {
 		if _, listed := s.found.named[r.name]; listed || r.owned || !r.info.ModTime().After(settled) || s.isClaimed(r.entry) {
 			continue
 		}
 		// app-2.log may be another program's log, unless app.log has been seen to get such a name.
 		likely := r.kinship == probablyRotated || unpackedName(r.name) == origin
-		if r.kinship == rotated || r.stamped() && s.rotatesTo(origin, r.name) || likely && !begun && len(s.lineages[origin]) > 0 {
+		if r.kinship == rotated || r.stamped() && s.rotatesTo(origin, r.name) || likely && !shown && len(s.lineages[origin]) > 0 {
 			r.kinship = rotated
 			missed = append(missed, r)
 		}
@@ -188,8 +189,9 @@ func (s *scan[T]) admit(origin string, r relative, others []*tail[T]) (t *tail[T
 		s.postpone(origin, r.name, err)
 		return nil, false
 	}
+	var kin *tail[T]
 	defer func() {
-		if t == nil {
+		if t == nil && (kin == nil || kin.file != a.file) {
 			a.file.close()
 		}
 	}()
@@ -198,13 +200,23 @@ func (s *scan[T]) admit(origin string, r relative, others []*tail[T]) (t *tail[T
 		return judge(blank)
 	case r.name == origin && slices.ContainsFunc(others, func(t *tail[T]) bool { return t.mayBeRewrittenAs(a) }):
 		return nil, false
+	case r.name == origin && !sameVersion(s.disk, r.info, a.file.info) && slices.ContainsFunc(others, func(t *tail[T]) bool { return t.mayGoOnIn(a) }):
+		s.postpone(origin, r.name, errMoved) // the search has judged it as it was before
+		return nil, false
 	case a.file.archive != nil && r.kinship != rotated:
 		return judge(passed)
 	case r.name != origin:
-		if isCopy, err := s.isCopy(a, others); err != nil {
+		switch kin, err = sharerOf(a, slices.Concat(others, s.kinOf(origin))); {
+		case err != nil:
 			s.postpone(origin, r.name, err)
 			return nil, false
-		} else if isCopy {
+		case kin == nil:
+		case a.seen.size > kin.seen.size:
+			a.hasSeen = true
+			s.move(kin, a)
+			return nil, true
+		default:
+			kin.copied = later(kin.copied, r.info.ModTime())
 			return judge(copied)
 		}
 	}
@@ -217,32 +229,6 @@ func (s *scan[T]) admit(origin string, r relative, others []*tail[T]) (t *tail[T
 	t = s.newTail(bookmark{origin: origin, name: r.name}, "")
 	t.take(a)
 	return t, true
-}
-
-// isCopy reports whether all of a file is the start of one that has a tail.
-func (s *scan[T]) isCopy(a answer, others []*tail[T]) (bool, error) {
-	for _, t := range others {
-		if t.vacant() || !a.seen.opening.agrees(t.seen.opening) {
-			continue
-		}
-		if err := t.look(); err != nil {
-			return false, err
-		}
-		if a.seen.size == t.seen.size && a.seen.ends == t.seen.ends {
-			return true, nil
-		}
-		if t.gone() || a.seen.size >= t.seen.size {
-			continue
-		}
-		original, err := t.openFile()
-		if err != nil {
-			return false, err
-		}
-		if within, err := a.seen.in(original); within || err != nil {
-			return within, err
-		}
-	}
-	return false, nil
 }
 
 // rewriteTime is how long a file may take to be written again in place.

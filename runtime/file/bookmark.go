@@ -37,6 +37,9 @@ func (b *bookmark) begun() bool { return len(b.progress) > 0 }
 // unread reports whether the file is known to have whole lines that are in no block.
 func (b *bookmark) unread() bool { return !b.spent && b.seen.whole > b.consumed }
 
+// bare reports whether the file has shown no whole record, so that its text tells it from no other of its path.
+func (b *bookmark) bare() bool { return !b.begun() && !b.unread() && b.seen.size <= sampleSize }
+
 // writeOff gives up the lines that are unread.
 func (b *bookmark) writeOff() { b.seen.whole = min(b.seen.whole, b.consumed) }
 

@@ -194,6 +194,15 @@ func tooLong(what string) string {
 	return fmt.Sprintf("the %s is longer than %d MiB, which is the limit; is a quote never closed, or a line never ended?", what, format.MaxRecord>>20)
 }
 
+// holdsRecord reports whether the buffer has some of a record. A header waits there for the first.
+func (c *cutter[T]) holdsRecord() bool {
+	text := c.buffer
+	if _, rest, whole := bytes.Cut(text, []byte("\n")); whole && c.decoder == nil {
+		text = rest
+	}
+	return len(bytes.TrimSpace(text)) > 0
+}
+
 // full reports whether the buffer has room for no more of a record.
 func (c *cutter[T]) full() bool { return len(c.buffer) >= maxBuffer }
 

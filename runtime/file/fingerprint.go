@@ -70,8 +70,8 @@ func endsOf(head, last []byte) uint32 {
 	return crc32.Update(sum, castagnoli, last[max(0, len(last)-lastSize):])
 }
 
-// An opening holds the checksums of a file up to the ends of lines 1 to 8, 16, 32 and so on. With
-// it, a file that is shorter than one that is gone can still be compared with that.
+// An opening holds the checksums of a file up to the ends of lines 1 to 8, 16, 32 and so on, and of
+// a full sample. With it, a file that is shorter than one that is gone can still be compared with that.
 type opening []uint32
 
 func openingOf(head []byte) (o opening) {
@@ -83,6 +83,9 @@ func openingOf(head []byte) (o opening) {
 		if bytes.HasSuffix(line, []byte("\n")) && (count <= 8 || bits.OnesCount(count) == 1) {
 			o = append(o, sum)
 		}
+	}
+	if len(head) == sampleSize { // the first record may be too long to end in it
+		o = append(o, sum)
 	}
 	return o
 }

@@ -26,6 +26,9 @@ func (s *scan[T]) locateAll() {
 			sought = append(sought, t)
 		}
 	}
+	if len(sought) > 0 {
+		s.groupTails()
+	}
 	// Each lead is tried for all tails before the next, so that none takes a file to which another
 	// has a better claim.
 	for _, l := range s.leads(unclaimed) {
@@ -82,12 +85,14 @@ func (s *scan[T]) leads(unclaimed fileSet) []lead[T] {
 	closed := func(suits func(*tail[T]) bool) func(*tail[T]) bool {
 		return func(t *tail[T]) bool { return t.file == nil && suits(t) }
 	}
+	known := func(t *tail[T]) bool { return !t.begun() && !t.bare() }
 	waiting := func(t *tail[T]) bool { return !t.begun() && t.unread() }
 	renamed := func(t *tail[T]) ([]entry, error) { return s.renamed(t, unclaimed), nil }
 	return []lead[T]{
 		{all, s.inPlace, hasSeen},
 		{all, s.rotatedAway, hasSeen},
 		{begun, s.atPath, hasRead},
+		{known, s.atPath, hasSeen},
 		{all, renamed, hasSeen},
 		{fresh, s.atPath, hasSeen},
 		{closed(begun), s.copies, hasRead},
@@ -112,7 +117,10 @@ func (s *scan[T]) inPlace(t *tail[T]) ([]entry, error) {
 
 // rotatedAway returns t's own file under a rotated name. Then the file at its path is a new one.
 func (s *scan[T]) rotatedAway(t *tail[T]) ([]entry, error) {
-	return s.relatives(t, func(r relative) bool { return r.stamped() && t.isFile(r.info) })
+	return s.relatives(t, func(r relative) bool {
+		sure := t.file != nil || r.info.ModTime().Equal(t.modified) // else a copy may have got its inode
+		return r.stamped() && t.isFile(r.info) && sure
+	})
 }
 
 // atPath returns whatever has t's last name and, unless a later file has been there, its path.
@@ -177,7 +185,7 @@ func (s *scan[T]) relatives(t *tail[T], fits func(relative) bool) (places []entr
 	if t.target != t.name {
 		names = append(names, t.target)
 	}
-	if t.unread() { // it may have been found first under a rotated name
+	if _, hasRoot := s.rootOf(t.origin); hasRoot || t.unread() { // it may have been found first under a rotated name
 		for base, k := range originsOf(filepath.Base(t.origin)) {
 			if k >= probablyRotated {
 				names = append(names, filepath.Join(filepath.Dir(t.origin), base))
@@ -201,7 +209,7 @@ func (s *scan[T]) try(t *tail[T], l lead[T]) bool {
 		return true
 	}
 	for _, e := range places {
-		if e.info.Size() == 0 || s.isClaimed(e) || s.skipped(e) {
+		if e.info.Size() == 0 || s.isClaimed(e) || s.skipped(e) || t.bare() && !t.mayBeAt(e) {
 			continue
 		}
 		q := question[T]{bookmark: t.bookmark, proof: l.proof, input: s.input, trusted: t.isFile(e.info) && !t.doubted}
@@ -220,6 +228,15 @@ func (s *scan[T]) try(t *tail[T], l lead[T]) bool {
 		}
 	}
 	return false
+}
+
+// mayBeAt is for a bare tail, whose text fits any file of its path. It leaves a rotated file to be
+// taken up as a new one, unless that is surely its own.
+func (t *tail[T]) mayBeAt(e entry) bool {
+	if t.isFile(e.info) && (t.file != nil || e.info.ModTime().Equal(t.modified)) {
+		return true
+	}
+	return !t.superseded && kinshipOf(e.name, t.origin) < probablyRotated
 }
 
 // postponeSearch leaves t astray, and keeps what may be its file from counting as new.
@@ -242,7 +259,19 @@ func (s *scan[T]) move(t *tail[T], a answer) {
 			s.Log.Warn("lines that were written between copying and truncating are lost", "file", t.origin, "copy", e.name, "bytes", t.seen.whole-max(a.seen.size, t.consumed))
 		}
 	}
-	if _, listed := s.found.named[e.name]; listed && e.name != t.name && e.name != t.origin && (!t.wanted || kinshipOf(e.name, t.origin) == unrelated) {
+	// Other files may have come and gone under the path since, and are to be read first.
+	if !t.begun() && e.name == t.origin && (!a.hasSeen || t.bare() && (a.seen.size > t.seen.size || !e.info.ModTime().Equal(t.modified))) {
+		a.file.close()
+		t.vacate()
+		return
+	}
+	_, listed := s.found.named[e.name]
+	root, hasRoot := s.rootOf(t.origin)
+	switch {
+	case e.name == t.name || e.name == t.origin:
+	case hasRoot && kinshipOf(e.name, root) >= probablyRotated && t.wanted:
+		t.origin = root
+	case listed && (!t.wanted || kinshipOf(e.name, t.origin) == unrelated):
 		t.origin, _ = s.originOf(e.name, func(_ string, k kinship) bool { return k == rotated })
 		t.wanted = true
 	}

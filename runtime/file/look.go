@@ -2,6 +2,7 @@ package file
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"syscall"
 	"time"
@@ -79,8 +80,12 @@ func (t *tail[T]) refresh() error {
 	}
 	now := time.Now()
 	info, err := t.stat()
-	if err != nil || t.unchanged(info) {
+	if err != nil {
 		return err
+	}
+	if t.unchanged(info) {
+		t.info = info // it may have lost its last link
+		return nil
 	}
 	c, err := t.openFile()
 	if err != nil {
@@ -94,9 +99,12 @@ func (t *tail[T]) refresh() error {
 		return err
 	}
 	switch {
+	case seen.size > t.seen.size && t.bare() && t.atHome():
+		return errMoved // it may have been copied and truncated in between
 	case seen.size > t.seen.size:
 		t.seen, t.spent, t.final = seen, false, false
 		t.modified, t.quietSince, t.grew = info.ModTime(), notAhead(info.ModTime()), now
+		t.discountHeader(c)
 		t.changed()
 	case info.ModTime().Equal(t.modified):
 	case t.seen.size > largestEdited:
@@ -181,6 +189,30 @@ func (t *tail[T]) take(a answer) {
 	t.followed, t.trouble = t.follower.follows(t.name), nil
 	t.closeFile()
 	t.keepOpen(c)
+	t.discountHeader(c)
+	t.changed()
+}
+
+// discountHeader keeps a header from counting as lines that would be missed. After an error it counts.
+func (t *tail[T]) discountHeader(c *candidate) {
+	if t.begun() || t.seen.whole > sampleSize {
+		return
+	}
+	lines, err := asUTF8(io.NewSectionReader(c, 0, t.seen.whole), t.follower.input)
+	if err != nil {
+		return
+	}
+	text, errRead := io.ReadAll(lines)
+	if _, header, err := t.follower.input.Begin(text, true); errRead == nil && err == nil && header.Bytes == len(text) {
+		t.writeOff()
+	}
+}
+
+// vacate makes t a vacancy, so that its file is new again.
+func (t *tail[T]) vacate() {
+	t.closeFile()
+	t.bookmark = bookmark{number: t.number, origin: t.origin, name: t.origin, target: t.origin, spent: true, modified: t.modified, missed: t.modified, settled: t.settled}
+	t.astray, t.doubted, t.named, t.outdated, t.info, t.trouble = false, false, false, true, nil, nil
 	t.changed()
 }
 

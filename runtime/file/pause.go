@@ -83,11 +83,12 @@ func (t *tail[T]) send(block connector.Block[T], s status) error {
 // A baton lets another tail go on, once this one has been passed on up to size.
 type baton struct {
 	size   int64
+	kin    bool // the other is a later file of the same path
 	passed chan struct{}
 }
 
-func (t *tail[T]) baton(size int64) <-chan struct{} {
-	b := baton{size, make(chan struct{})}
+func (t *tail[T]) baton(size int64, kin bool) <-chan struct{} {
+	b := baton{size, kin, make(chan struct{})}
 	t.batons = append(t.batons, b)
 	notify(t.wake)
 	return b.passed
@@ -101,16 +102,19 @@ func (t *tail[T]) queueBehind(others []*tail[T]) {
 	}
 	for _, other := range slices.Backward(others) {
 		if !other.vacant() && !other.retired {
-			t.after = append(t.after, other.baton(other.seen.size))
+			t.after = append(t.after, other.baton(other.seen.size, other.origin == t.origin))
 			return
 		}
 	}
 }
 
 // isDue relies on a cutter reading only when it has no whole record left. A file that is gone or
-// cannot be read holds no other back.
+// cannot be read holds back only the later files of its path.
 func (t *tail[T]) isDue(b baton) bool {
 	reached := t.cutter != nil && !t.skipping && !t.outdated && !t.astray && t.offset >= min(b.size, t.seen.size)
+	if b.kin && !t.atHome() {
+		return t.spent || reached && !t.cutter.holdsRecord() || t.gone() && !t.astray && !t.unread()
+	}
 	stuck := t.stance == blocked && (t.astray || t.trouble != nil) || t.gone() && !t.astray
 	return b.size == 0 || t.spent || reached || stuck
 }

@@ -104,8 +104,9 @@ func (q question[T]) isFinishedArchive(c *candidate) (bool, error) {
 
 func (q question[T]) hasPart(a *answer) bool {
 	shorter := a.seen.size < q.seen.size && (a.seen.size <= q.consumed || !q.begun())
-	same := a.hasSeen && a.seen.size == q.seen.size && q.spent // an earlier scan settled for it
-	return (shorter || same) && len(a.seen.opening) > 0 && a.seen.opening.agrees(q.seen.opening)
+	same := a.hasSeen && a.seen.size == q.seen.size // an earlier scan settled for it
+	// What fits a mere header would fit any file of the path.
+	return same || shorter && len(a.seen.opening) > 1 && a.seen.opening.agrees(q.seen.opening)
 }
 
 // hidesLoss reports whether c is an old copy that lacks unread lines. A fresh one may, since copying

@@ -29,8 +29,11 @@ func (f *follower[T]) start() error {
 	if s.found.archives > 0 {
 		f.Log.Info("compressed files match, and are not followed", "files", s.found.archives)
 	}
+	earlier := map[string][]*tail[T]{}
 	for i, t := range f.tails {
 		t.queueBehind(f.tails[:i])
+		t.queueBehind(earlier[t.origin])
+		earlier[t.origin] = append(earlier[t.origin], t)
 	}
 	for _, t := range f.tails {
 		f.Add(t.partition())

@@ -81,7 +81,7 @@ func (s *scan[T]) review(t *tail[T]) {
 		s.unreadable(t.name, t.trouble)
 		notify(t.wake)
 	}
-	if !t.unended.IsZero() && time.Since(t.unended) > linger && t.atHome() {
+	if !t.unended.IsZero() && time.Since(t.unended) > linger && !t.final {
 		s.troubles[trouble{health.Waiting, t.name}] = fmt.Sprintf("the last line of %s is not read until it has a line ending, and any quote in it is closed", t.name)
 	}
 }
@@ -131,20 +131,21 @@ func (s *scan[T]) isDone(t *tail[T], newer int) bool {
 }
 
 func (s *scan[T]) mayRetire(t *tail[T]) bool {
-	return !t.retired && !t.astray && !t.restless() && !s.unsure[t.origin] && (t.gone() && !t.unread() || t.final && t.spent)
+	return !t.retired && !t.astray && !t.restless() && !s.unsure[t.origin] && (t.gone() && !t.unread() || t.final && t.spent) &&
+		(t.named || !s.folderAway(t))
 }
 
 // retire leaves the newest tail of t's path to remember that t's file needs no reading.
 func (s *scan[T]) retire(t *tail[T]) {
-	if !t.spent && t.consumed < t.seen.size {
+	if !t.spent && t.consumed < t.seen.size && !t.bare() {
 		s.Log.Warn("a file has gone in the middle of a line, which is dropped", "file", t.name)
 	}
-	settled := later(s.settledFor(t.origin), notAhead(t.modified))
+	settled := later(s.settledFor(t.origin), notAhead(later(t.modified, t.copied)))
 	for _, heir := range slices.Backward(s.lineages[t.origin]) {
 		if heir != t && !heir.retired && !heir.vacant() {
 			heir.settled = settled
 			heir.changed()
-			t.retire(heir.baton(0))
+			t.retire(heir.baton(0, false))
 			return
 		}
 	}

@@ -20,6 +20,7 @@ type scan[T any] struct {
 	first bool // of this run
 
 	lineages map[string][]*tail[T] // the tails by origin, oldest first
+	kin      map[string][]*tail[T] // by the root of their origin; nil until it is asked for
 	taken    map[string]bool       // the names at which tails have their files
 	claimed  fileSet               // the same files, under any name
 	unsure   map[string]bool       // the origins about which nothing can be decided now
@@ -53,10 +54,7 @@ func (s *scan[T]) run() {
 // settle adds the partitions that begin before any is told to end or go idle, so that event time
 // always has something to wait for.
 func (s *scan[T]) settle() {
-	s.lineages = make(map[string][]*tail[T], len(s.tails))
-	for _, t := range s.tails {
-		s.lineages[t.origin] = append(s.lineages[t.origin], t)
-	}
+	s.groupTails() // again, since some may have turned out to be of another path
 	s.adoptAll()
 	s.fillVacancies()
 	s.reviewAll()
@@ -73,6 +71,13 @@ func (s *scan[T]) settle() {
 		s.Health.Raise(t.kind, t.subject, cause)
 	}
 	s.raised = s.troubles
+}
+
+func (s *scan[T]) groupTails() {
+	s.lineages = make(map[string][]*tail[T], len(s.tails))
+	for _, t := range s.tails {
+		s.lineages[t.origin] = append(s.lineages[t.origin], t)
+	}
 }
 
 func (s *scan[T]) claim(e entry) {

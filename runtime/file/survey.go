@@ -38,6 +38,7 @@ type folderIndex struct {
 type relative struct {
 	entry
 	kinship
+	link  bool
 	owned bool // it is in a subfolder, beside a file that it is more likely made from
 }
 
@@ -103,6 +104,8 @@ func (s *survey) relativesOf(origin string) (found []relative, err error) {
 		switch r.entry, err = statEntry(s.d, r.name); {
 		case err == nil:
 			found = append(found, r)
+		case isAbsent(err) && !r.link:
+			return nil, errMoved // what it has become may not have been listed
 		case !isAbsent(err) && !errors.Is(err, errNotPlain):
 			return nil, err
 		}
@@ -127,11 +130,12 @@ func (s *survey) index(index *folderIndex, dir string, depth int) {
 			continue
 		}
 		index.names[name] = true
+		link := child.Type()&fs.ModeSymlink != 0
 		if depth > 0 {
-			index.relatives[child.Name()] = append(index.relatives[child.Name()], relative{entry: entry{name: name}})
+			index.relatives[child.Name()] = append(index.relatives[child.Name()], relative{entry: entry{name: name}, link: link})
 		}
 		for origin, k := range originsOf(child.Name()) {
-			index.relatives[origin] = append(index.relatives[origin], relative{entry: entry{name: name}, kinship: k})
+			index.relatives[origin] = append(index.relatives[origin], relative{entry: entry{name: name}, kinship: k, link: link})
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package file
 
 import (
-	"bytes"
 	"container/list"
 	"context"
 	"errors"
@@ -41,8 +40,9 @@ type tail[T any] struct {
 	quietSince time.Time // by its own time
 
 	// These are what scans have decided (retire.go).
-	wanted     bool // origin is among the paths, which may have changed since the checkpoint
-	superseded bool // a newer file has been written under origin
+	wanted     bool      // origin is among the paths, which may have changed since the checkpoint
+	superseded bool      // a newer file has been written under origin
+	copied     time.Time // the time of the newest file that is a copy of t's
 	stance     stance
 	retired    bool
 	failure    error
@@ -80,14 +80,19 @@ func (f *follower[T]) newTail(b bookmark, key string) *tail[T] {
 
 func (t *tail[T]) partition() connector.Partition[T] {
 	var err error
-	next, stop := iter.Pull(func(yield func(connector.Block[T]) bool) {
+	blocks := func(yield func(connector.Block[T]) bool) {
 		t.yield = yield
 		err = t.run()
-	})
+	}
+	var next func() (connector.Block[T], bool)
+	stop := func() {}
 	t.unsaved = false
 	return connector.Partition[T]{
-		Name: t.key, Label: t.name, Start: t.encode(), Waits: true, Close: stop,
+		Name: t.key, Label: t.name, Start: t.encode(), Waits: true, Close: func() { stop() },
 		Next: func(ctx context.Context, size int) (connector.Block[T], error) {
+			if next == nil { // not sooner, as one that is added while the run ends is never closed
+				next, stop = iter.Pull(blocks)
+			}
 			t.ctx, t.size = ctx, size
 			if block, ok := next(); ok || err != nil {
 				return block, err
@@ -272,7 +277,7 @@ func (t *tail[T]) idle() error {
 	}
 	if drained {
 		t.account(true)
-		if len(bytes.TrimSpace(t.cutter.buffer)) > 0 && t.unended.IsZero() {
+		if t.cutter.holdsRecord() && t.unended.IsZero() {
 			t.unended = time.Now()
 		}
 	}
