@@ -1,0 +1,75 @@
+package simulation
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/streamgen-dev/streamgen/gen"
+)
+
+var (
+	seeds = flag.String("seeds", "0-299", "the seed to simulate, or a range such as 0-9999")
+	tell  = flag.Bool("history", false, "with -v, print the history of seeds that pass too")
+)
+
+func TestLiveRuns(t *testing.T) {
+	from, to, _ := strings.Cut(*seeds, "-")
+	first, err := strconv.ParseUint(from, 10, 64)
+	require.NoError(t, err)
+	last, err := strconv.ParseUint(cmp.Or(to, from), 10, 64)
+	require.NoError(t, err)
+
+	// Each start of a run allocates buffers, while next to nothing stays alive.
+	defer debug.SetGCPercent(debug.SetGCPercent(1000))
+	for seed := first; seed <= last; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { simulate(t, seed) })
+	}
+}
+
+func simulate(t *testing.T, seed uint64) {
+	story := &history{}
+	// The fake clock stands still while a goroutine spins or waits for a mutex.
+	watchdog := time.AfterFunc(2*time.Minute, func() {
+		debug.SetTraceback("all")
+		panic(fmt.Sprintf("seed %d hangs after:\n%s", seed, story))
+	})
+	defer watchdog.Stop()
+	defer func() {
+		if leak := recover(); leak != nil {
+			t.Errorf("goroutines outlive their run: %v\n%s", leak, blockedGoroutines())
+		}
+		if t.Failed() || *tell {
+			t.Logf("the history of -seeds %d:\n%s", seed, story)
+		}
+	}()
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t, seed, story)
+		defer w.shutDown()
+		w.play()
+	})
+}
+
+// blockedGoroutines returns the stacks of those that any seed so far has left behind.
+func blockedGoroutines() string {
+	dump := make([]byte, 1<<20)
+	stacks := strings.Split(string(dump[:runtime.Stack(dump, true)]), "\n\n")
+	return strings.Join(slices.DeleteFunc(stacks, func(stack string) bool { return !strings.Contains(stack, "synctest bubble") }), "\n\n")
+}
+
+func TestPipelinesAreFresh(t *testing.T) {
+	for _, schema := range []string{"count/pipeline.yaml", "windows/pipeline.yaml"} {
+		_, err := gen.Generate(schema, gen.Options{Check: true, LeaveModule: true})
+		require.NoError(t, err, "run go generate ./runtime/internal/simulation/...")
+	}
+}
