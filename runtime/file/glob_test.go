@@ -74,7 +74,7 @@ func TestGlobReadsEachFolderOnceAndReportsThoseItCannot(t *testing.T) {
 	inTree(t, "a/x", "locked/x")
 	d := lockedFolder{disk.OS, map[string]int{}}
 	names, err := glob(d, "**/**/x*")
-	assert.ErrorIs(t, err, fs.ErrPermission)
+	require.ErrorIs(t, err, fs.ErrPermission)
 	assert.Equal(t, []string{filepath.Join("a", "x")}, names)
 	assert.Equal(t, map[string]int{".": 1, "a": 1, "locked": 1}, d.reads)
 }
@@ -94,7 +94,7 @@ func TestFoldersAndMarkersThatAGlobMatches(t *testing.T) {
 	} {
 		matches, err := findFiles(disk.OS, []string{pattern})
 		if err != nil {
-			assert.ErrorContains(t, err, want)
+			require.ErrorContains(t, err, want)
 			continue
 		}
 		var got []string

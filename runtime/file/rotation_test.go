@@ -223,7 +223,7 @@ func TestFollowRefusesToLoseLines(t *testing.T) {
 		r := following(t, lines.Options{}, "app.log")
 		stallWithUnreadLines(r)
 		r.remove("app.log")
-		assert.ErrorContains(t, r.tryStart(), advice)
+		require.ErrorContains(t, r.tryStart(), advice)
 		r.write("app.log.1", numbered("a"))
 		r.write("app.log", "b\n")
 		r.start()
