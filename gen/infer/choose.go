@@ -97,6 +97,9 @@ func (c *column) choose(mark int) field {
 		f.Type.Scalar, f.Format = schema.Date, compactDate
 	case c.isNumber():
 		c.chooseListOrNumber(&f, mark)
+		if c.serialDays {
+			f.note("these may be a spreadsheet's counts of days; if so, format the column as dates there and save it again")
+		}
 	case len(c.layouts) > 0:
 		c.chooseTime(&f)
 	case c.misfit != "":

@@ -29,6 +29,9 @@ var (
 	dateName  = regexp.MustCompile(`(^|_)(date|day|dt|dob)$|日期`)
 )
 
+// serialDay matches how spreadsheets count the days from 1982 to 2036.
+var serialDay = regexp.MustCompile(`^[34]\d{4}([.,]\d+)?$`)
+
 // A column gathers what all of one column's values have in common.
 type column struct {
 	name  string
@@ -65,6 +68,7 @@ type column struct {
 	code       bool // some number has a leading zero or plus, which reading it as one would lose
 	digits     int  // the most significant digits in a number
 	scientific bool
+	serialDays bool                         // it is named as a time, and every number could be a spreadsheet's date
 	dotted     bool                         // some number has a dot
 	sums       map[int]*[len(marks)]float64 // by the index of the file
 	commas     commas
@@ -97,6 +101,7 @@ func newColumn(name string, zone *time.Location) *column {
 	if dateName.MatchString(words) {
 		c.layouts = append(c.layouts, compactDate)
 	}
+	c.serialDays = timeName.MatchString(words) || dateName.MatchString(words)
 	return c
 }
 
@@ -147,6 +152,7 @@ func (c *column) add(text string, line int) {
 	if c.isNumber() {
 		c.addSpelling(text)
 		c.commas.add(text)
+		c.serialDays = c.serialDays && serialDay.MatchString(text)
 	}
 	if len(c.layouts) > 0 {
 		c.layouts = slices.DeleteFunc(c.layouts, func(layout string) bool { return !c.fitsTime(text, layout) })

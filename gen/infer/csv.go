@@ -39,9 +39,12 @@ func (r *reading) profileCSV(ctx context.Context, largest dataFile, s sample) ([
 
 // setMargins says what to skip around the rows. Each line that is dropped may be data, so it is shown.
 func (r *reading) setMargins(t *table) {
-	// With comments out of the way, one file may have more of them than another.
+	// Comments need no skip_rows, and the next file may have fewer of them.
 	if t.first.titled || t.positional && t.first.header != nil {
 		r.source.SkipRows = t.skipRows(t.first)
+	}
+	if t.first.titled && t.first.header == nil {
+		r.why["skip_rows"] = "taken for titles, as they have fewer cells than the rows"
 	}
 	if units := t.units; units.unitCount > 0 && !t.positional {
 		r.source.SkipAfterHeader = units.unitCount
@@ -65,6 +68,12 @@ func excerpt(rows []row) string {
 }
 
 func (r *reading) noteHeader(t *table) {
+	switch onlyWords := t.first.hasRows && t.typedColumns() == 0 && !slices.Contains(t.first.typed, true); {
+	case onlyWords && t.first.header == nil:
+		r.why["header"] = "the first row is taken for data, as it is like the others"
+	case onlyWords && len(t.shapes) == 1:
+		r.sourceNotes = append(r.sourceNotes, "The first row is taken for the header, though it is text like the rest. If it is data, set header: false")
+	}
 	if twice := repeatedName(t.first.header); twice != "" {
 		r.notes = append(r.notes, fmt.Sprintf("The header has %q twice, so columns are read by position.", twice))
 	}

@@ -150,6 +150,16 @@ func TestNullsAmongText(t *testing.T) {
 	})
 }
 
+func TestOtherDoubts(t *testing.T) {
+	checkKinds(t, infer.Options{}, []kind{
+		{"Ann,Oslo\nBo,Lima\n", "ann string<Ann; oslo string<Oslo", "set header: false"},
+		{"Ann,UK\nBo,UK\n", "col_1 string; col_2 string; no header; delimiter ,", "taken for data"},
+		{"Report\n1,2\n3,4\n", "col_1 int64; col_2 int64; no header; delimiter ,; skip 1", "taken for titles"},
+		{"day\n45366\n45367\n", "day int64", "counts of days"},
+		{"day\n1\n45367\n", "day int64", ""},
+	})
+}
+
 func TestFormulasKeepLeadingZeros(t *testing.T) {
 	checkKinds(t, infer.Options{}, []kind{{"zip4,n\n=\"0123\",=\"5\"\n", "zip4 string; n int64", `keeps the ="…"`}})
 }
