@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -181,7 +182,7 @@ func (c *column) addText(text string, wasTyped bool) {
 	}
 	c.longest = max(c.longest, len(text))
 	c.lowerCase = c.lowerCase || strings.ContainsFunc(text, unicode.IsLower)
-	if c.subtotal == "" && len(text) <= len("grand totals:") && totalsText.MatchString(text) {
+	if c.subtotal == "" && isTotals(text) {
 		c.subtotal = cell.Quote(text)
 	}
 }
@@ -201,8 +202,7 @@ func (fit *numberFit) add(syntax cell.Syntax, text string) float64 {
 		if fit.decimal = err == nil; fit.decimal {
 			fit.fractional = fit.fractional || d.Scale() > 1 || !d.IsInt()
 			fit.leastScale, fit.mostScale = min(fit.leastScale, d.Scale()), max(fit.mostScale, d.Scale())
-			v, _ := d.Float64() // a sum need not be exact
-			return v
+			return float64(d.Sign()) * float64(d.Coef()) / math.Pow10(d.Scale()) // a sum need not be exact
 		}
 	}
 	v, err := syntax.Float64(text)

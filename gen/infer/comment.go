@@ -9,30 +9,41 @@ import (
 // starts the header, as in VCF, or a value.
 var commentPrefixes = []string{"#", "##", "# ", "//", "-- ", "%"}
 
-func commentPrefix(line string) string {
-	for _, prefix := range commentPrefixes {
-		if strings.HasPrefix(line, prefix) {
-			return prefix
-		}
-	}
-	return ""
+// comments is what samples show of each prefix.
+type comments struct {
+	seen   map[string]bool
+	needed map[string]bool // it starts a header or a row
 }
 
-// findComment returns the prefix of the comments in a sample: one that starts no header or row.
-func findComment(s sample, d dialect) string {
+func (c comments) add(s sample) {
+	d := dialect{escape: s.null && !s.other}
 	for _, prefix := range commentPrefixes {
-		if !startsALine(s.head, prefix) && !startsALine(s.tail, prefix) {
+		if c.needed[prefix] || !startsALine(s.head, prefix) && !startsALine(s.tail, prefix) {
 			continue
 		}
-		with := d
-		with.comment = prefix
-		table := shapeOf(s, with, nil)
-		if table.firstLine == 0 {
-			continue
+		table := shapeOf(s, dialect{comment: prefix, escape: d.escape}, nil)
+		for _, r := range slices.Concat(split(s.head, d, table.delimiter, sampleRows), s.lastRows(d, table.delimiter)) {
+			if strings.HasPrefix(r.Text, prefix) {
+				c.seen[prefix] = true
+				c.needed[prefix] = c.needed[prefix] || table.firstLine == 0 || table.needs(r, prefix)
+			}
 		}
-		marked := slices.DeleteFunc(slices.Concat(split(s.head, d, table.delimiter, sampleRows), s.lastRows(d, table.delimiter)),
-			func(r row) bool { return !strings.HasPrefix(r.Text, prefix) })
-		if len(marked) > 0 && !slices.ContainsFunc(marked, func(r row) bool { return table.needs(r, prefix) }) {
+	}
+}
+
+// prefix returns that of the comments in the samples, if they have any.
+func (c comments) prefix() string {
+	return c.firstPrefix(func(prefix string) bool { return c.seen[prefix] })
+}
+
+// prefixOf returns that of a line which may be a comment.
+func (c comments) prefixOf(line string) string {
+	return c.firstPrefix(func(prefix string) bool { return strings.HasPrefix(line, prefix) })
+}
+
+func (c comments) firstPrefix(fits func(prefix string) bool) string {
+	for _, prefix := range commentPrefixes {
+		if fits(prefix) && !c.needed[prefix] {
 			return prefix
 		}
 	}

@@ -31,18 +31,45 @@ type attempt struct {
 	table   *table
 }
 
-// findDialect reads the files in the dialect that a sample suggests. For a bad record it tries the keys
-// that might cure it, and takes the fewest with which every row is good. If none do, the error is
+// A survey is what the samples of all the files show of their dialect.
+type survey struct {
+	backslashes
+	comments comments
+}
+
+func (r *reading) takeSurvey(ctx context.Context, largest dataFile, ofLargest sample) (survey, error) {
+	all := survey{comments: comments{seen: map[string]bool{}, needed: map[string]bool{}}}
+	for _, f := range r.files {
+		s := ofLargest
+		if f != largest {
+			var err error
+			if s, err = r.takeSample(ctx, f); err != nil {
+				return all, err
+			}
+		}
+		if !s.isBlank() && isJSON(f, s) {
+			return all, mismatch(largest, "is CSV", f, "is JSON")
+		}
+		all.backslashes = backslashes{all.null || s.null, all.escapes || s.escapes, all.other || s.other}
+		all.comments.add(s)
+	}
+	return all, nil
+}
+
+// findDialect reads the files in the dialect that their samples suggest. For a bad record it tries the
+// keys that might cure it, and takes the fewest with which every row is good. If none do, the error is
 // the bad record that some reading got furthest to.
 func (r *reading) findDialect(ctx context.Context, largest dataFile, s sample) (*table, error) {
-	first := dialect{escape: s.null && !s.other}
-	first.comment = findComment(s, first)
+	all, err := r.takeSurvey(ctx, largest, s)
+	if err != nil {
+		return nil, err
+	}
+	first := dialect{comment: all.comments.prefix(), escape: all.null && !all.other}
 	tried := map[dialect]bool{first: true}
 	var furthest *badRecord
 	for round := []attempt{{dialect: first}}; len(round) > 0; {
 		var good, next []attempt
 		for _, a := range round {
-			var err error
 			a.table, err = r.readTable(ctx, a.dialect, largest, s)
 			bad, isBad := errors.AsType[*badRecord](err)
 			switch {
@@ -52,7 +79,7 @@ func (r *reading) findDialect(ctx context.Context, largest dataFile, s sample) (
 				if furthest == nil || bad.after(furthest) && !a.noQuote {
 					furthest = bad
 				}
-				for _, cure := range a.cures(bad) {
+				for _, cure := range a.cures(bad, all) {
 					if !tried[cure.dialect] {
 						tried[cure.dialect] = true
 						next = append(next, cure)
@@ -63,7 +90,9 @@ func (r *reading) findDialect(ctx context.Context, largest dataFile, s sample) (
 			}
 		}
 		if len(good) > 0 {
-			return r.chooseAttempt(good), nil
+			t := r.chooseAttempt(good)
+			r.noteEscapes(t.escape, all.backslashes)
+			return t, nil
 		}
 		round = next
 	}
@@ -71,16 +100,16 @@ func (r *reading) findDialect(ctx context.Context, largest dataFile, s sample) (
 }
 
 // cures returns the attempts, each with one more key, that may get past bad. The likelier come first.
-func (a attempt) cures(bad *badRecord) (cures []attempt) {
+func (a attempt) cures(bad *badRecord, all survey) (cures []attempt) {
 	with := func(change func(*attempt)) {
 		cure := attempt{dialect: a.dialect, quoteAt: a.quoteAt}
 		change(&cure)
 		cures = append(cures, cure)
 	}
-	if prefix := commentPrefix(bad.text); prefix != "" && a.comment == "" {
+	if prefix := all.comments.prefixOf(bad.text); prefix != "" && a.comment == "" {
 		with(func(c *attempt) { c.comment = prefix })
 	}
-	if a.table.escapes || a.table.null {
+	if all.escapes || all.null {
 		with(func(c *attempt) { c.escape = !c.escape })
 	}
 	if strings.Contains(bad.text, `"`) && a.quoteAt == nil {
@@ -107,15 +136,18 @@ func (r *reading) chooseAttempt(good []attempt) *table {
 			r.why["multiline"] = "a quote on " + at + " is left open; if each line is a row, set quote: none instead"
 		}
 	}
-	switch t := chosen.table; {
-	case t.escape && !t.escapes:
+	return chosen.table
+}
+
+func (r *reading) noteEscapes(escape bool, b backslashes) {
+	switch {
+	case escape && !b.escapes:
 		r.why["escape"] = `\N is null, as MySQL and PostgreSQL write it; if other backslashes may be text, list it in null_values instead`
-	case t.escape:
+	case escape:
 		r.why["escape"] = `backslashes are taken for escapes, as MySQL, PostgreSQL and Spark write them`
-	case t.escapes && !t.other:
+	case b.escapes && !b.other:
 		r.sourceNotes = append(r.sourceNotes, `Backslashes are read as text. If they are escapes, such as \t or \\, set escape: '\'`)
 	}
-	return chosen.table
 }
 
 // linesAreRows reports whether the lines of a quoted cell make better sense as rows. They do if they

@@ -79,7 +79,7 @@ func (r *reading) profileJSON(ctx context.Context, largest dataFile, _ sample) (
 }
 
 // jsonComment returns the prefix of a line that is a comment.
-func jsonComment(line string) string { return commentPrefix(strings.TrimLeft(line, " \t\r\n,")) }
+func jsonComment(line string) string { return comments{}.prefixOf(strings.TrimLeft(line, " \t\r\n,")) }
 
 func (r *reading) readObjects(ctx context.Context) (*key, error) {
 	root := &key{column: newColumn("", r.zone), byName: map[string]*key{}}

@@ -219,7 +219,10 @@ func TestSeveralFiles(t *testing.T) {
 		{"id,v\n(s),(m)\n1,2\nTotal,2\n", "id,v\n", "id int64; v int64; units 1; footer 1", ""},
 		{"1,Ann\n2,Bo\n", "3,\n", "col_1 int64; col_2 string?; no header; delimiter ,", ""},
 		{"id,v\n1,a long name\n", "id,v\n2,\"b\\\"\"\n", "id int64; v string; escape", ""},
-		{"id,v\n1,a long name\n", "id,v\n2,\\N\n", `id int64; v string?; nulls [\N]`, ""},
+		{"id,v\n1,a long name\n", "id,v\n2,\\N\n", "id int64; v string?; escape", ""},
+		{"id,v\n1,a long name\n", "id,v\n2,b\n# end\n", "id int64; v string; comment #", ""},
+		{"# colors\nv,n\nred,1\n", "v,n\n#f00,2\nx,3\n", "v string; n int64; comment # ", ""},
+		{"firm,n\nBP,20\nTotal,7.5\n", "firm,n\n", "firm string; n decimal; footer 0", ""},
 		{`[{"id":1}]`, `{"id":2,"v":true}`, "id int64; v bool?; jsonl", ""},
 	} {
 		inFolder(t, map[string]string{"a.txt": c.a, "b.txt": c.b})

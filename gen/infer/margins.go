@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/streamgen-dev/streamgen/runtime/cell"
 )
@@ -93,14 +94,14 @@ func (s *shape) mayBeFooter(r row) bool {
 	if r.Lines > 1 || strings.Count(r.Text, `"`)%2 == 1 {
 		return false
 	}
-	return !s.fits(r) || totalsText.MatchString(label(r.Cells)) || s.typed[0] && isWords(r.Cells[0]) || filled(r.Cells) == 1 && s.width > 1
+	return !s.fits(r) || isTotals(label(r.Cells)) || s.typed[0] && isWords(r.Cells[0]) || filled(r.Cells) == 1 && s.width > 1
 }
 
 // startsFooter tells a footer from a last row that is cut short or broken, which must not be dropped.
 func (s *shape) startsFooter(r row, apart bool) bool {
 	first := r.Cells[0]
 	switch {
-	case totalsText.MatchString(label(r.Cells)):
+	case isTotals(label(r.Cells)):
 		return true
 	case s.typed[0] && isWords(first):
 		return apart || 2*filled(r.Cells) <= s.width || summaryText.MatchString(first) || noteText.MatchString(first)
@@ -108,6 +109,13 @@ func (s *shape) startsFooter(r row, apart bool) bool {
 		return false
 	}
 	return noteText.MatchString(first) || apart && (!s.fits(r) || strings.Contains(first, " "))
+}
+
+// isTotals reports whether text labels a row of totals. It is asked of every cell of text, so most
+// must be spared the regular expression.
+func isTotals(text string) bool {
+	return text != "" && len(text) <= len("grand totals:") &&
+		(text[0] >= utf8.RuneSelf || strings.IndexByte("gGsStT", text[0]) >= 0) && totalsText.MatchString(text)
 }
 
 // label returns the first cell that is not empty.

@@ -229,7 +229,7 @@ func typedColumns(rows []row, width int) []bool {
 		for i := 0; i < width && len(r.Cells) >= width; i++ {
 			if isValue(r.Cells[i]) {
 				lead[i]++
-			} else if says(r.Cells[i]) && !totalsText.MatchString(r.Cells[i]) && !noteText.MatchString(r.Cells[i]) {
+			} else if says(r.Cells[i]) && !isTotals(r.Cells[i]) && !noteText.MatchString(r.Cells[i]) {
 				lead[i]--
 			}
 		}

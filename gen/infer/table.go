@@ -14,7 +14,6 @@ import (
 // A table is what the CSV files hold, read in one dialect.
 type table struct {
 	dialect
-	backslashes
 	shapes []*shape // of the files that have any rows
 	first  *shape   // of the largest
 	units  *shape   // of the file with the most rows of units
@@ -27,28 +26,29 @@ type table struct {
 	unnamed      []int // the places of columns that are not read, from 1
 }
 
-// readTable returns a table even with an error, for what it shows of backslashes.
 func (r *reading) readTable(ctx context.Context, d dialect, largest dataFile, s sample) (*table, error) {
-	t := &table{dialect: d, backslashes: s.backslashes, first: shapeOf(s, d, nil), byName: map[string]*column{}}
+	t := &table{dialect: d, first: shapeOf(s, d, nil), byName: map[string]*column{}}
 	t.first.file, t.units, t.footer = largest, t.first, t.first
 	if err := r.findShapes(ctx, t); err != nil {
-		return t, err
+		return nil, err
 	}
 	t.positional = t.first.header == nil || repeatedName(t.first.header) != ""
 	for _, s := range t.shapes {
 		if err := t.checkShape(s); err != nil {
-			return t, err
+			return nil, err
 		}
 	}
 	for _, s := range t.shapes {
 		if err := r.readRows(ctx, t, s); err != nil {
-			return t, err
+			return nil, err
 		}
 	}
 	if t.footer.ending.footer == 1 && !slices.ContainsFunc(t.shapes, (*shape).footerIsNoRow) {
 		t.totalsAsData = true
 		for _, s := range t.shapes {
-			addRow(s.columns, s.ending.last().Cells, 0)
+			if s.hasRows {
+				addRow(s.columns, s.ending.last().Cells, s.ending.last().Line)
+			}
 		}
 	}
 	return t, nil
@@ -62,10 +62,6 @@ func (r *reading) findShapes(ctx context.Context, t *table) error {
 			if err != nil {
 				return err
 			}
-			if !sample.isBlank() && isJSON(f, sample) {
-				return mismatch(t.first.file, "is CSV", f, "is JSON")
-			}
-			t.null, t.escapes, t.other = t.null || sample.null, t.escapes || sample.escapes, t.other || sample.other
 			s = shapeOf(sample, t.dialect, t.first)
 			s.file = f
 			s.detach()
@@ -211,11 +207,11 @@ func addRow(columns []*column, cells []string, line int) {
 // footerIsNoRow reports whether the last line of a file is surely not data. A whole row that starts
 // with "Total" may be, unless it fits the columns badly or adds one of them up.
 func (s *shape) footerIsNoRow() bool {
-	if len(s.ending.rows) == 0 {
-		return true
+	if !s.hasRows {
+		return false
 	}
 	last := s.ending.last()
-	if !s.fits(last) || s.typed[0] || last.apart || !totalsText.MatchString(last.Cells[0]) {
+	if !s.fits(last) || s.typed[0] || last.apart || !isTotals(last.Cells[0]) {
 		return true
 	}
 	for i, c := range s.columns {
