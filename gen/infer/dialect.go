@@ -73,7 +73,7 @@ func (r *reading) findDialect(ctx context.Context, largest dataFile, s sample) (
 			a.table, err = r.readTable(ctx, a.dialect, largest, s)
 			bad, isBad := errors.AsType[*badRecord](err)
 			switch {
-			case err == nil && !(a.noQuote && a.table.quotesCells()):
+			case err == nil && (!a.noQuote || !a.table.quotesCells()):
 				good = append(good, a)
 			case isBad:
 				if furthest == nil || bad.after(furthest) && !a.noQuote {

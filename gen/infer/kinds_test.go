@@ -21,9 +21,7 @@ func checkKinds(t *testing.T, options infer.Options, kinds []kind) {
 	for _, k := range kinds {
 		result, err := infer.Files(t.Context(), []string{save(t, "in.txt", k.content)}, options)
 		short := k.content[:min(len(k.content), 200)]
-		if !assert.NoError(t, err, "%q", short) {
-			continue
-		}
+		require.NoError(t, err, "%q", short)
 		assert.Equal(t, k.want, describe(parse(t, result)), "%q", short)
 		if k.comment == "" {
 			assert.NotContains(t, result.YAML(), " # ", "%q", short)
