@@ -138,7 +138,6 @@ func (b *typedBlock[T]) judge(e *epoch, t time.Time, span format.Span) position 
 	if floor := max(p.mark.floor(&s.timeRules), e.from); at < floor {
 		s.late.Add(1)
 		c.lastLateAt = max(c.lastLateAt, floor)
-		c.overtook = c.overtook || floor > p.mark.floor(&s.timeRules)
 		return position{time: floor, place: b.place(e, span), own: at}
 	}
 	if s.maxAhead == Never {

@@ -25,7 +25,6 @@ type clock struct {
 	idleSince  instant // the wall clock when every partition had gone idle, or 0
 	idleFrom   instant // event time then
 	lastLateAt instant // the last instant at which a late record was passed on
-	overtook   bool    // this epoch has records of a partition that time has gone on without
 
 	horizon position
 	now     instant
@@ -110,11 +109,6 @@ func (c *clock) advance(e *epoch) {
 	if horizon := c.reach(e); c.horizon.before(horizon) {
 		c.horizon = horizon
 	}
-	// Such a partition holds time where it is, so its records would pile up if they waited for their place.
-	if c.overtook && c.roles[catchingUp] == 0 {
-		c.horizon.place = afterRecords
-	}
-	c.overtook = false
 	if c.horizon.time == never {
 		c.admitEarly(e, never)
 	} else {
@@ -184,7 +178,7 @@ func (c *clock) reach(e *epoch) position {
 	switch {
 	case c.roles[catchingUp] > 0:
 		return position{}
-	case holder != nil && holder.feed.live && reached.time < c.now:
+	case holder != nil && holder.waits && reached.time < c.now:
 		// Time has gone on without it, and it may stay behind for long. Late records need not wait for its own.
 		reached = position{time: c.now, place: afterRecords}
 	case holder != nil:

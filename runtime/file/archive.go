@@ -1,7 +1,6 @@
 package file
 
 import (
-	"bufio"
 	"bytes"
 	"compress/bzip2"
 	"errors"
@@ -11,8 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/ulikunitz/xz"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
 )
@@ -47,10 +44,7 @@ func unpackerFor(head []byte) unpacker {
 	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
 		return func(r io.Reader) (io.ReadCloser, error) { return compression.NewReader(".zst", r) }
 	case bytes.HasPrefix(head, []byte("\xfd7zXZ\x00")):
-		return func(r io.Reader) (io.ReadCloser, error) {
-			text, err := xz.NewReader(bufio.NewReader(r))
-			return io.NopCloser(text), err
-		}
+		return compression.NewXZReader
 	case bzip2Magic.Match(head):
 		return func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil }
 	}

@@ -14,6 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/ulikunitz/xz"
 
+	_ "github.com/streamgen-dev/streamgen/runtime/file/xz"
+
 	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
 	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 	"github.com/streamgen-dev/streamgen/runtime/lines"

@@ -64,6 +64,7 @@ func (e *emitter) sourceFiles(n *schema.Node) jen.Code {
 	fields = append(fields, field("Formats", jen.Index().Qual(formatPackage, "Input").Index(recordType(record)).Values(formats...)))
 	if src.Follow {
 		fields = append(fields, field("Follow", jen.True()))
+		e.file(pipelineFile).Anon(filePackage + "/xz")
 	}
 	if src.Reload > 0 {
 		fields = append(fields, field("Reload", duration(src.Reload)))

@@ -6,6 +6,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/csv"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/file"
+	_ "github.com/streamgen-dev/streamgen/runtime/file/xz"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 )
 
