@@ -45,7 +45,8 @@ type journal struct {
 
 	turn  chan struct{} // holds a token while a batch is committed, and guards the rest
 	log   *checkpoint.Journal
-	begun bool // log has its header
+	begun bool  // log has its header
+	spare batch // the one being committed, whose memory then serves again
 	err   error
 	busy  activity
 
@@ -60,6 +61,13 @@ type batch struct {
 	unfinished []int
 	size       int
 	urgent     bool // it has more than the passing of time
+}
+
+func (b *batch) empty() {
+	b.entries, b.size, b.urgent = b.entries[:0], 0, false
+	for i := range b.output {
+		b.output[i] = b.output[i][:0]
+	}
 }
 
 // An entry is an epoch's part in the journal.
@@ -91,7 +99,7 @@ func newJournal(r *run) (*journal, error) {
 	if !r.live || len(j.sinks) == 0 && !slices.ContainsFunc(r.feeder.feeds, func(f *feed) bool { return f.fleeting }) {
 		return nil, nil
 	}
-	j.batch.output = make([][]byte, len(j.sinks))
+	j.batch.output, j.spare.output = make([][]byte, len(j.sinks)), make([][]byte, len(j.sinks))
 	types := checkpoint.Snapshot{Pipeline: r.name}
 	for _, s := range r.graph.sources {
 		types.Sections = append(types.Sections, checkpoint.Section{Owner: s.common().node.UID, Name: journalled, Type: runLayout(s.recordType())})
@@ -237,13 +245,14 @@ func (j *journal) commitInTurn() error {
 		return j.err
 	}
 	j.mu.Lock()
-	b := j.batch
-	j.batch = batch{output: make([][]byte, len(j.sinks)), unfinished: b.unfinished}
+	j.batch, j.spare = j.spare, j.batch
+	b := &j.spare
+	j.batch.unfinished = b.unfinished
 	j.mu.Unlock()
 	if !b.urgent && b.size == 0 {
 		return nil
 	}
-	if j.err = j.publish(&b); j.err != nil {
+	if j.err = j.publish(b); j.err != nil {
 		j.run.abort(j.err)
 	}
 	return j.err
@@ -260,8 +269,7 @@ func (j *journal) publish(b *batch) (err error) {
 		if err := j.append(b, marks); err != nil {
 			return err
 		}
-		b.entries = nil
-		clear(b.output)
+		b.empty()
 		if done, err = j.publishStaged(); err != nil {
 			return err
 		}

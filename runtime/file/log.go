@@ -178,7 +178,7 @@ func (l *logFile) Publish() (done bool, err error) {
 		return false, failed(l.name, err)
 	}
 	err = l.write(l.staged)
-	l.staged = nil
+	l.staged = l.staged[:0]
 	return err == nil, failed(l.name, err)
 }
 
