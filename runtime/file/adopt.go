@@ -117,9 +117,13 @@ func (s *scan[T]) adopt(origin string, members []relative) bool {
 	// The newest come first here, as the older ones may be copies of them.
 	var fresh []*tail[T]
 	sure := true
-	for _, r := range slices.Backward(members) {
+	for i, r := range slices.Backward(members) {
+		others := slices.Concat(s.lineages[origin], fresh)
+		if i > 0 { // a tail is read before those that are added, so a bare one may take only the oldest file
+			others = slices.DeleteFunc(others, func(t *tail[T]) bool { return t.bare() && t.gone() })
+		}
 		var t *tail[T]
-		if t, sure = s.admit(origin, r, slices.Concat(s.lineages[origin], fresh)); !sure {
+		if t, sure = s.admit(origin, r, others); !sure {
 			break
 		} else if t != nil {
 			t.settled = settled

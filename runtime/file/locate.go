@@ -236,7 +236,8 @@ func (t *tail[T]) mayBeAt(e entry) bool {
 	if t.isFile(e.info) && (t.file != nil || e.info.ModTime().Equal(t.modified)) {
 		return true
 	}
-	return !t.superseded && kinshipOf(e.name, t.origin) < probablyRotated
+	k := kinshipOf(e.name, t.origin)
+	return !t.superseded && (e.name == t.origin || k != unrelated && k < probablyRotated)
 }
 
 // postponeSearch leaves t astray, and keeps what may be its file from counting as new.

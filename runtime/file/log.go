@@ -61,10 +61,16 @@ func (l *logFile) create(mode fs.FileMode) error {
 		return err
 	}
 	header := l.packed(l.header)
+	if l.length <= int64(len(header)) && !bytes.HasPrefix(header, l.tail) {
+		if err := l.truncate(0); err != nil {
+			return err
+		}
+	}
 	return l.append(header[min(l.length, int64(len(header))):])
 }
 
-// isBlank reports whether the file under the path has no more than a header.
+// isBlank reports whether the file under the path has no more than a header. A power cut can leave
+// zeros in place of its end.
 func (l *logFile) isBlank(info fs.FileInfo) bool {
 	header := l.packed(l.header)
 	if info.Size() == 0 || info.Size() > int64(len(header)) {
@@ -76,7 +82,7 @@ func (l *logFile) isBlank(info fs.FileInfo) bool {
 	}
 	defer f.Close()
 	text, err := io.ReadAll(f)
-	return err == nil && bytes.HasPrefix(header, text)
+	return err == nil && bytes.HasPrefix(header, bytes.TrimRight(text, "\x00"))
 }
 
 func (l *logFile) moveAside() error {

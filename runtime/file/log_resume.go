@@ -71,7 +71,7 @@ func (l *logFile) attachMarked(m *mark) (same bool, err error) {
 		return true, nil
 	case !m.journalled:
 		return false, nil // the run that wrote format 1 began this file after its last checkpoint
-	case l.stagedAlone(l.path, m) > 0:
+	case l.isBlank(info), l.stagedAlone(l.path, m) > 0:
 		return false, nil
 	}
 	return false, refuseOutput(l.name, l.UID, "has been changed since the checkpoint was taken")

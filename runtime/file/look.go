@@ -87,6 +87,7 @@ func (t *tail[T]) refresh() error {
 		t.info = info // it may have lost its last link
 		return nil
 	}
+	held := t.file != nil
 	c, err := t.openFile()
 	if err != nil {
 		return err
@@ -99,6 +100,9 @@ func (t *tail[T]) refresh() error {
 		return err
 	}
 	switch {
+	case seen.size > t.seen.size && t.bare() && !held:
+		t.closeFile()
+		return errMoved // it may be another file, with the same header and inode
 	case seen.size > t.seen.size && t.bare() && t.atHome():
 		return errMoved // it may have been copied and truncated in between
 	case seen.size > t.seen.size:

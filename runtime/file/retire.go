@@ -61,7 +61,7 @@ func (s *scan[T]) review(t *tail[T]) {
 		t.changed()
 	}
 	// Until the next file has its first line, the writer may not have left this one.
-	left := t.superseded || !t.wanted || !t.named && t.file != nil && unlinked(t.info)
+	left := t.superseded || !t.wanted || !t.named && t.file != nil && unlinked(t.info) && !s.folderAway(t)
 	if !t.final && (t.packed || left && time.Since(later(t.moved, t.grew)) > linger) {
 		t.final = true
 		t.changed()

@@ -179,6 +179,9 @@ func (w *world) checkCounts() {
 			if r == nil {
 				w.t.Fatalf("wrong count: key %d has %d rows, but no number %d", key, len(rows), nth)
 			}
+			if r.overlooked {
+				continue
+			}
 			if before := latest[r.log]; before != nil && before.id > r.id {
 				w.t.Fatalf("out of order: %v was counted before %v", before, r)
 			}

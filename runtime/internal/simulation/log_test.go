@@ -205,11 +205,13 @@ func (w *world) noteDestroyed() {
 	safe := make([]bool, len(w.rows))
 	for _, l := range w.logs {
 		for _, f := range append([]*logFile{l.current}, l.rotated...) {
-			if f == nil || f.suffix == unreadable || !l.seen && !l.remembered && !w.follows(f) {
+			if f == nil || f.suffix == unreadable {
 				continue
 			}
+			findable := l.seen || l.remembered || w.follows(f)
 			for _, r := range f.rows {
-				safe[r.id] = true
+				safe[r.id] = safe[r.id] || findable
+				r.overlooked = r.overlooked || !safe[r.id]
 			}
 		}
 	}
