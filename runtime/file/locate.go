@@ -21,7 +21,8 @@ func (s *scan[T]) locateAll() {
 	}
 	var sought []*tail[T]
 	for _, t := range slices.Backward(s.tails) {
-		if !t.vacant() && (t.astray || !t.named && (unjudged || t.restless() || t.unread())) {
+		if !t.vacant() && (t.astray || !t.named && (unjudged || t.restless() || t.unread() || t.begun() && !t.spent)) {
+			s.folderAway(t) // so that a folder which comes back after the search counts as away until the next
 			t.prepareSearch()
 			sought = append(sought, t)
 		}

@@ -10,7 +10,9 @@
 //   - each window holds only its own rows, and each row is in all of its windows;
 //   - a run that has input waiting moves or says why not, and never ends by itself.
 //
-// The one excuse for a lost row is that it was destroyed before the run had got to it.
+// The one excuse for a lost row is that it was destroyed before the run had got to it, or rotated
+// away before any run knew its path. A row that more text could give another meaning may wait, if
+// the run says so.
 //
 // go test plays a few hundred seeds. For others:
 //

@@ -208,10 +208,11 @@ func (w *world) noteDestroyed() {
 			if f == nil || f.suffix == unreadable {
 				continue
 			}
-			findable := l.seen || l.remembered || w.follows(f)
+			known := l.seen || l.remembered
+			findable := known || w.follows(f)
 			for _, r := range f.rows {
 				safe[r.id] = safe[r.id] || findable
-				r.overlooked = r.overlooked || !safe[r.id]
+				r.overlooked = r.overlooked || !known && f != l.current
 			}
 		}
 	}

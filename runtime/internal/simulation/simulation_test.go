@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	seeds = flag.String("seeds", "0-299", "the seed to simulate, or a range such as 0-9999")
+	seeds = flag.String("seeds", "0-499", "the seed to simulate, or a range such as 0-9999")
 	tell  = flag.Bool("history", false, "with -v, print the history of seeds that pass too")
 )
 
@@ -50,7 +50,7 @@ func simulate(t *testing.T, seed uint64) {
 			t.Errorf("goroutines outlive their run: %v\n%s", leak, blockedGoroutines())
 		}
 		if t.Failed() || *tell {
-			t.Logf("the history of -seeds %d:\n%s", seed, story)
+			t.Logf("the history of seed %d:\n%s\nto play it again: go test ./runtime/internal/simulation -seeds %[1]d -count 20", seed, story)
 		}
 	}()
 	synctest.Test(t, func(t *testing.T) {
