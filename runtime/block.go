@@ -59,7 +59,11 @@ func (b *typedBlock[T]) place(e *epoch, span format.Span) uint64 {
 	return e.arrival.partition.place | uint64(b.line(span))&lastLine
 }
 
-func (b *typedBlock[T]) reject(e *epoch, at instant, span format.Span, reason string) {
+func (b *typedBlock[T]) reject(e *epoch, at instant, bad format.BadRecord) {
+	span, reason := bad.Span, bad.Reason
+	if bad.Fatal {
+		e.fail(position{time: at, place: b.place(e, span)}, fmt.Errorf("%s:%d: %s", e.arrival.partition.label, b.line(span), reason))
+	}
 	raw := b.Text[span.Start:span.End]
 	if b.Raw != nil {
 		raw = b.Raw(span)
@@ -91,7 +95,7 @@ func (b *typedBlock[T]) stamp(e *epoch) {
 	floor, ceiling := max(mark.floor(rules), e.from), mark.ceiling(rules, wall)
 	for i, span := range space.rows.Spans {
 		for ; len(bad) > 0 && bad[0].Line < span.Line; bad = bad[1:] {
-			b.reject(e, floor, bad[0].Span, bad[0].Reason)
+			b.reject(e, floor, bad[0])
 		}
 		at, ok := instantOf(space.times[i])
 		if ok && floor <= at && at <= ceiling { // what observe would do, for nearly every record
@@ -107,7 +111,7 @@ func (b *typedBlock[T]) stamp(e *epoch) {
 		floor, ceiling = max(mark.floor(rules), e.from), mark.ceiling(rules, wall)
 	}
 	for _, record := range bad {
-		b.reject(e, floor, record.Span, record.Reason)
+		b.reject(e, floor, record)
 	}
 }
 
@@ -115,7 +119,7 @@ func (b *typedBlock[T]) stamp(e *epoch) {
 func (b *typedBlock[T]) judge(e *epoch, t time.Time, span format.Span) position {
 	s, p, c := b.source, e.arrival.partition, &e.run.clock
 	refuse := func(reason string) position {
-		b.reject(e, max(p.mark.floor(&s.timeRules), e.from), span, fmt.Sprintf("column %q: %s", s.Time.Column, reason))
+		b.reject(e, max(p.mark.floor(&s.timeRules), e.from), format.BadRecord{Span: span, Reason: fmt.Sprintf("column %q: %s", s.Time.Column, reason)})
 		rejects := s.spaces[e.worker].rejects.records
 		rejects[len(rejects)-1].forItsTime = true
 		return position{}
@@ -181,7 +185,7 @@ func (b *typedBlock[T]) admitUntimed(e *epoch, space *decodeSpace[T]) {
 	}
 	s.records.out.records.Add(int64(len(out.Steps)))
 	for _, record := range rows.Bad {
-		b.reject(e, e.from, record.Span, record.Reason)
+		b.reject(e, e.from, record)
 	}
 	s.rejects.emit(e, space.rejects)
 }
