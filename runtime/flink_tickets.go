@@ -4,6 +4,7 @@ package runtime
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"fmt"
 	"hash/crc32"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/file"
+	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
@@ -249,9 +251,17 @@ func checksum(text string) int64 {
 }
 
 // put writes where the block lies in its file or, if that is compressed or not UTF-8, its text.
+// For a record that the source has refused already, it writes the reject.
 func (b *typedBlock[T]) put(w *wire.Writer, p *partition) {
 	w.Int64(int64(p.place >> lineBits))
 	w.Int64(b.Line)
+	if w.Bool(b.Raw != nil); b.Raw != nil {
+		var rows format.Rows[T]
+		b.Decode("", &rows)
+		w.String(b.Raw(rows.Bad[0].Span))
+		w.String(rows.Bad[0].Reason)
+		return
+	}
 	end, err := file.Offset(b.Position)
 	verbatim := err == nil && b.source.Connector.(file.Source[T]).Verbatim(p.name)
 	if w.Bool(verbatim); !verbatim {
@@ -266,23 +276,38 @@ func (b *typedBlock[T]) put(w *wire.Writer, p *partition) {
 func (s *typedSource[T]) getBlock(e *epoch, r *wire.Reader, first map[*partition]block) (_ block, err error) {
 	p := e.run.feeder.partitions()[r.Int64()-1]
 	e.arrival.partition = p
-	b := connector.Block[T]{Line: r.Int64()}
-	if !r.Bool() {
+	if first[p] == nil {
+		clear(first) // untimed files come one after another
+		if first[p], err = s.firstTextBlock(e.run.ctx, p); err != nil {
+			return nil, err
+		}
+	}
+	sample := first[p].(*typedBlock[T])
+	b := connector.Block[T]{Line: r.Int64(), Decode: sample.Decode}
+	if refused := r.Bool(); refused {
+		b = file.RefusedBlock[T](b.Line, FlinkString(r), FlinkString(r))
+	} else if verbatim := r.Bool(); !verbatim {
 		b.Text = FlinkString(r)
 	} else if b.Text, err = readRange(p.name, r.Int64(), r.Int64(), r.Int64()); err != nil {
 		return nil, err
 	}
-	if first[p] == nil {
-		clear(first) // untimed files come one after another
-		s.blockSize.Store(1)
-		got := p.fetch(e.run.ctx)
-		if p.close(); got.block == nil {
+	b.Original = sample.Original
+	return &typedBlock[T]{s, b}, nil
+}
+
+// firstTextBlock returns the first block that has the file's own Decode. The last always has.
+func (s *typedSource[T]) firstTextBlock(ctx context.Context, p *partition) (block, error) {
+	defer p.close()
+	s.blockSize.Store(1)
+	for {
+		got := p.fetch(ctx)
+		if got.block == nil {
 			return nil, fmt.Errorf("%s: %w", p.name, got.err)
 		}
-		first[p] = got.block
+		if got.block.(*typedBlock[T]).Raw == nil {
+			return got.block, nil
+		}
 	}
-	b.Decode, b.Original = first[p].(*typedBlock[T]).Decode, first[p].(*typedBlock[T]).Original
-	return &typedBlock[T]{s, b}, nil
 }
 
 func readRange(name string, offset, size, sum int64) (string, error) {
