@@ -12,7 +12,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/streamgen-dev/streamgen/runtime/cell"
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 )
@@ -37,10 +36,12 @@ func (c Clocks[T]) Wrap(r connector.Reading[T]) connector.Reading[T] {
 		r.Saved[name], _ = splitPosition(position)
 	}
 	r.Add = func(inner connector.Partition[T]) {
-		_, times := splitPosition(saved[inner.Name])
+		_, clocks := splitPosition(saved[inner.Name])
 		p := &partition[T]{Clocks: c, inner: inner}
 		for _, f := range c.Fields {
-			p.previous = append(p.previous, clock{f.Column, times[f.Column]})
+			previous := clocks[f.Column]
+			previous.column = f.Column
+			p.previous = append(p.previous, previous)
 		}
 		outer := inner
 		outer.Start, outer.Next = joinPosition(inner.Start, p.previous), p.next
@@ -57,12 +58,6 @@ type partition[T any] struct {
 	inner    connector.Partition[T]
 	previous []clock // for each of Fields
 	rows     int     // of the last block
-}
-
-// A clock is the last time that a column showed, which is zero before its first.
-type clock struct {
-	column string
-	at     time.Time
 }
 
 func (p *partition[T]) saved(position []byte) {
@@ -109,26 +104,12 @@ func (p *partition[T]) settle(record *T) error {
 		if t == nil {
 			continue
 		}
-		at, ok := choose(*t, p.previous[i].at, p.MaxDelay)
-		if !ok {
-			return fmt.Errorf("column %q: %s occurs twice in %s, and both readings are before the %s of an earlier row, so order does not settle it; "+
-				"raise event_time.max_delay, or set repeated_hour to first or last",
-				f.Column, t.Format(time.DateTime), t.Location(), p.previous[i].at.Format(time.RFC3339Nano))
+		at, err := p.previous[i].choose(*t, p.MaxDelay)
+		if err != nil {
+			return fmt.Errorf("column %q: %s occurs twice in %s, and %w", f.Column, t.Format(time.DateTime), t.Location(), err)
 		}
-		*t, p.previous[i].at = at, at
+		*t = at
+		p.previous[i].show(at)
 	}
 	return nil
-}
-
-// choose returns the earliest reading of t that is not a step back from the row before.
-// A step of up to maxDelay is ordinary disorder, unless the other reading is at least as near.
-func choose(t, previous time.Time, maxDelay time.Duration) (_ time.Time, ok bool) {
-	first, last := cell.Readings(t)
-	if first.Equal(last) {
-		return first, true
-	}
-	if back := previous.Sub(first); back <= maxDelay && back < last.Sub(first)/2 {
-		return first, true
-	}
-	return last, previous.Sub(last) <= maxDelay
 }

@@ -20,24 +20,34 @@ func joinPosition(inner []byte, clocks []clock) []byte {
 	w := wire.Writer{Buf: bytes.Clone(inner)}
 	for _, c := range clocks {
 		w.String(c.column)
-		w.Int64(c.at.Unix())
-		w.Int64(int64(c.at.Nanosecond()))
+		putTick(&w, c.latest)
+		putTick(&w, c.before)
 	}
 	return append(binary.BigEndian.AppendUint32(w.Buf, uint32(len(inner))), mark...)
 }
 
-// splitPosition returns the connector's Position, and the last time of each column.
-func splitPosition(position []byte) (inner []byte, times map[string]time.Time) {
+// splitPosition returns the connector's Position, and the clock of each column.
+func splitPosition(position []byte) (inner []byte, clocks map[string]clock) {
 	body, marked := bytes.CutSuffix(position, []byte(mark))
 	if !marked {
 		return position, nil
 	}
 	end := len(body) - 4
 	size := binary.BigEndian.Uint32(body[end:])
-	times = map[string]time.Time{}
+	clocks = map[string]clock{}
 	for r := wire.NewReader(body[size:end]); r.More(); {
-		column, seconds, nanos := r.String(), r.Int64(), r.Int64()
-		times[column] = time.Unix(seconds, nanos).UTC()
+		c := clock{column: r.String(), latest: getTick(r), before: getTick(r)}
+		clocks[c.column] = c
 	}
-	return body[:size:size], times
+	return body[:size:size], clocks
+}
+
+func putTick(w *wire.Writer, t tick) {
+	w.Int64(t.at.Unix())
+	w.Int64(int64(t.at.Nanosecond()))
+	w.Int64(t.rows)
+}
+
+func getTick(r *wire.Reader) tick {
+	return tick{at: time.Unix(r.Int64(), r.Int64()).UTC(), rows: r.Int64()}
 }
