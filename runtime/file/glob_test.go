@@ -13,6 +13,7 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 )
 
@@ -82,9 +83,15 @@ func TestGlobReadsEachFolderOnceAndReportsThoseItCannot(t *testing.T) {
 func TestFoldersAndMarkersThatAGlobMatches(t *testing.T) {
 	inTree(t, "out/_SUCCESS", "out/day=1/part-0.csv", "mixed/a.csv", "mixed/b.csv/part-0.csv")
 	require.NoError(t, os.WriteFile("out/day=1/part-1.csv", nil, 0o666))
+	require.NoError(t, os.Mkdir("packed", 0o777))
+	for name, text := range map[string]string{"a.csv.gz": "", "b.csv.gz": "id", "c.csv.zst": ""} {
+		require.NoError(t, os.WriteFile("packed/"+name, compression.Append(name, nil, []byte(text)), 0o666))
+	}
+	require.NoError(t, os.WriteFile("packed/cut.csv.gz", compression.Append("a.gz", nil, []byte("id"))[:10], 0o666))
 	for pattern, want := range map[string]string{
 		"out/**":               "(_SUCCESS) part-0.csv (part-1.csv)",
 		"out/day=1/part-1.csv": "part-1.csv",
+		"packed/*":             "(a.csv.gz) b.csv.gz (c.csv.zst) cut.csv.gz",
 		"mixed/*":              "a.csv",
 		"mixed/**/*.csv":       "a.csv part-0.csv",
 		"out/*":                "day=1 is a folder",

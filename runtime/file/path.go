@@ -3,6 +3,7 @@ package file
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -67,8 +68,7 @@ func findMatches(d disk.FS, pattern string) (matches []match, err error) {
 		case err != nil:
 			return nil, err
 		case !info.IsDir():
-			empty := info.Mode().IsRegular() && info.Size() == 0
-			matches = append(matches, match{name, info, globbed && (empty || IsMarker(name))})
+			matches = append(matches, match{name, info, globbed && (IsMarker(name) || isEmpty(d, name, info))})
 		case globbed && (strings.Trim(filepath.Base(pattern), "*") == "" || holdsAny(name, names)):
 			folder = name // the pattern does not single it out, or has found its files
 		default:
@@ -82,6 +82,31 @@ func findMatches(d disk.FS, pattern string) (matches []match, err error) {
 		return nil, fmt.Errorf("no file matches %s", pattern)
 	}
 	return matches, nil
+}
+
+// maxEmptyArchive is room for an archive's framing, with the name of a file in it.
+const maxEmptyArchive = 512
+
+// isEmpty reports whether a file has no bytes, or is an archive of none. It leaves any error to the reader.
+func isEmpty(d disk.FS, name string, info fs.FileInfo) bool {
+	switch {
+	case !info.Mode().IsRegular(), info.Size() > maxEmptyArchive:
+		return false
+	case info.Size() == 0 || !compression.Is(name):
+		return info.Size() == 0
+	}
+	f, err := d.OpenFile(name, os.O_RDONLY, 0)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	text, err := compression.NewReader(name, io.NewSectionReader(f, 0, info.Size()))
+	if err != nil {
+		return false
+	}
+	defer text.Close()
+	_, err = io.ReadFull(text, make([]byte, 1))
+	return errors.Is(err, io.EOF)
 }
 
 func folderError(name string) error {
