@@ -3,6 +3,7 @@ package csv_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	goruntime "runtime"
 	"strings"
 	"testing"
@@ -175,12 +176,44 @@ func TestTotalsRowsOfJoinedFiles(t *testing.T) {
 	}
 }
 
+func TestTotalsRowAboveLinesThatAreNoRows(t *testing.T) {
+	const header, tall = "id,title,note\n", "id,title,note,\"weight\n(kg)\"\n"
+	const part = "1,a,\n,Total,\nSource: the ledger\n\nPrinted on 5 March, 2024\n"
+	fields := []csv.Field{{Column: "id", Nullable: true}, {Column: "title", Text: true}}
+	titles := csv.NewInput(fields, func(b *csv.Batch, rows []string) {
+		b.Int64s(0)
+		copy(rows, b.Strings(1))
+	}, csv.InputOptions{})
+	for text, want := range map[string]struct{ titles, totals []string }{
+		header + part: {list("a"), list("3 3")},
+		header + part + header + header + part + header: {list("a", "a"), list("3 3", "10 3")},
+		header + part + "2,b,\n":                        {list("a", "Total", "b"), nil},
+		header + part + "2,b,\"x\ny\"\n":                {list("a", "Total", "b"), nil},
+		header + part + "2,b," + header:                 {list("a", "Total", "b"), nil},
+		header + ",Total,\"x\ny\"\n":                    {nil, list("2 2")},
+		tall + ",Total,,\n" + tall + "2,b,,\n":          {list("b"), list("3 1")},
+	} {
+		got := read(t, titles, text)
+		assert.Equal(t, want.titles, got.Records, text)
+		var totals []string // the line of each, and the skip_footer that it asks for
+		for _, reason := range got.Errors {
+			if found := totalsAdvice.FindStringSubmatch(reason); found != nil {
+				totals = append(totals, found[1]+" "+found[2])
+			}
+		}
+		assert.Equal(t, want.totals, totals, text)
+	}
+}
+
+var totalsAdvice = regexp.MustCompile(`^in.csv:(\d+): the last row .*?skip_footer: (\d+)`)
+
 func TestJoinedFiles(t *testing.T) {
 	const part = "\uFEFFid,title,note\r\nno.,,\r\n1,a,\r\n9,sum,"
 	checkNoteFiles(t, map[string]noteFile{
 		"typed":             {text: "1,a,\n\uFEFF\"id\",\"title\",\"note\"\r\n2,b,\nID, Title, Note,\n", want: list("1|a|", "2|b|")},
 		"no line ending":    {text: "1,a,xid,title,note\n2,b,\"y\"\uFEFFid,title,note\n3,c,id,title,note", want: list("1|a|x", "2|b|y", "3|c|")},
 		"units and footers": {text: "^" + part + "\n" + part + part, options: csv.InputOptions{SkipAfterHeader: 1, SkipFooter: 1}, want: list("1|a|", "1|a|", "1|a|")},
+		"tall header":       {text: "^" + strings.Repeat("id,title,\"note\n\"\n1,a,\n9,sum,\n", 2), options: csv.InputOptions{SkipFooter: 1}, want: list("1|a|", "1|a|")},
 		"another order":     {text: "1,a,\nid,note,title\n", want: list("1|a|"), errors: list("3: fatal: this is a header with other columns")},
 		"a column more":     {text: "1,a,\nid,title,note,year\n", want: list("1|a|"), errors: list("3: fatal:")},
 		"no header":         {text: "^\uFEFF1,a,\n\uFEFF\"2\",b,\n", options: csv.InputOptions{NoHeader: true}, want: list("1|a|", "2|b|")},

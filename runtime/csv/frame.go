@@ -16,6 +16,8 @@ func (l *layout) frame(text string, atEOF, live bool) format.Frame {
 			return l.frameHeader(text, end, atEOF)
 		case start > 0:
 			text, atEOF, joined = text[:start], true, true
+		case !atEOF:
+			text = text[:l.unfinishedHeader(text)]
 		}
 	}
 	if l.SkipFooter > 0 {

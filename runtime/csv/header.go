@@ -216,7 +216,8 @@ func (p *preamble) noHeader(nearest *binding) error {
 	case nearest == nil && p.Comment != "" && !p.isBlank(p.text):
 		return p.errorAt(0, "the file has only lines that start as a `comment` does; expected a header with "+quoteAll(p.columnNames()))
 	case nearest == nil:
-		return p.errorAt(0, "the file is empty; expected a header with "+quoteAll(p.columnNames()))
+		return p.errorAt(0, "the file is empty; expected a header with "+quoteAll(p.columnNames())+
+			"; if it may have no bytes, make `path` a glob, which passes over such files")
 	}
 	line, _ := p.line(nearest.start)
 	switch {

@@ -170,8 +170,8 @@ func checkAnyText(t *testing.T, text string, flags uint16, step int) {
 	fields[0].Column, fields[2].Column = "a", "b" // so that one header suits both records
 	typed := csv.NewInput(fields, csvDecodeOptional, options)
 	whole, parts := readBlocks(t, typed, []byte(text), len(text)+1), readBlocks(t, typed, []byte(text), step)
-	require.Equal(t, write(t, optionalsOut, whole.Records), write(t, optionalsOut, parts.Records)) // NaN is not NaN
-	require.Equal(t, whole.Errors, parts.Errors)
+	require.Equal(t, write(t, optionalsOut, whole.Records), write(t, optionalsOut, parts.Records), "%q in blocks of %d with %+v", text, step, options) // NaN is not NaN
+	require.Equal(t, whole.Errors, parts.Errors, "%q in blocks of %d with %+v", text, step, options)
 
 	texts := csv.NewInput(csvFieldsTexts, csvDecodeTexts, options)
 	got := readBlocks(t, texts, []byte(text), len(text)+1)
@@ -191,7 +191,7 @@ func TestBlocksMakeNoDifferenceInAnyDialect(t *testing.T) {
 	r := rand.New(rand.NewPCG(13, 14))
 	pieces := []string{
 		"x,y,z\n", "x,1,z\n", "x,2,z\r\n", "x,", ",", "\n", "\n", "\r", `"`, `"q",`, `,"`, `\`, " ", "#", "\x00", "\uFEFF",
-		"a,b,c\n", "b,a,c", "Total,", "Total,1,z\n", "\xFF", strings.Repeat("long ", 20),
+		"a,b,c\n", "b,a,c", "Total,", "Total,1,z\n", "note\n", "\xFF", strings.Repeat("long ", 20),
 	}
 	for range *dialectRuns {
 		var text strings.Builder
@@ -204,6 +204,8 @@ func TestBlocksMakeNoDifferenceInAnyDialect(t *testing.T) {
 		file := text.String()
 		if flags&4 != 0 {
 			file = strings.ReplaceAll(file, ",", "§")
+		} else if r.IntN(8) == 0 {
+			file = strings.ReplaceAll(file, "a,b,c", "a,b,\"c\n\"") // a header of two lines
 		}
 		checkAnyText(t, file, flags, 1+r.IntN(pick(r, 3, 100)))
 	}

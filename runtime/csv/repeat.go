@@ -83,6 +83,11 @@ func (l *layout) compare(record string) likeness {
 	return otherHeader
 }
 
+// isHeaderLine reports whether a line repeats the header, or part of one that spans lines.
+func (l *layout) isHeaderLine(line string) bool {
+	return l.compare(line) == sameHeader || l.header != nil && countLines(l.header.text) > 0 && strings.Contains(l.header.text, line)
+}
+
 // refuseHeaders keeps out of a batch the headers that read as records.
 func (b *Batch) refuseHeaders() {
 	if b.header == nil || !b.header.decodes {
@@ -140,4 +145,19 @@ func (l *layout) nextHeader(text string, atEOF bool) (start, end int) {
 		}
 	}
 	return -1, -1
+}
+
+// unfinishedHeader returns where text ends in the start of the header, or len(text). That start may
+// be whole lines, if the header spans several.
+func (l *layout) unfinishedHeader(text string) int {
+	if l.header == nil {
+		return len(text)
+	}
+	open := strings.TrimSuffix(text, "\r") // it may be half of a CRLF
+	for i := max(0, len(open)-len(l.header.text)); i < len(open); i++ {
+		if strings.HasPrefix(l.header.text, open[i:]) {
+			return i
+		}
+	}
+	return len(text)
 }
