@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/streamgen-dev/streamgen/runtime/csv"
 	"github.com/streamgen-dev/streamgen/runtime/format"
@@ -27,7 +28,7 @@ func TestFollowRefusesAWholeHeaderThatDoesNotFit(t *testing.T) {
 	r.start()
 	r.until("an error", func() bool { return r.err != nil })
 	r.stop()
-	assert.ErrorContains(t, r.err, "app.log")
+	require.ErrorContains(t, r.err, "app.log")
 	assert.ErrorContains(t, r.err, `"note"`)
 }
 

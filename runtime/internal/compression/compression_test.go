@@ -185,7 +185,7 @@ func TestZerosMayPadAGzipMember(t *testing.T) {
 		assert.Equal(t, "ab", text)
 	}
 	_, err := read("a.gz", bytes.NewReader(slices.Concat(a, zeros, rows(3))))
-	assert.ErrorContains(t, err, "other data follows")
+	require.ErrorContains(t, err, "other data follows")
 	_, err = read("a.gz", bytes.NewReader(slices.Concat(a[:len(a)-8], zeros)))
 	assert.ErrorContains(t, err, "checksum")
 }
