@@ -39,10 +39,11 @@ type column struct {
 	money bool
 	zone  *time.Location // nil for UTC
 
-	file      dataFile // that is being read
-	delimiter byte     // of that file
-	files     int      // that have the column
-	optional  bool     // some file lacks it
+	file        dataFile // that is being read
+	delimiter   byte     // of that file
+	files       int      // that have the column
+	optional    bool     // some file lacks it
+	emptyInFile int      // cells
 
 	values  int             // that are neither empty nor markers
 	empty   int             // cells, or nulls and absent keys
@@ -69,15 +70,20 @@ type column struct {
 	code       bool // some number has a leading zero or plus, which reading it as one would lose
 	digits     int  // the most significant digits in a number
 	scientific bool
-	serialDays bool                         // it is named as a time, and every number could be a spreadsheet's date
-	dotted     bool                         // some number has a dot
-	sums       map[int]*[len(marks)]float64 // by the index of the file
+	serialDays bool            // it is named as a time, and every number could be a spreadsheet's date
+	dotted     bool            // some number has a dot
+	sums       [len(marks)]sum // in the file that is being read
 	commas     commas
 
 	layouts     []string // that every value fits
 	hasClock    bool
 	hasFraction bool // some time has a fraction of a second
 	clock       clock
+}
+
+type sum struct {
+	value float64
+	terms int
 }
 
 // A numberFit says which types hold every value, given one decimal mark.
@@ -90,7 +96,7 @@ type numberFit struct {
 func newColumn(name string, zone *time.Location) *column {
 	words := snakeCase(name)
 	c := &column{
-		name: name, zone: zone, sums: map[int]*[len(marks)]float64{}, money: moneyName.MatchString(words), code: codeName.MatchString(words),
+		name: name, zone: zone, money: moneyName.MatchString(words), code: codeName.MatchString(words),
 		markers: map[string]bool{}, isBool: true, letters: map[bool]bool{}, layouts: slices.Clone(timeLayouts),
 	}
 	for i := range c.numbers {
@@ -109,7 +115,7 @@ func newColumn(name string, zone *time.Location) *column {
 func (c *column) startFile(f dataFile, delimiter byte) {
 	c.file, c.delimiter = f, delimiter
 	c.files++
-	c.sums[f.index] = new([len(marks)]float64)
+	c.sums, c.emptyInFile = [len(marks)]sum{}, 0
 	c.clock.previous = time.Time{}
 }
 
@@ -122,6 +128,7 @@ func (c *column) addCell(text string, line int) {
 	switch {
 	case text == "":
 		c.empty++
+		c.emptyInFile++
 	case value == "":
 		c.blank = true
 	case cell.LooksNull(value):
@@ -147,7 +154,10 @@ func (c *column) add(text string, line int) {
 	}
 	for mark := range c.numbers {
 		if fit := &c.numbers[mark]; fit.float {
-			c.sums[c.file.index][mark] += fit.add(cell.Syntax{DecimalMark: marks[mark], Delimiter: c.delimiter}, text)
+			number := fit.add(cell.Syntax{DecimalMark: marks[mark], Delimiter: c.delimiter}, text)
+			if fit.float {
+				c.sums[mark] = sum{c.sums[mark].value + number, c.sums[mark].terms + 1}
+			}
 		}
 	}
 	if c.isNumber() {
@@ -182,7 +192,7 @@ func (c *column) addText(text string, wasTyped bool) {
 	}
 	c.longest = max(c.longest, len(text))
 	c.lowerCase = c.lowerCase || strings.ContainsFunc(text, unicode.IsLower)
-	if c.subtotal == "" && isTotals(text) {
+	if c.subtotal == "" && (isTotals(text) || strings.HasSuffix(text, " Total")) { // as Excel labels a subtotal
 		c.subtotal = cell.Quote(text)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -22,19 +23,34 @@ func (r *reading) profileCSV(ctx context.Context, largest dataFile, s sample) ([
 	if t.multiline {
 		source.Multiline = new(true)
 	}
-	// A source finds a usual delimiter in each file's header, and takes a comma if that has none.
-	if d := t.first.delimiter; t.positional || filled(t.first.header) == 1 && d != ',' || strings.IndexByte(usualDelimiters, d) < 0 {
-		source.Delimiter = string(rune(d))
-	}
+	source.Trim = !t.isDump()
+	r.why["trim"] = "taken for a database's dump, in which spaces around a cell are part of it"
+	r.setDelimiter(t, s)
 	if t.comment != "" {
 		r.why["comment"] = "lines that start so are not read"
 	}
 	r.setMargins(t)
+	if err := r.noteTotals(t); err != nil {
+		return nil, err
+	}
 	r.noteHeader(t)
 	for _, c := range t.columns {
 		c.optional = c.files < len(t.shapes)
 	}
 	return t.columns, nil
+}
+
+// setDelimiter leaves the delimiter out if a source is sure to find it in each file's header.
+func (r *reading) setDelimiter(t *table, largest sample) {
+	d, rival := t.first.delimiter, t.first.rival
+	// Files that differ in their delimiter can only be read with none set.
+	inDoubt := rival != 0 && !slices.ContainsFunc(t.shapes, func(s *shape) bool { return s.delimiter != d && s.width > 1 })
+	if t.positional || inDoubt || filled(t.first.header) == 1 && d != ',' || strings.IndexByte(csv.Delimiters(largest.head), d) < 0 {
+		r.source.Delimiter = string(d)
+	}
+	if inDoubt {
+		r.why["delimiter"] = fmt.Sprintf("%q would also split the rows evenly", string(rival))
+	}
 }
 
 // setMargins says what to skip around the rows. Each line that is dropped may be data, so it is shown.
@@ -50,11 +66,7 @@ func (r *reading) setMargins(t *table) {
 		r.source.SkipAfterHeader = units.unitCount
 		r.why["skip_after_header"] = "taken for units or notes, not data: " + excerpt(units.units)
 	}
-	switch e := t.footer.ending; {
-	case t.totalsAsData:
-		r.source.SkipFooter = new(0)
-		r.why["skip_footer"] = cell.Quote(e.last().Text) + " is read as data, as it adds up no column; if it holds totals, set 1"
-	case e.footer > 0:
+	if e := t.footer.ending; e.footer > 0 {
 		r.source.SkipFooter = new(e.footer)
 		r.why["skip_footer"] = "taken for a footer, not data: " + excerpt(e.rows[len(e.rows)-e.footer:])
 	}
@@ -69,8 +81,10 @@ func excerpt(rows []row) string {
 
 func (r *reading) noteHeader(t *table) {
 	switch onlyWords := t.first.hasRows && t.typedColumns() == 0 && !slices.Contains(t.first.typed, true); {
-	case onlyWords && t.first.header == nil:
-		r.why["header"] = "the first row is taken for data, as it is like the others"
+	case t.first.header == nil:
+		r.why["header"] = t.first.firstRow + " is taken for data; if it names the columns, drop it with skip_rows: " + strconv.Itoa(t.first.firstLine)
+	case slices.ContainsFunc(t.first.header, isValue) && len(t.shapes) == 1:
+		r.sourceNotes = append(r.sourceNotes, "The first row is taken for the header, though it has numbers or dates. If it is data, set header: false")
 	case onlyWords && len(t.shapes) == 1:
 		r.sourceNotes = append(r.sourceNotes, "The first row is taken for the header, though it is text like the rest. If it is data, set header: false")
 	}
@@ -124,7 +138,7 @@ func (r *reading) verifyCSV(ctx context.Context, file dataFile, node *schema.Nod
 		fields = append(fields, csv.Field{Column: f.Column, Text: f.Type.Scalar == schema.String, Nullable: f.Type.Nullable, Optional: f.Optional})
 	}
 	options := dialect{s.Comment, s.Escape, s.NoQuote, s.Multiline != nil}.options(firstByte(s.Delimiter))
-	options.NoHeader, options.SkipRows, options.SkipAfterHeader = !s.Header, s.SkipRows, s.SkipAfterHeader
+	options.NoHeader, options.NoTrim, options.SkipRows, options.SkipAfterHeader = !s.Header, !s.Trim, s.SkipRows, s.SkipAfterHeader
 	options.DecimalMark, options.NullValues = firstByte(s.DecimalMark), s.NullValues
 	options.Encoding, options.Zone, options.RepeatedHour = r.encoding, r.zone, repeatedHours[s.RepeatedHour]
 	if s.SkipFooter != nil {

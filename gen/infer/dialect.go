@@ -34,7 +34,8 @@ type attempt struct {
 // A survey is what the samples of all the files show of their dialect.
 type survey struct {
 	backslashes
-	comments comments
+	hasQuotes bool
+	comments  comments
 }
 
 func (r *reading) takeSurvey(ctx context.Context, largest dataFile, ofLargest sample) (survey, error) {
@@ -50,7 +51,8 @@ func (r *reading) takeSurvey(ctx context.Context, largest dataFile, ofLargest sa
 		if !s.isBlank() && isJSON(f, s) {
 			return all, mismatch(largest, "is CSV", f, "is JSON")
 		}
-		all.backslashes = backslashes{all.null || s.null, all.escapes || s.escapes, all.other || s.other}
+		all.backslashes = backslashes{all.null || s.null, all.escapes || s.escapes, all.quote || s.quote, all.other || s.other}
+		all.hasQuotes = all.hasQuotes || s.hasQuotes
 		all.comments.add(s)
 	}
 	return all, nil
@@ -92,11 +94,31 @@ func (r *reading) findDialect(ctx context.Context, largest dataFile, s sample) (
 		if len(good) > 0 {
 			t := r.chooseAttempt(good)
 			r.noteEscapes(t.escape, all.backslashes)
-			return t, nil
+			return r.unquoteDump(ctx, t, all, s)
 		}
 		round = next
 	}
 	return nil, furthest
+}
+
+// unquoteDump returns the table as read with no quoting, if it is a dump in which quotes are text.
+// Hive and PostgreSQL never quote a cell, and MySQL quotes all text or none.
+func (r *reading) unquoteDump(ctx context.Context, t *table, all survey, largest sample) (*table, error) {
+	// Tabs with no header are not enough, as any CSV writer may make those.
+	sure := t.first.delimiter == hiveDelimiter || t.isDump() && t.escape && all.null
+	if !sure || t.noQuote || t.multiline || all.quote {
+		return t, nil
+	}
+	r.why["quote"] = "taken for a database's dump, in which a quote is text"
+	if !all.hasQuotes {
+		t.noQuote = true
+		return t, nil
+	}
+	plain, err := r.readTable(ctx, dialect{comment: t.comment, escape: t.escape, noQuote: true}, t.first.file, largest)
+	if err != nil || plain.quotesCells() {
+		return t, context.Cause(ctx)
+	}
+	return plain, nil
 }
 
 // cures returns the attempts, each with one more key, that may get past bad. The likelier come first.

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 
@@ -65,6 +66,9 @@ func Files(ctx context.Context, paths []string, options Options) (*Result, error
 	r := &reading{Result: &Result{Paths: slices.Clone(paths), why: map[string]string{}}}
 	if err := r.setOptions(options); err != nil {
 		return nil, err
+	}
+	if i := slices.IndexFunc(paths, func(path string) bool { return !utf8.ValidString(path) }); i >= 0 {
+		return nil, fmt.Errorf("%q: a schema can hold only a name in UTF-8; rename the file, or match it with a glob in quotes", paths[i])
 	}
 	var err error
 	if r.files, err = findFiles(ctx, paths); err != nil {
@@ -172,7 +176,10 @@ func (r *Result) parse() (*schema.Node, error) {
 func parseSource(text string) (*schema.Node, error) {
 	pipeline, err := schema.Parse("", []byte(text))
 	if mistakes, ok := errors.AsType[schema.Errors](err); ok {
-		return nil, errors.New(mistakes[0].Message)
+		err = errors.New(mistakes[0].Message)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return pipeline.Nodes[0], nil
 }

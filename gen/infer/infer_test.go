@@ -73,6 +73,7 @@ func describe(n *schema.Node) string {
 	add(s.SkipRows > 0, fmt.Sprint("skip ", s.SkipRows))
 	add(s.NoQuote, "no quote")
 	add(s.Escape, "escape")
+	add(!s.Trim, "no trim")
 	add(s.Multiline != nil, "multiline")
 	add(s.Comment != "", "comment "+s.Comment)
 	add(s.SkipAfterHeader > 0, fmt.Sprint("units ", s.SkipAfterHeader))
@@ -254,6 +255,8 @@ func FuzzFile(f *testing.F) {
 	f.Add("A\nA;0\n0;")
 	f.Add("# note\nid\tname\tkg\n\t\t(kg)\n1\t\"a\t2,2\n2\tb\\\n\t\\N\n\nTotal\t\t3\n(2 rows)\n")
 	f.Add("// note\n[{\"a\":\"NA\"},\n {\"a\":1,\"b\":\"NA\"}]")
+	f.Add("k,2020,2021\na,1,2\nb,3,4\nNet total,4,6\nMean,2,3\n")
+	f.Add("1\x01 a\x01\\N\n2\x01\"\x01 3\n")
 	path := filepath.Join(f.TempDir(), "in.txt")
 	f.Fuzz(func(t *testing.T, content string) {
 		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))

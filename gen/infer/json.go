@@ -85,7 +85,9 @@ func (r *reading) readObjects(ctx context.Context) (*key, error) {
 	root := &key{column: newColumn("", r.zone), byName: map[string]*key{}}
 	in := jsonl.Input(nil, func(o *jsonl.Object, text *string) { *text = o.Text() }, jsonl.Options{Comment: r.source.Comment, Encoding: r.encoding})
 	for _, f := range r.files {
-		err := scan(ctx, f, in, visitor[string]{record: func(text *string, line int) error { return root.addObject(*text, 0, f, line) }})
+		err := scan(ctx, f, in, visitor[string]{record: func(object *string, _ string, line int) error {
+			return root.addObject(*object, 0, f, line)
+		}})
 		if err != nil {
 			return nil, err
 		}
@@ -161,7 +163,7 @@ func (c *column) addJSON(value string, kind jsonl.Kind, line int) {
 		if kind == jsonl.String {
 			c.isBool = false
 			if !c.money || strings.Contains(value, ",") {
-				c.numbers = [3]numberFit{}
+				c.numbers = [len(marks)]numberFit{}
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -40,6 +41,9 @@ func TestQuotes(t *testing.T) {
 		{"id\ttitle\tyear\n1\t\"Open\t1999\n2\tPlain\t2001\n3\t12\"\t2003\n", films + "; no quote", "set multiline: true instead"},
 		{"id\ttitle\tyear\n1\t\"Weird\" Al\t1999\n2\t\"Whole\"\t2001\n3\tPlain\t2003\n", films + "; no quote", "line 2"},
 		{"id\ttitle\tyear\n" + manyRows + "2\t\"Open\t1999\n" + manyRows, films + "; no quote", "line 2502"},
+		{"id\ttitle\tyear\n1\t\"\t1999\n2\t\"\t2001\n", films + "; no quote", "line 2"},
+		{"id\tunit\n1\tcm\n2\t\"\n3\t\"\n4\tcm\n", "id int64; unit string; no quote", "line 3"},
+		{"id,unit\r\n1,\"\r\n\r\n2,\"\r\n", "id int64; unit string; no quote", "line 2"},
 		{"id,title,year\n1,\"two\nlines\",1999\n2,x,2000\n", films, ""},
 		{"id,text\n1,\"a\nb,c\"\n2,d\n", "id int64; text string; multiline", "set quote: none instead"},
 		{"name,street\nAnn,\"1 Main St\nOslo, Norway\"\nBo,x\n", "name string; street string; multiline", "set quote: none instead"},
@@ -52,14 +56,59 @@ func TestEscapes(t *testing.T) {
 	const people = "id int64; name string"
 	checkKinds(t, infer.Options{}, []kind{
 		{"id,name\n1,\"Ann \\\"Red\\\" Lee\"\n2,\"27\\\"\"\n", people + "; escape", "Spark"},
-		{"id\tname\n1\t\"Ann \\\"Red\\\"\"\n2\tb\n3\tc\n", people + "; escape", "Spark"},
+		{"id\tname\n1\t\"Ann \\\"Red\\\"\"\n2\tb\n3\tc\n", people + "; escape; no trim", "Spark"},
 		{"id,name\n1,Lee\\, Ann\n2,Bo\n3,Cy\n", people + "; escape", "Spark"},
-		{"id\tname\n1\ta\n2\tb\n3\ttwo\\\nlines\n", people + "; escape", "Spark"},
-		{"1\ta\\tb\t\\N\n2\t\\N\t5\n\\.\n", "col_1 int64; col_2 string?; col_3 int64?; no header; delimiter \t; escape", "PostgreSQL"},
-		{"id\tname\n1\t\\N\n2\t\"Open\n3\tx\n", people + "?; no quote; escape", `\N is null`},
+		{"id\tname\n1\ta\n2\tb\n3\ttwo\\\nlines\n", people + "; escape; no trim", "Spark"},
+		{"1\ta\\tb\t\\N\n2\t\\N\t5\n\\.\n", "col_1 int64; col_2 string?; col_3 int64?; no header; delimiter \t; no quote; escape; no trim", "PostgreSQL"},
+		{"id\tname\n1\t\\N\n2\t\"Open\n3\tx\n", people + "?; no quote; escape; no trim", `\N is null`},
 		{"id,name\n1,\\N\n2,C:\\data\n", people + `?; nulls [\N]`, ""},
 		{"id,name\n1,C:\\data\\\n2,\"D:\\\"\n", people, ""},
 		{"id,name\n1,a\\tb\n", people, "If they are escapes"},
+	})
+}
+
+func TestDumps(t *testing.T) {
+	const tabs, hive = "no header; delimiter \t", "no header; delimiter \x01; no quote"
+	checkKinds(t, infer.Options{}, []kind{
+		{"1\t  pad \n2\tb\n", "col_1 int64; col_2 string; " + tabs + "; no trim", "spaces around a cell"},
+		{"1\t\"Whole\"\n2\t\\N\n3\tb\n4\tc\n", "col_1 int64; col_2 string?; " + tabs + "; no quote; escape; no trim", "a quote is text"},
+		{"1\t\"a\"\n2\t\\N\n3\t\"b\"\n", "col_1 int64; col_2 string?; " + tabs + "; escape; no trim", "MySQL"},
+		{"1\x01a\x011.5\n2\x01\\N\x01\\N\n", "col_1 int64; col_2 string?; col_3 decimal?; " + hive + "; escape; no trim", "dump"},
+		{"Lee, Ann\x01Oslo\nRoe, Bo\x01Lima\n", "col_1 string; col_2 string; " + hive + "; no trim", `"," would also split`},
+		{"Last, First\tcity\nSmith, John\tLondon\n", "last_first string<Last, First; city string; delimiter \t", `"," would also split`},
+		{"id\tname\n1\t pad\n", "id int64; name string", ""},
+		{"id,name\n1,a\x01b\n2,c\n", "id int64; name string", ""},
+	})
+}
+
+func TestHeadersWithNumbers(t *testing.T) {
+	const header, data = "If it is data, set header: false", "is taken for data"
+	const bare = "col_1 string; col_2 int64; col_3 int64; no header; delimiter ,"
+	checkKinds(t, infer.Options{}, []kind{
+		{"land,2020,2025\nDE,1,2\nFR,,4\n", "land string; col_2020 int64?<2020; col_2025 int64<2025", header},
+		{"land,2020\nDE,1\nFR,3\n", "land string; col_2020 int64<2020", header},
+		{"land,2024-01-31\nDE,1\n", "land string; col_2024_01_31 int64<2024-01-31", header},
+		{"store,1,2,3\nA,7,0,9\n", "store string; col_1 int64<1; col_2 int64<2; col_3 int64<3", header},
+		{"Ann,1999,2001\nBo,1987,2003\n", bare, data},
+		{"Ann,2020,7\nBo,15,8\n", bare, data},
+	})
+}
+
+func TestTotalsThatLookLikeRows(t *testing.T) {
+	const rows, want = "name,n\nAnn,10\nBo,25\nCy,7\n", "name string; n int64"
+	const dropped, kept = "taken for a footer", "is read as data, but may hold totals"
+	checkKinds(t, infer.Options{}, []kind{
+		{"a,b,v\nx,1,\"$1,000.00\"\ny,2,\"$2,000.00\"\nAccount Total,--,\"$3,000.00\"\n", "a string; b int64; v decimal; mark .; footer 1", dropped},
+		{"a,b,n\nx,y,10\nx,z,25\nx,Total due,35\n", "a string; b string; n int64; footer 1", dropped},
+		{rows + ",42\n", want + "; footer 1", dropped},
+		{rows + "All,42\n", want + "; footer 1", dropped},
+		{rows + "Total,42\nAverage,14\n", want + "; footer 2", dropped},
+		{rows + "Net total,42\n\nEnd of report\n", want + "; footer 2", dropped},
+		{rows + "Balance,42\n", want, kept},
+		{rows + "Total Recall,9\n", want, kept},
+		{"firm,n,debt\nBP,20,0\nTotal,7,0\n", "firm string; n int64; debt int64; footer 0", kept},
+		{"id,title\n1,Alien\n2,Heat\n3,Total Recall\n", "id int64; title string", kept},
+		{rows + "Totally,9\n", want, ""},
 	})
 }
 
@@ -109,7 +158,7 @@ func TestFooters(t *testing.T) {
 		{"id,n\n1,10\n2,20\nMean,15\n", "id int64; n int64; footer 1", dropped},
 		{"id,n\n1,10\n***END***\nid,n\n2,20\n***END***\n", "id int64; n int64; footer 1", dropped},
 		{"id\ttitle\tyear\n" + manyRows + "End of report\n", "id int64; title string; year int64; footer 1", dropped},
-		{"firm,n\nShell,10\nBP,20\nTotal,7.5\n", "firm string; n decimal; footer 0", "if it holds totals, set 1"},
+		{"firm,n\nShell,10\nBP,20\nTotal,7.5\n", "firm string; n decimal; footer 0", "If it does, set skip_footer: 1"},
 		{"city,n\nOslo,10\nTotal,10\nLima,20\n", visits, "may hold the totals"},
 		{"name,n\nAnn,1\nMax,2\n", "name string; n int64", ""},
 		{"name,n\nAnn,1\nBo,\n", "name string; n int64?", ""},
@@ -221,6 +270,8 @@ func TestSeveralFiles(t *testing.T) {
 		{"id,v\n1,a long name\n", "id,v\n2,b\n# end\n", "id int64; v string; comment #", ""},
 		{"# colors\nv,n\nred,1\n", "v,n\n#f00,2\nx,3\n", "v string; n int64; comment # ", ""},
 		{"firm,n\nBP,20\nTotal,7.5\n", "firm,n\n", "firm string; n decimal; footer 0", ""},
+		{"k,n\na,10\nb,20\nNet total,30\n", "k,n\nc,5\nNet total,5\n", "k string; n int64; footer 1", ""},
+		{"k,n\na,10\nb,20\nNet total,30\n", "k,n\nc,5\n", "k string; n int64", `"Net total,30" in "a.txt" is read as data`},
 		{`[{"id":1}]`, `{"id":2,"v":true}`, "id int64; v bool?; jsonl", ""},
 	} {
 		inFolder(t, map[string]string{"a.txt": c.a, "b.txt": c.b})
@@ -237,6 +288,7 @@ func TestFilesThatNoOneSourceReads(t *testing.T) {
 	const table = "id,v\n1,10\n2,20\n"
 	for _, c := range []struct{ a, b, want string }{
 		{table + "Total,30\n", table, "a.txt ends with a footer of 1 line, but b.txt has data there"},
+		{"k,n\na,1\nTotal,1\n", "k,n\nb,2\n", "a.txt ends with a footer of 1 line, but b.txt has data there"},
 		{table, "id,v\n,m\n1,2\n", "b.txt has 1 row of units under its header, but a.txt has data there"},
 		{table, "3,30\n", "a.txt has a header, but b.txt has none"},
 		{table, "x,y\n1,2\n", "b.txt has none of its columns"},
@@ -283,6 +335,10 @@ func TestStandardInput(t *testing.T) {
 
 	_, err = read("a,b\n1,2\n3\n4,5\n")
 	require.ErrorContains(t, err, "standard input:3: the row has 1 cell")
+	_, err = read("\x1f\x8b\x08\x00\x00\x00")
+	require.ErrorContains(t, err, "standard input is compressed; unpack it first, as in: zcat FILE | streamgen infer -")
+	_, err = read(string(zstd.EncodeTo(nil, []byte("a\n1\n"))))
+	require.ErrorContains(t, err, "zstdcat")
 	left, err := os.ReadDir(temp)
 	require.NoError(t, err)
 	assert.Empty(t, left)

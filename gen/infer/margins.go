@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/streamgen-dev/streamgen/runtime/cell"
 )
@@ -18,7 +17,6 @@ var (
 		`^(?i:deg ?[CF]?|degrees?|sec|seconds|min|minutes|hours|days|years|ppm|ppb|rpm|psi|mph|ft|lbs?|pcs|percent|usd|eur|gbp|cny|utc)$|^[CFK]$`)
 	ruleText = regexp.MustCompile(`^:?[-=+]{3,}:?$`)
 
-	totalsText  = regexp.MustCompile(`(?i)^((grand |sub)?totals?|sum|summe|gesamt|totaal|totale|итого|合计|总计|合計):?$`)
 	summaryText = regexp.MustCompile(`(?i)^(mean|average|avg|median|min|max|count|rows|records|trailer|trl|footer|eof|end|all)\b|\btotal`)
 	noteText    = regexp.MustCompile(`(?i)^[*=_~-]{3}|^\*+ |©|^\(?\d+ (rows?|records?|lines?|items?)\b|^(end of|eof$|end$|page \d|copyright|confidential|disclaimer)|` +
 		`^(totals?|sources?|notes?|rows?|records?|count)\b.*:|\b(generated|exported|printed|downloaded|created|updated) ?(:|on\b|at\b|by\b|from\b|\d)`)
@@ -64,37 +62,46 @@ func (s *shape) isUnitRow(r row, underAnother bool) bool {
 		len(words) == 1 && names == 0 && (underAnother || len(r.Cells) > 1 && !says(r.Cells[0]))
 }
 
-// An ending is the rows under the last that is plainly data.
+// An ending is the last rows of a file.
 type ending struct {
 	rows   []row
-	footer int // how many of them, from the last up, are not data
+	odd    int // how many of them, from the last up, are not plainly data
+	footer int // how many of those are not data
 }
 
-func (e ending) last() row { return e.rows[len(e.rows)-1] }
+// dataRows returns the last few rows above a footer of so many lines.
+func (e ending) dataRows(footer int) []row {
+	end := max(0, len(e.rows)-footer)
+	return e.rows[max(0, end-maxTotalsRows):end]
+}
 
-func (s *shape) findEnding(last []row) (e ending) {
+func (s *shape) findEnding(last []row) ending {
 	start := len(last)
 	for start > 0 && s.mayBeFooter(last[start-1]) && (start < 2 || !strings.HasSuffix(last[start-2].Text, `\`)) {
 		start--
 	}
-	e.rows = last[start:]
+	e := ending{rows: last[max(0, start-maxTotalsRows):], odd: len(last) - start}
 	// A blank line sets a footer apart, unless the rows have them too.
 	spaced := start > 0 && last[start-1].apart
-	for i, r := range e.rows {
+	for i, r := range last[start:] {
 		if s.startsFooter(r, r.apart && !spaced) {
-			e.footer = len(e.rows) - i
+			e.footer = e.odd - i
 			break
+		}
+	}
+	// Only its numbers can tell whether a last row is totals, or about a firm of that name.
+	if e.footer == 1 {
+		if r := last[len(last)-1]; s.fits(r) && !s.typed[0] && !r.apart && isTotals(r.Cells[0]) {
+			e.footer = 0
 		}
 	}
 	return e
 }
 
-// mayBeFooter reports whether a row is unlike data. One with an odd quote may be the end of a cell.
+// mayBeFooter reports whether a row is unlike data.
 func (s *shape) mayBeFooter(r row) bool {
-	if r.Lines > 1 || strings.Count(r.Text, `"`)%2 == 1 {
-		return false
-	}
-	return !s.fits(r) || isTotals(label(r.Cells)) || s.typed[0] && isWords(r.Cells[0]) || filled(r.Cells) == 1 && s.width > 1
+	return isOneLine(r) &&
+		(!s.fits(r) || isTotals(label(r.Cells)) || s.typed[0] && isWords(r.Cells[0]) || filled(r.Cells) == 1 && s.width > 1)
 }
 
 // startsFooter tells a footer from a last row that is cut short or broken, which must not be dropped.
@@ -109,13 +116,6 @@ func (s *shape) startsFooter(r row, apart bool) bool {
 		return false
 	}
 	return noteText.MatchString(first) || apart && (!s.fits(r) || strings.Contains(first, " "))
-}
-
-// isTotals reports whether text labels a row of totals. It is asked of every cell of text, so most
-// must be spared the regular expression.
-func isTotals(text string) bool {
-	return text != "" && len(text) <= len("grand totals:") &&
-		(text[0] >= utf8.RuneSelf || strings.IndexByte("gGsStT", text[0]) >= 0) && totalsText.MatchString(text)
 }
 
 // label returns the first cell that is not empty.

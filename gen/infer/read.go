@@ -57,7 +57,7 @@ func blocks[T any](ctx context.Context, f dataFile, in format.Input[T], visit fu
 
 // A visitor is given what a file holds. Without bad, the first bad record stops the reading.
 type visitor[T any] struct {
-	record func(record *T, line int) error
+	record func(record *T, text string, line int) error
 	bad    func(*badRecord) error
 }
 
@@ -81,9 +81,10 @@ func scan[T any](ctx context.Context, f dataFile, in format.Input[T], v visitor[
 			}
 		}
 		for i := 0; i < len(rows.Records) && v.record != nil; i++ {
-			line := int(block.Line) + int(rows.Spans[i].Line)
-			if err := v.record(&rows.Records[i], line); err != nil {
-				return &badRecord{file: f, line: line, reason: err.Error()}
+			span := rows.Spans[i]
+			text, line := block.Text[span.Start:span.End], int(block.Line)+int(span.Line)
+			if err := v.record(&rows.Records[i], text, line); err != nil {
+				return &badRecord{f, line, text, err.Error()}
 			}
 		}
 		return nil

@@ -21,8 +21,9 @@ const (
 
 // A sample is what a pass over a file's text shows, before it is known how to split it.
 type sample struct {
-	head string
-	tail string // empty if head is all there is
+	head      string
+	tail      string // empty if head is all there is
+	hasQuotes bool
 	backslashes
 }
 
@@ -30,6 +31,7 @@ type sample struct {
 type backslashes struct {
 	null    bool // N, as a word
 	escapes bool // what MySQL, PostgreSQL or Spark escape
+	quote   bool // which is one of those
 	other   bool
 }
 
@@ -39,10 +41,10 @@ func (b *backslashes) add(text string) {
 		switch {
 		case rest == "":
 			return
-		case rest[0] == 'N' && (len(rest) == 1 || strings.IndexByte("\t\r\n,;|\"", rest[1]) >= 0):
+		case rest[0] == 'N' && (len(rest) == 1 || strings.IndexByte(delimiters+"\r\n\"", rest[1]) >= 0):
 			b.null = true
-		case strings.IndexByte("\\\"'\t\r\n,;|0bfnrtvZ", rest[0]) >= 0:
-			b.escapes = true
+		case strings.IndexByte(delimiters+"\\\"'\r\n0bfnrtvZ", rest[0]) >= 0:
+			b.escapes, b.quote = true, b.quote || rest[0] == '"'
 		case !strings.HasPrefix(rest, ".\n"): // PostgreSQL's end of data
 			b.other = true
 		}
@@ -55,6 +57,7 @@ func (r *reading) takeSample(ctx context.Context, f dataFile) (s sample, err err
 	var head strings.Builder
 	err = blocks(ctx, f, rawInput{r.encoding}, func(block connector.Block[struct{}]) error {
 		s.add(block.Text)
+		s.hasQuotes = s.hasQuotes || strings.Contains(block.Text, `"`)
 		if head.Len() < headSize {
 			head.WriteString(block.Text)
 			return nil
@@ -66,17 +69,40 @@ func (r *reading) takeSample(ctx context.Context, f dataFile) (s sample, err err
 		return nil
 	})
 	s.head, s.tail = head.String(), lastLines(s.tail)
-	if start := strings.TrimLeft(s.head, "\x00"); err == nil && isBinary(start[:min(len(start), 32)]) {
-		err = fmt.Errorf("%s: the file is not text; if it is a workbook, save it as CSV in UTF-8; "+
-			"if it is compressed, its name must end in .gz or .zst; if it is UTF-16, give --encoding utf-16le", f.name)
+	if err != nil {
+		return s, err
 	}
-	return s, err
+	return s, checkText(f, strings.TrimLeft(s.head, "\x00"))
+}
+
+// compressors are known by how their output starts.
+var compressors = []struct{ magic, unpack string }{
+	{"\x1f\x8b", "zcat"}, {"\x28\xb5\x2f\xfd", "zstdcat"}, {"\xfd7zXZ\x00", "xzcat"}, {"BZh91AY&SY", "bzcat"},
+}
+
+// checkText refuses a file by its start, and says how to make text of it.
+func checkText(f dataFile, start string) error {
+	for _, c := range compressors {
+		if !strings.HasPrefix(start, c.magic) {
+			continue
+		}
+		advice := fmt.Sprintf("unpack it first, as in: %s FILE | streamgen infer -", c.unpack)
+		if f.name == stdinName {
+			return fmt.Errorf("%s is compressed; %s", f.name, advice)
+		}
+		return fmt.Errorf("%s: the file is compressed; a source reads gzip or zstd from a name that ends in .gz or .zst, so rename it or %s", f.name, advice)
+	}
+	if isBinary(start[:min(len(start), 32)]) {
+		return fmt.Errorf("%s: the file is not text; if it is a workbook, save it as CSV in UTF-8; "+
+			"if it is a zip archive, unpack it; if it is UTF-16, give --encoding utf-16le", f.name)
+	}
+	return nil
 }
 
 // isBinary tells scattered NUL bytes from the one run of them that a power cut leaves.
 func isBinary(start string) bool {
 	before, _, _ := strings.Cut(start, "\x00")
-	return strings.Count(start, "\x00") > 2 && !strings.HasSuffix(before, "\n") || strings.HasPrefix(start, "\x1f\x8b")
+	return strings.Count(start, "\x00") > 2 && !strings.HasSuffix(before, "\n")
 }
 
 // lastLines returns the whole lines in the last tailSize bytes of text.

@@ -11,19 +11,24 @@ import (
 // sampleRows is how many rows decide the shape of a table.
 const sampleRows = 500
 
-// usualDelimiters are in order of preference where two fit equally.
-const usualDelimiters = "\t;,|"
+// hiveDelimiter is that of Hive's text files, which have no header.
+const hiveDelimiter = '\x01'
+
+// delimiters are in order of preference where two fit equally.
+const delimiters = string(hiveDelimiter) + "\t;,|"
 
 // A shape is how a CSV file is laid out.
 type shape struct {
 	file      dataFile
 	delimiter byte
+	rival     byte     // another that fits as well, or 0
 	width     int      // columns
 	header    []string // nil if there is none
 	firstLine int      // of the header or the first row; 0 if there is neither
 	bodyLine  int      // the one after the header
 	typed     []bool   // the columns that mostly hold numbers or times
 	hasRows   bool
+	firstRow  string    // quoted
 	titled    bool      // some line above firstLine is neither blank nor a comment
 	columns   []*column // of each cell, once the file is read; nil where it has no name
 
@@ -31,6 +36,7 @@ type shape struct {
 	unitCount int   // as skip_after_header counts them
 	wordRows  int   // the most that it could count, going by this file alone
 	ending    ending
+	totals    totals // once the file is read
 }
 
 // A row is one that says something.
@@ -49,7 +55,7 @@ func shapeOf(sample sample, d dialect, like *shape) *shape {
 	}
 	start, hasHeader := s.findStart(rows, like)
 	s.firstLine, s.bodyLine = rows[start].Line, rows[start].Line
-	s.titled = rows[start].index > 1
+	s.titled, s.firstRow = rows[start].index > 1, cell.Quote(rows[start].Text)
 	body := rows[start:]
 	if hasHeader {
 		s.header, s.bodyLine = rows[start].Cells, rows[start].Line+rows[start].Lines
@@ -86,17 +92,20 @@ func findDelimiter(head string, d dialect, like *shape) (*shape, []row) {
 	if like != nil && like.header == nil {
 		return &shape{delimiter: like.delimiter, width: like.width}, split(head, d, like.delimiter, sampleRows)
 	}
-	delimiters := usualDelimiters
+	candidates := delimiters
 	if announced := csv.Delimiters(head); len(announced) == 1 {
-		delimiters = announced
+		candidates = announced
 	}
 	best, bestShare := &shape{delimiter: ',', width: 1}, 0.0
-	for _, delimiter := range []byte(delimiters) {
+	for _, delimiter := range []byte(candidates) {
 		if strings.IndexByte(head, delimiter) < 0 {
 			continue
 		}
-		if width, share := commonWidth(split(head, d, delimiter, sampleRows)); share > bestShare {
+		switch width, share := commonWidth(split(head, d, delimiter, sampleRows)); {
+		case share > bestShare:
 			best, bestShare = &shape{delimiter: delimiter, width: width}, share
+		case share == bestShare && share > 0:
+			best.rival = delimiter
 		}
 	}
 	return best, split(head, d, best.delimiter, sampleRows)
@@ -120,7 +129,7 @@ func (s *shape) findStart(rows []row, like *shape) (start int, hasHeader bool) {
 		}
 	}
 	hasHeader = isHeader(rows[start].Cells, rows[start+1:])
-	if like != nil && like.header == nil {
+	if like != nil && like.header == nil || s.delimiter == hiveDelimiter {
 		hasHeader = headsValues(rows[start].Cells, rows[start+1:])
 	}
 	if hasHeader {
@@ -180,6 +189,12 @@ func cloneCells(cells []string) (clones []string) {
 	}
 	return clones
 }
+
+// isWhole reports whether a row is one line of the table's width.
+func (s *shape) isWhole(r row) bool { return s.fits(r) && isOneLine(r) }
+
+// isOneLine leaves out a line with an odd quote, which may be the end of a cell.
+func isOneLine(r row) bool { return r.Lines == 1 && strings.Count(r.Text, `"`)%2 == 0 }
 
 // fits reports whether a row has the table's width.
 func (s *shape) fits(r row) bool { return len(r.Cells) >= s.width && filled(r.Cells) <= s.width }
@@ -288,44 +303,6 @@ func isTitle(cells []string, width int) bool {
 		(len(cells) < width || 2*filled(cells) <= width || filled(cells) < width && slices.ContainsFunc(cells, isValue))
 }
 
-// isHeader decides by the strongest sign there is. A table of nothing but words has a header.
-func isHeader(first []string, below []row) bool {
-	if headsValues(first, below) {
-		return true
-	}
-	for _, r := range below {
-		for i, text := range r.Cells[:min(len(r.Cells), len(first))] {
-			if text != "" && text == first[i] && !slices.Equal(r.Cells, first) {
-				return false
-			}
-		}
-	}
-	return !slices.ContainsFunc(first, isValue)
-}
-
-// headsValues reports whether some word of first stands above a column of numbers or times.
-func headsValues(first []string, below []row) bool {
-	for i, name := range first {
-		if !says(name) || isValue(name) {
-			continue
-		}
-		lead := 0 // of values over words
-		for _, r := range below {
-			switch {
-			case i >= len(r.Cells) || !says(r.Cells[i]):
-			case isValue(r.Cells[i]):
-				lead++
-			default:
-				lead--
-			}
-		}
-		if lead > 0 {
-			return true
-		}
-	}
-	return false
-}
-
 // isValue reports whether text is a number or a time in any reading.
 func isValue(text string) bool {
 	if text = csv.WithoutFormula(text); !strings.ContainsAny(text, "0123456789") {
@@ -336,6 +313,10 @@ func isValue(text string) bool {
 			return true
 		}
 	}
+	return isTime(text)
+}
+
+func isTime(text string) bool {
 	return slices.ContainsFunc(timeLayouts, func(layout string) bool {
 		_, err := cell.Syntax{}.Timestamp(text, layout)
 		return err == nil

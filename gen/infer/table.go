@@ -2,10 +2,11 @@ package infer
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/cell"
 	"github.com/streamgen-dev/streamgen/runtime/csv"
@@ -19,15 +20,14 @@ type table struct {
 	units  *shape   // of the file with the most rows of units
 	footer *shape   // of the file with the longest footer
 
-	positional   bool // columns are read by position
-	totalsAsData bool
-	columns      []*column
-	byName       map[string]*column
-	unnamed      []int // the places of columns that are not read, from 1
+	positional bool // columns are read by position
+	columns    []*column
+	byName     map[string]*column
+	unnamed    []int // the places of columns that are not read, from 1
 }
 
 func (r *reading) readTable(ctx context.Context, d dialect, largest dataFile, s sample) (*table, error) {
-	t := &table{dialect: d, first: shapeOf(s, d, nil), byName: map[string]*column{}}
+	t := &table{dialect: d, first: shapeOf(s, d, nil)}
 	t.first.file, t.units, t.footer = largest, t.first, t.first
 	if err := r.findShapes(ctx, t); err != nil {
 		return nil, err
@@ -38,20 +38,30 @@ func (r *reading) readTable(ctx context.Context, d dialect, largest dataFile, s 
 			return nil, err
 		}
 	}
-	for _, s := range t.shapes {
-		if err := r.readRows(ctx, t, s); err != nil {
-			return nil, err
-		}
+	if err := r.readColumns(ctx, t); err != nil {
+		return nil, err
 	}
-	if t.footer.ending.footer == 1 && !slices.ContainsFunc(t.shapes, (*shape).footerIsNoRow) {
-		t.totalsAsData = true
-		for _, s := range t.shapes {
-			if s.hasRows {
-				addRow(s.columns, s.ending.last().Cells, s.ending.last().Line)
-			}
-		}
+	if t.dropTotals() {
+		return t, r.readColumns(ctx, t)
 	}
 	return t, nil
+}
+
+// isDump reports whether a database wrote the files, so that spaces around a cell are part of it.
+func (t *table) isDump() bool {
+	d := t.first.delimiter
+	return d == hiveDelimiter || d == '\t' && (t.first.header == nil || t.escape)
+}
+
+func (r *reading) readColumns(ctx context.Context, t *table) error {
+	t.columns, t.byName = nil, map[string]*column{}
+	for _, s := range t.shapes {
+		if err := r.readRows(ctx, t, s); err != nil {
+			return err
+		}
+		s.totals = s.findTotals(t.footer.ending.footer)
+	}
+	return nil
 }
 
 func (r *reading) findShapes(ctx context.Context, t *table) error {
@@ -99,7 +109,7 @@ func (t *table) checkShape(s *shape) error {
 		return mismatch(first.file, "has column "+cell.Quote(label(first.header)), s.file, "has none of its columns")
 	case s.hasRows && s.wordRows < t.units.unitCount:
 		return mismatch(t.units.file, "has "+count(t.units.unitCount, "row")+" of units under its header", s.file, "has data there")
-	case s.hasRows && len(s.ending.rows) < footer:
+	case s.hasRows && s.ending.odd < footer:
 		return mismatch(t.footer.file, "ends with a footer of "+count(footer, "line"), s.file, "has data there")
 	}
 	return nil
@@ -114,7 +124,7 @@ func (t *table) skipRows(s *shape) int {
 }
 
 func (r *reading) readRows(ctx context.Context, t *table, s *shape) error {
-	if err := t.bind(s, r); err != nil {
+	if err := t.bind(s, r.zone); err != nil {
 		return err
 	}
 	var fields []csv.Field
@@ -129,7 +139,7 @@ func (r *reading) readRows(ctx context.Context, t *table, s *shape) error {
 		return nil
 	}
 	options := t.options(s.delimiter)
-	options.Encoding, options.NoHeader, options.SkipRows = r.encoding, t.positional, t.skipRows(s)
+	options.Encoding, options.NoHeader, options.NoTrim, options.SkipRows = r.encoding, t.positional, t.isDump(), t.skipRows(s)
 	options.SkipFooter, options.NoFooter = t.footer.ending.footer, t.footer.ending.footer == 0
 	if !t.positional {
 		options.SkipAfterHeader = t.units.unitCount
@@ -145,7 +155,10 @@ func (r *reading) readRows(ctx context.Context, t *table, s *shape) error {
 		}
 	}, options)
 	return scan(ctx, s.file, in, visitor[[]string]{
-		record: func(cells *[]string, line int) error {
+		record: func(cells *[]string, text string, line int) error {
+			if !t.noQuote && !t.multiline && s.joinsRows(text) {
+				return errors.New("a quote joins lines that could each be a row; set `quote: none` or `multiline: true`")
+			}
 			addRow(s.columns, *cells, line)
 			return nil
 		},
@@ -162,8 +175,21 @@ func (r *reading) readRows(ctx context.Context, t *table, s *shape) error {
 	})
 }
 
+// joinsRows reports whether a record has a quote and several lines, each as wide as the table.
+func (s *shape) joinsRows(record string) bool {
+	if !strings.Contains(record, `"`) || !strings.ContainsAny(record, "\r\n") {
+		return false
+	}
+	for line := range strings.FieldsFuncSeq(record, func(r rune) bool { return r == '\r' || r == '\n' }) {
+		if strings.Count(line, string(s.delimiter))+1 != s.width {
+			return false
+		}
+	}
+	return true
+}
+
 // bind gives each cell of a file's rows a column of the table, or nil if it has no name.
-func (t *table) bind(s *shape, r *reading) error {
+func (t *table) bind(s *shape, zone *time.Location) error {
 	s.columns = make([]*column, s.width)
 	taken := map[string]bool{}
 	for i := range s.columns {
@@ -184,7 +210,7 @@ func (t *table) bind(s *shape, r *reading) error {
 		taken[key] = true
 		c := t.byName[key]
 		if c == nil {
-			c = newColumn(name, r.zone)
+			c = newColumn(name, zone)
 			t.byName[key], t.columns = c, append(t.columns, c)
 		}
 		c.startFile(s.file, s.delimiter)
@@ -202,40 +228,6 @@ func addRow(columns []*column, cells []string, line int) {
 			c.addCell(cells[i], line)
 		}
 	}
-}
-
-// footerIsNoRow reports whether the last line of a file is surely not data. A whole row that starts
-// with "Total" may be, unless it fits the columns badly or adds one of them up.
-func (s *shape) footerIsNoRow() bool {
-	if !s.hasRows {
-		return false
-	}
-	last := s.ending.last()
-	if !s.fits(last) || s.typed[0] || last.apart || !isTotals(last.Cells[0]) {
-		return true
-	}
-	for i, c := range s.columns {
-		switch text := last.Cells[i]; {
-		case c == nil:
-		case text == "" && c.empty == 0, says(text) && s.typed[i] && !isValue(text):
-			return true
-		case c.addsUpTo(s.file, text):
-			return true
-		}
-	}
-	return false
-}
-
-// addsUpTo reports whether text is the sum of the column's numbers in a file, but for rounding.
-func (c *column) addsUpTo(f dataFile, text string) bool {
-	const rounding = 0.01
-	for mark := point; mark <= comma; mark++ {
-		total, err := cell.Syntax{DecimalMark: marks[mark]}.Float64(csv.WithoutFormula(text))
-		if err == nil && c.numbers[mark].float && math.Abs(total-c.sums[f.index][mark]) <= rounding*math.Abs(total) {
-			return true
-		}
-	}
-	return false
 }
 
 // quotesCells reports whether a table that was read with no quoting has quoted cells after all. Among

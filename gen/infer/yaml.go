@@ -41,6 +41,7 @@ func (r *Result) YAML() string {
 	option("delimiter", strconv.Quote(s.Delimiter), s.Delimiter != "")
 	option("quote", "none", s.NoQuote)
 	option("escape", `'\'`, s.Escape)
+	option("trim", "false", s.Format == "csv" && !s.Trim)
 	option("multiline", "true", s.Multiline != nil)
 	option("comment", strconv.Quote(s.Comment), s.Comment != "")
 	option("skip_rows", strconv.Itoa(s.SkipRows), s.SkipRows > 0)

@@ -47,7 +47,7 @@ func Init(ctx context.Context, dir string, options Options) (*gen.Result, error)
 	schemaPath := filepath.Join(dir, SchemaFile)
 	switch hasSchema := exists(schemaPath); {
 	case hasSchema && len(from) > 0:
-		return nil, fmt.Errorf("%s exists; to print a record and a source to add to it, run: streamgen infer %s", schemaPath, strings.Join(from, " "))
+		return nil, fmt.Errorf("%s exists; to print a record and a source to add to it, run streamgen infer on those files", schemaPath)
 	case hasSchema && module != nil && module.HasTool() && options.Replace == "":
 		return nil, fmt.Errorf("%s exists; to bring its code up to date, run: streamgen generate %[1]s", schemaPath)
 	case hasSchema:

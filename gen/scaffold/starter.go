@@ -84,7 +84,10 @@ func pathFrom(dir, file string) (string, error) {
 	}
 	rel, err := filepath.Rel(dir, abs)
 	if err != nil || (filepath.IsAbs(file) && !filepath.IsLocal(rel)) {
-		rel = abs
+		return abs, nil
+	}
+	if rel == "-" { // a file of that name, not standard input
+		return "./-", nil
 	}
 	return rel, nil
 }
