@@ -55,6 +55,7 @@ type column struct {
 	lead    int             // of numbers and times over words, among the first values
 
 	quoted     int    // cells that start and end with a quote
+	spansLines bool   // some cell does
 	formula    bool   // some cell is written ="so"
 	subtotal   string // quoted: a value such as Total
 	longest    int    // of the values, in bytes
@@ -123,6 +124,7 @@ func (c *column) addCell(text string, line int) {
 	if isQuoted(text) {
 		c.quoted++
 	}
+	c.spansLines = c.spansLines || strings.Contains(text, "\n")
 	value := csv.WithoutFormula(strings.TrimSpace(text))
 	c.formula = c.formula || strings.HasPrefix(text, `="`) && value != text
 	switch {

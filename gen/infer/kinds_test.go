@@ -98,7 +98,7 @@ func TestTotalsThatLookLikeRows(t *testing.T) {
 	const rows, want = "name,n\nAnn,10\nBo,25\nCy,7\n", "name string; n int64"
 	const dropped, kept = "taken for a footer", "is read as data, but may hold totals"
 	checkKinds(t, infer.Options{}, []kind{
-		{"a,b,v\nx,1,\"$1,000.00\"\ny,2,\"$2,000.00\"\nAccount Total,--,\"$3,000.00\"\n", "a string; b int64; v decimal; mark .; footer 1", dropped},
+		{"a,b,v\nx,1,\"$1,000.00\"\ny,2,\"$2,000.00\"\nAccount Total,--,\"$3,000.00\"\n", "a string; b int64; v decimal; footer 1", dropped},
 		{"a,b,n\nx,y,10\nx,z,25\nx,Total due,35\n", "a string; b string; n int64; footer 1", dropped},
 		{rows + ",42\n", want + "; footer 1", dropped},
 		{rows + "All,42\n", want + "; footer 1", dropped},

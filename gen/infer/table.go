@@ -240,9 +240,10 @@ func (t *table) quotesCells() bool {
 
 func isQuoted(text string) bool { return len(text) > 1 && text[0] == '"' && text[len(text)-1] == '"' }
 
+// typedColumns leaves out one with a cell of several lines, which may be the start of a row that a quote has swallowed.
 func (t *table) typedColumns() (n int) {
 	for _, c := range t.columns {
-		if c.values > 0 && c.isTyped() {
+		if c.values > 0 && c.isTyped() && !c.spansLines {
 			n++
 		}
 	}

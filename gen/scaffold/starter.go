@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"embed"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -73,14 +74,23 @@ func pipelineOver(ctx context.Context, paths []string, options infer.Options, di
 	})
 }
 
+var noWildcards = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
+
 // pathFrom names file for a program that runs in dir: relative if they are near each other.
 func pathFrom(dir, file string) (string, error) {
 	if file == "-" || strings.HasPrefix(file, "${") {
 		return file, nil
 	}
-	abs, err := filepath.Abs(file)
+	here, err := os.Getwd()
 	if err != nil {
 		return "", err
+	}
+	if _, err := os.Lstat(file); err != nil { // a glob, which the names of folders must not add to
+		dir, here = noWildcards.Replace(dir), noWildcards.Replace(here)
+	}
+	abs := file
+	if !filepath.IsAbs(file) {
+		abs = filepath.Join(here, file)
 	}
 	rel, err := filepath.Rel(dir, abs)
 	if err != nil || (filepath.IsAbs(file) && !filepath.IsLocal(rel)) {
