@@ -11,9 +11,11 @@ import (
 // reportInterval is how often a run warns of a condition that lasts.
 const reportInterval = 30 * time.Second
 
+// renamedFileEnds is how long the last line of a rotated file may take to be read.
+const renamedFileEnds = 5*time.Second + 2*notice
+
 // patience is how long a row may take to come out when nothing is in its way.
 func (w *world) patience() time.Duration {
-	const renamedFileEnds = 5*time.Second + 2*notice
 	if w.timed {
 		return idleAfter + renamedFileEnds
 	}
@@ -41,9 +43,12 @@ func (w *world) awaitRows() bool {
 		w.look()
 		waiting := w.waiting(began)
 		decided := w.decided(waiting)
+		bad := slices.IndexFunc(decided, (*row).isBad)
 		switch waited := time.Since(began); {
 		case len(waiting) == 0:
 			return true
+		case waited > renamedFileEnds && w.unhindered() && bad >= 0:
+			w.t.Fatalf("hidden: %v is not in the rejects after %v", decided[bad], waited)
 		case waited < w.patience():
 		case w.unhindered() && len(decided) > 0:
 			w.t.Fatalf("missing: %v and %d more, after %v with nothing in the way", decided[0], len(decided)-1, waited)

@@ -5,6 +5,7 @@
 // about; sinks get stuck; and the run is stopped, killed, or loses power. Through all of it:
 //
 //   - each row comes to be in the output or the rejects exactly once, and a good row in the output;
+//   - a bad row is in the rejects soon, whatever event time does;
 //   - no line of output is taken back;
 //   - keyed state counts each row once, in the order of its log;
 //   - each window holds only its own rows, and each row is in all of its windows;
