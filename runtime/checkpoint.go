@@ -46,6 +46,8 @@ type checkpoints struct {
 	saving  activity
 }
 
+const savingSubject = "the saving of a checkpoint"
+
 // checkpointDir has a default for a live run, whose restart would otherwise lose state and repeat output.
 func (r *run) checkpointDir() string {
 	if !r.live {
@@ -64,7 +66,7 @@ func (r *run) openCheckpoints() error {
 	}
 	c := &checkpoints{run: r, store: store}
 	r.checkpoints = c
-	r.watchdog.watch(&c.saving, r.graph.nodes[0], "the saving of a checkpoint", slowCall)
+	r.watchdog.watch(&c.saving, r.graph.nodes[0], savingSubject, slowCall)
 	c.sections = append(r.clock.sections(), flagSection(runOwner, "running", func() bool { return !c.stopping }, func() { c.crashed = true }))
 	for _, s := range r.graph.sources {
 		c.sections = append(c.sections, s.sections(r)...)

@@ -7,8 +7,12 @@ import (
 	"time"
 )
 
-// idleTick is how often event time moves under advance_when_idle.
-const idleTick = 100 * time.Millisecond
+const (
+	// idleTick is how often event time moves under advance_when_idle.
+	idleTick = 100 * time.Millisecond
+	// lateResultsWait is how long a live run gathers late records into one result, if time stands still.
+	lateResultsWait = 5 * time.Second
+)
 
 // The clock works out how far event time has come, from what each timed partition has produced.
 type clock struct {
@@ -25,6 +29,8 @@ type clock struct {
 	idleSince  instant // the wall clock when every partition had gone idle, or 0
 	idleFrom   instant // event time then
 	lastLateAt instant // the last instant at which a late record was passed on
+
+	lateInstant, lateDue instant // an instant with late records, and the wall clock at which it ends
 
 	horizon position
 	now     instant
@@ -99,7 +105,7 @@ func (c *clock) advance(e *epoch) {
 	}
 	if p := a.partition; p != nil && p.feed.timed {
 		if a.caughtUp && p.feed.live {
-			p.mark.caughtUp()
+			p.mark.caughtUp(&p.feed.timeRules, e.now)
 		}
 		c.cast(p, a.role)
 		c.publish(e, p)
@@ -178,6 +184,8 @@ func (c *clock) reach(e *epoch) position {
 	switch {
 	case c.roles[catchingUp] > 0:
 		return position{}
+	case holder != nil && holder.feed.live && reached.time <= c.now && c.lateResultsAreDue(e):
+		reached = position{time: c.now + 1, place: afterRecords}
 	case holder != nil && holder.waits && reached.time < c.now:
 		// Time has gone on without it, and it may stay behind for long. Late records need not wait for its own.
 		reached = position{time: c.now, place: afterRecords}
@@ -193,6 +201,21 @@ func (c *clock) reach(e *epoch) position {
 		reached.time = min(reached.time, e.now)
 	}
 	return reached
+}
+
+// lateResultsAreDue reports whether to end an instant that has late records, whose windows emit only
+// then. Input that stays behind would never end it.
+func (c *clock) lateResultsAreDue(e *epoch) bool {
+	if c.lastLateAt == beforeTime || c.lastLateAt < c.now {
+		return false
+	}
+	if c.lateInstant != c.now {
+		c.lateInstant, c.lateDue = c.now, e.now.plus(lateResultsWait)
+	}
+	if e.now < c.lateDue {
+		e.run.feeder.wakeAt(c.lateDue)
+	}
+	return e.now >= c.lateDue
 }
 
 // whileIdle returns how far event time goes when no partition holds it back. That is past every

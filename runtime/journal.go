@@ -36,7 +36,7 @@ const (
 type journal struct {
 	run    *run
 	sinks  []sink // those that stage their output
-	header []byte // the first record of each file: the types of the sources' records
+	header []byte // the first record of each file: the types of the sources' records, and the names of states
 	size   atomic.Int64
 
 	mu    sync.Mutex
@@ -103,6 +103,11 @@ func newJournal(r *run) (*journal, error) {
 	types := checkpoint.Snapshot{Pipeline: r.name}
 	for _, s := range r.graph.sources {
 		types.Sections = append(types.Sections, checkpoint.Section{Owner: s.common().node.UID, Name: journalled, Type: runLayout(s.recordType())})
+	}
+	for _, c := range r.graph.chains {
+		for _, s := range c.sections(r) {
+			types.Sections = append(types.Sections, checkpoint.Section{Owner: s.owner, Name: s.name, Type: stateOfAChain})
+		}
 	}
 	var header bytes.Buffer
 	err := checkpoint.Encode(&header, &types)

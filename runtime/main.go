@@ -36,7 +36,7 @@ func Main(p *Pipeline, opts ...Option) {
 	if *quiet {
 		slog.SetLogLoggerLevel(slog.LevelWarn)
 	}
-	opts = append(opts, func(o *options) { o.report = !*quiet })
+	opts = append(opts, func(o *options) { o.report, o.giveUp = !*quiet, exit })
 
 	// A closed pipe must be a failed write, which cleans up, and not a signal, which does not.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

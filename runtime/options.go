@@ -32,6 +32,7 @@ type options struct {
 	blockSize          int
 	log                *slog.Logger
 	report             bool
+	giveUp             func(error) // ends the process; nil unless the run is the whole program
 	harness            *Harness
 }
 

@@ -23,6 +23,7 @@ type feed struct {
 	node *Node
 	timeRules
 	timed           bool
+	liveInSchema    bool // whatever -source makes of it
 	fleeting        bool // what it has read may be gone by the next start
 	feedsBroadcast  bool
 	broadcastOnly   bool

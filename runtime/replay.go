@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/checkpoint"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
@@ -12,6 +13,9 @@ import (
 
 // journalled names a source's records in the header of a journal.
 const journalled = "journal"
+
+// stateOfAChain is the type of the other sections there, which only have names.
+var stateOfAChain = stringLayout
 
 // A replay is the epochs that the journals hold beyond the checkpoint.
 type replay struct {
@@ -54,8 +58,13 @@ func (p *replay) readJournal(header []byte, records [][]byte) error {
 		return fmt.Errorf("a journal is %w", err)
 	}
 	layouts := map[string]wire.Type{}
+	var orphans []error
 	for _, s := range types.Sections {
-		layouts[s.Owner] = s.Type
+		if s.Type.Kind != stateOfAChain.Kind {
+			layouts[s.Owner] = s.Type
+		} else if c := p.run.checkpoints; c.find(s) < 0 && !p.run.options.dropsState(s.Owner, s.Name) {
+			orphans = append(orphans, c.orphaned(s))
+		}
 	}
 	for _, record := range records {
 		r := wire.NewReader(record)
@@ -72,6 +81,10 @@ func (p *replay) readJournal(header []byte, records [][]byte) error {
 		if r.Err() != nil {
 			return fmt.Errorf("a journal is damaged: %w", r.Err())
 		}
+	}
+	// The records would have left state that the checkpoint does not show, such as a window of another size.
+	if slices.ContainsFunc(p.epochs, func(e pastEpoch) bool { return e.admit != nil }) {
+		return errors.Join(orphans...)
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ func (c *checkpoints) restore(snapshot *checkpoint.Snapshot) error {
 	c.warnOfUnknownDrops(snapshot)
 	var errs []error
 	for _, saved := range snapshot.Sections {
-		i := slices.IndexFunc(c.sections, func(s section) bool { return s.owner == saved.Owner && s.name == saved.Name })
+		i := c.find(saved)
 		drop := r.options.dropsState(saved.Owner, saved.Name) || i >= 0 && c.dropsAllSourcesOf(c.sections[i].fedBy)
 		switch {
 		case drop && r.settling && i >= 0 && !c.isSink(saved.Owner):
@@ -43,6 +43,11 @@ func (c *checkpoints) restore(snapshot *checkpoint.Snapshot) error {
 	}
 	r.feeder.wakeAt(beforeTime) // timers may have come due in the meantime
 	return nil
+}
+
+// find returns the index of the section that takes saved, or -1.
+func (c *checkpoints) find(saved checkpoint.Section) int {
+	return slices.IndexFunc(c.sections, func(s section) bool { return s.owner == saved.Owner && s.name == saved.Name })
 }
 
 // warnOfUnknownDrops does not refuse, as a supervisor may restart a run with a flag that has done its work.

@@ -172,6 +172,7 @@ func (r *run) execute(stop context.Context) (err error) {
 func (r *run) cancelAfterGrace() {
 	r.enter(status.Stopping)
 	if r.checkpoints != nil || r.feeder.keepsOutput() {
+		r.log.Info("stopping", "grace", stopGrace)
 		select {
 		case <-time.After(stopGrace):
 		case <-r.ctx.Done():
@@ -238,7 +239,10 @@ func (r *run) openChains() error {
 
 func (r *run) openOutputs(past *replay) (err error) {
 	writing := connector.Writing{Log: r.log, Live: r.live, Saves: r.checkpoints != nil, Finished: r.checkpoints.finished(), Files: r.outputFiles}
+	isService := slices.ContainsFunc(r.feeder.feeds, func(f *feed) bool { return f.liveInSchema && !f.broadcastOnly })
 	for _, s := range r.graph.sinks {
+		_, redirected := r.options.sinks[s.head().Name]
+		writing.Keeps = isService && !redirected
 		if err := s.open(r.ctx, writing); err != nil {
 			return err
 		}

@@ -82,6 +82,7 @@ type typedSource[T any] struct {
 func (s *typedSource[T]) common() *feed { return &s.feed }
 
 func (s *typedSource[T]) configure(o *options, workers int) ([]string, error) {
+	s.liveInSchema = s.Files.Live() || s.Connector != nil && s.Connector.Live()
 	if paths, ok := o.sources[s.node.Name]; ok {
 		files, err := s.Files.At(paths)
 		if err != nil {

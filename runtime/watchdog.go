@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -21,6 +22,9 @@ const (
 	// slowBacklog longer than that takes, up to longestWait.
 	slowBacklog = 10 * time.Second
 	longestWait = 90 * time.Second
+
+	// hungGrace is how long a stuck call has to return once the run is cancelled.
+	hungGrace = 2 * time.Second
 )
 
 // An activity counts the beginnings and ends of calls that never overlap, so it is odd during one.
@@ -42,10 +46,11 @@ type watchdog struct {
 	mu    sync.Mutex
 	calls []*watchedCall
 
-	stuck    map[nodeSubject]bool
-	wait     wait
-	waitFrom time.Time
-	logged   map[nodeCondition]time.Time
+	stuck     map[nodeSubject]bool
+	wait      wait
+	waitFrom  time.Time
+	logged    map[nodeCondition]time.Time
+	cancelled time.Time // when it first saw the context of the run done
 }
 
 type watchedCall struct {
@@ -91,6 +96,7 @@ func (w *watchdog) start() (stop func()) {
 				w.findStuck(now)
 				w.findWait(now)
 				w.log(now)
+				w.giveUpIfHung(now)
 			case <-stopped:
 				return
 			}
@@ -121,6 +127,23 @@ func (w *watchdog) findStuck(now time.Time) {
 		}
 	}
 	w.stuck = stuck
+}
+
+// giveUpIfHung ends a program that has been cancelled, but is in a call that cannot be, such as a
+// write to a full pipe. To the next run that is a crash.
+func (w *watchdog) giveUpIfHung(now time.Time) {
+	r := w.run
+	if r.ctx.Err() == nil || r.options.giveUp == nil {
+		return
+	}
+	if w.cancelled.IsZero() {
+		w.cancelled = now
+	}
+	for hung := range w.stuck {
+		if hung.subject != savingSubject && now.Sub(w.cancelled) >= hungGrace {
+			r.options.giveUp(errors.Join(r.failure.error(), hung.node.blame(fmt.Errorf("%s does not return, so the run ends without it", hung.subject))))
+		}
+	}
 }
 
 const waitSubject = "event time"

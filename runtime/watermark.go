@@ -13,6 +13,11 @@ type timeRules struct {
 	live     bool
 }
 
+// isCurrent reports whether a live record is within max_ahead of the clock.
+func (r *timeRules) isCurrent(record stamped, clock instant) bool {
+	return r.live && record.time >= clock.minus(r.maxAhead)
+}
+
 // A watermark is how far one partition has come in event time. On bounded input it follows from
 // the partition's records alone.
 type watermark struct {
@@ -78,7 +83,14 @@ func (w *watermark) observe(record stamped, rules *timeRules, clock instant) ver
 		w.leaps = 0
 	}
 	leapt := w.latest.time == beforeTime || record.time > w.latest.time.plus(rules.maxAhead)
-	if checked && leapt && (!rules.live || record.time < clock.minus(rules.maxAhead)) {
+	if checked && leapt && rules.isCurrent(record, clock) {
+		// One such record amid a backlog is a writer that stamped it with the clock. Two are the present.
+		if w.leaps > 0 && rules.isCurrent(w.nearest, clock) {
+			w.latest, leapt = w.nearest, false
+		}
+		w.leaps = 0
+	}
+	if checked && leapt {
 		w.leap(record)
 		return onTime
 	}
@@ -102,9 +114,14 @@ func (w *watermark) leap(record stamped) {
 	}
 }
 
-// caughtUp is for a live partition that has no more for now. Its first record need not wait for a second.
-func (w *watermark) caughtUp() {
-	if w.latest.time == beforeTime && w.leaps > 0 {
+// caughtUp is for a live partition that has no more for now. Neither its first record nor a leap to
+// the present need wait for a second.
+func (w *watermark) caughtUp(rules *timeRules, clock instant) {
+	switch {
+	case w.leaps == 0:
+	case rules.isCurrent(w.nearest, clock):
+		w.latest, w.leaps = w.nearest, 0
+	case w.latest.time == beforeTime:
 		w.granted = max(w.granted, w.nearest.time)
 	}
 }

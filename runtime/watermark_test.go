@@ -32,10 +32,11 @@ func TestWatermark(t *testing.T) {
 		"leaps that are not in a row":    {bounded, slices.Concat([]int{10}, leaps(15, 500), []int{11, 500}), onTime, 11},
 		"enough leaps, to the earliest":  {bounded, slices.Concat([]int{10}, leaps(8, 900), []int{500}, leaps(7, 900)), onTime, 500},
 		"bounded input has no clock":     {bounded, []int{clock + 500, clock + 501}, onTime, clock + 501},
-		"a live leap to near the clock":  {live, []int{10, 11, clock - 60}, onTime, clock - 60},
-		"a live leap short of the clock": {live, []int{10, 11, clock - 61}, onTime, 11},
-		"ahead of the clock":             {live, []int{clock, clock + 60}, aheadOfClock, clock},
-		"far ahead of the clock":         {live, []int{clock, clock + 61}, inTheFuture, clock},
+		"a live leap to near the clock":  {live, []int{10, 11, clock - 60, clock - 59}, onTime, clock - 59},
+		"one current row in a backlog":   {live, []int{10, 11, clock, 12}, onTime, 12},
+		"a live leap short of the clock": {live, []int{10, 11, clock - 61, clock - 61}, onTime, 11},
+		"ahead of the clock":             {live, []int{clock, clock, clock + 60}, aheadOfClock, clock},
+		"far ahead of the clock":         {live, []int{clock, clock, clock + 61}, inTheFuture, clock},
 		"max_ahead: never":               {unchecked, []int{10, clock + 500}, onTime, clock + 500},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -55,7 +56,17 @@ func TestALoneLiveRecordDoesNotWaitForASecond(t *testing.T) {
 	var mark watermark
 	mark.observe(stamped{time: minute(500)}, &rules, minute(10_000))
 	assert.Equal(t, beforeTime, mark.reached(&rules))
-	mark.caughtUp()
+	mark.caughtUp(&rules, minute(10_000))
 	assert.Equal(t, minute(500), mark.reached(&rules))
 	assert.Equal(t, onTime, mark.observe(stamped{time: minute(10)}, &rules, minute(10_000)), "it may still turn out to have leapt")
+}
+
+func TestALeapToThePresentMovesTimeAtTheEndOfInput(t *testing.T) {
+	rules := timeRules{maxAhead: time.Hour, live: true}
+	var mark watermark
+	for _, n := range []int{10, 11, 9990} {
+		mark.observe(stamped{time: minute(n)}, &rules, minute(10_000))
+	}
+	mark.caughtUp(&rules, minute(10_000))
+	assert.Equal(t, minute(9990), mark.reached(&rules))
 }

@@ -100,6 +100,7 @@ type Writing struct {
 	Log      *slog.Logger
 	Health   *health.Node
 	Live     bool   // output must appear as it is written, not when the run ends
+	Keeps    bool   // what is there may be the output of a live run, and must not be replaced
 	Saves    bool   // the run takes checkpoints
 	Saved    []byte // what Mark returned for the checkpoint that the run resumes from
 	Finished bool   // that run wrote everything, and may have committed it

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"time"
@@ -50,7 +51,7 @@ func (l *logFile) packed(text []byte) []byte { return compression.Append(l.name,
 func (l *logFile) create(mode fs.FileMode) error {
 	if existing, err := l.disk.Stat(l.path); err == nil && !l.isBlank(existing) {
 		mode = existing.Mode().Perm()
-		if err := l.moveAside(); err != nil {
+		if err := moveAside(l.disk, l.Log, l.name, l.path); err != nil {
 			return err
 		}
 	}
@@ -85,10 +86,10 @@ func (l *logFile) isBlank(info fs.FileInfo) bool {
 	return err == nil && bytes.HasPrefix(header, bytes.TrimRight(text, "\x00"))
 }
 
-func (l *logFile) moveAside() error {
-	aside := freeName(l.disk, l.path)
-	l.Log.Warn("no checkpoint describes the existing output, so it is kept under another name", "file", l.name, "kept", aside)
-	return l.disk.Rename(l.path, aside)
+func moveAside(d disk.FS, log *slog.Logger, name, path string) error {
+	aside := freeName(d, path)
+	log.Warn("the existing output is not this run's, so it is kept under another name", "file", name, "kept", aside)
+	return d.Rename(path, aside)
 }
 
 // attach opens the path for appending, so that a file that is truncated gets no hole.

@@ -128,6 +128,11 @@ func (o *output) Commit() error {
 		return o.failed(err)
 	}
 	if o.working != o.final {
+		if info, err := os.Stat(o.final); err == nil && o.Keeps && info.Size() > int64(len(o.header)) {
+			if err := moveAside(disk.OS, o.Log, o.name, o.final); err != nil {
+				return err
+			}
+		}
 		if err := os.Rename(o.working, o.final); err != nil {
 			return err
 		}

@@ -4,10 +4,12 @@ package livetest
 
 import (
 	"compress/gzip"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -134,4 +136,33 @@ func TestAStopKeepsWhatStandardInputGave(t *testing.T) {
 	app.exits(1)
 	assert.Equal(t, "60,2,false\n120,1,false\n", s.read("out.csv"), "half a line is not a record")
 	assert.Contains(t, s.read("stderr"), "the output is that of what had been read")
+}
+
+func TestAOneOffRunKeepsTheOutputOfTheService(t *testing.T) {
+	s := newSite(t, "echo")
+	s.add("out.csv", "text\nearlier\n")
+	app := s.start("-source", "words=-")
+	app.send("once\n")
+	require.NoError(t, app.stdin.Close())
+	app.exits(0)
+	assert.Equal(t, "text\nonce\n", s.read("out.csv"))
+	assert.Equal(t, "text\nearlier\n", s.read("out.csv.1"))
+}
+
+func TestAStopEndsARunWhoseSinkIsStuck(t *testing.T) {
+	s := newSite(t, "piped")
+	require.NoError(t, syscall.Mkfifo(s.path("pipe"), 0o600))
+	unread, err := os.OpenFile(s.path("pipe"), os.O_RDWR, 0)
+	require.NoError(t, err)
+	defer unread.Close()
+	var words strings.Builder
+	for i := range 100_000 {
+		fmt.Fprintln(&words, i)
+	}
+	s.add("many.csv", words.String())
+	app := s.start("-source", "words=many.csv", "-sink", "out=pipe")
+	s.awaitLog("condition=stuck")
+	require.NoError(t, app.cmd.Process.Signal(os.Interrupt))
+	app.exits(1)
+	assert.Contains(t, s.read("stderr"), "sink out: a write to the sink does not return")
 }

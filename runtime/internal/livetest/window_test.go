@@ -130,3 +130,27 @@ func TestRecordsAheadOfTheClockMoveTimeAfterARestart(t *testing.T) {
 	})
 	app.stop()
 }
+
+func TestLateResultsComeOutWhileTimeStandsStill(t *testing.T) {
+	s := newSite(t, "minutes")
+	s.add("events.csv", "6000\n6060\n")
+	app := s.start()
+	s.await("out.csv", "6000,1,false\n")
+	s.add("events2.csv", "60\n")
+	s.eventually(func(c *assert.CollectT) {
+		s.add("events2.csv", "130\n") // so that it is never idle
+		assert.Contains(c, s.read("out.csv"), "\n60,1,true\n")
+	})
+	app.stop()
+}
+
+func TestAChangedWindowIsRefusedAfterACrash(t *testing.T) {
+	s := newSite(t, "sliding")
+	s.add("events.csv", "60\n61\n")
+	app := s.start("-checkpoint-interval", "1h")
+	s.await("out.csv", "1,1,false\n")
+	app.kill()
+	s.pipeline = "minutes"
+	s.start().exits(1)
+	assert.Contains(t, s.read("stderr"), "which the schema no longer declares")
+}
