@@ -45,7 +45,7 @@ type earlyRecord struct {
 	behindClock int64      // of the partition's watermark then
 }
 
-func (a earlyRecord) precedes(b earlyRecord) bool { return a.time < b.time }
+func (a earlyRecord) Precedes(b earlyRecord) bool { return a.time < b.time }
 
 // configure is called once the sources know whether they are live.
 func (c *clock) configure() {

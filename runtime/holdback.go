@@ -23,7 +23,7 @@ type heldRun[T any] struct {
 	positions []position
 }
 
-func (a heldRun[T]) precedes(b heldRun[T]) bool { return a.positions[0].before(b.positions[0]) }
+func (a heldRun[T]) Precedes(b heldRun[T]) bool { return a.positions[0].before(b.positions[0]) }
 
 func (h *holdback[T]) allocate(workers int) {
 	h.prepared, h.taken = make([]heldRun[T], workers), make([][]heldRun[T], workers)

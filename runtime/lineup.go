@@ -16,7 +16,7 @@ type lineupEntry struct {
 	partition *partition
 }
 
-func (a lineupEntry) precedes(b lineupEntry) bool { return a.at.before(b.at) }
+func (a lineupEntry) Precedes(b lineupEntry) bool { return a.at.before(b.at) }
 
 func (l *lineup) join(p *partition) {
 	at, member := l.positionOf(p)
@@ -49,10 +49,10 @@ func (l *lineup) first() (*partition, position) {
 }
 
 // A minHeap is for container/heap. Its least item is read at index 0, before it is popped.
-type minHeap[T interface{ precedes(T) bool }] []T
+type minHeap[T interface{ Precedes(T) bool }] []T
 
 func (h minHeap[T]) Len() int           { return len(h) }
-func (h minHeap[T]) Less(i, j int) bool { return h[i].precedes(h[j]) }
+func (h minHeap[T]) Less(i, j int) bool { return h[i].Precedes(h[j]) }
 func (h minHeap[T]) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
 func (h *minHeap[T]) Push(item any)     { *h = append(*h, item.(T)) }
 
