@@ -254,6 +254,8 @@ func TestFollowedFileWithWrongHeader(t *testing.T) {
 		"1,a b,c\n2,d,e\n":                  "header: false",
 		"id:title:note\n":                   "delimiter",
 		strings.Repeat("1,2\n", 5):          "found no header",
+		"foo,bar\n1,2\n":                    "found no header",
+		"Report,Sales\nYear,2024\n":         "",
 		"id,ti":                             "",
 		"id,name,note":                      "",
 		"id,title,note\n":                   "",

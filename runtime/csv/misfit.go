@@ -14,7 +14,8 @@ const narrowTable = 5
 // begun all the same. In a followed file, they could otherwise be titles for ever.
 type tableWatch struct {
 	begun      bool
-	width, run int // of the latest lines
+	width, run int  // of the latest lines
+	named      bool // the first of them has only names
 }
 
 func (t *tableWatch) see(b *binding, resemblance int, line string) {
@@ -26,12 +27,14 @@ func (t *tableWatch) see(b *binding, resemblance int, line string) {
 		t.run++
 	default:
 		t.width, t.run = len(b.cells), 1
+		t.named = !slices.ContainsFunc(b.cells, isPhrase)
 	}
 	wide := width >= max(2, fields)
 	switch {
 	case resemblance > fields, wide && resemblance == fields: // it names half of the columns
 	case wide && !slices.ContainsFunc(b.cells[:width], isPhrase):
 	case wide && t.run >= 2, t.run >= narrowTable:
+	case t.run == 2 && t.named && width > 1 && startsWithDigit(b.cells[0]): // a header, and a row under it
 	case width == 1 && hidesNames(line, b.fields), strings.Contains(line, "\x00"):
 	default:
 		return
