@@ -25,7 +25,7 @@ func (t *tail[T]) setStance(s stance) {
 // nothing is, waits for a reason to look again.
 func (t *tail[T]) pause() error {
 	now, idleIn := t.status()
-	if now != t.told || t.unsaved || t.batonsDue() {
+	if now != t.told || t.unsaved || t.latchesDue() {
 		return t.send(connector.Block[T]{}, now)
 	}
 	if t.retired {
@@ -62,14 +62,14 @@ func (t *tail[T]) status() (s status, idleIn time.Duration) {
 	return status{caughtUp: true, idle: t.stance == resting}, 0
 }
 
-// send yields a block, with the bookmark and the batons that are due.
+// send yields a block, with the bookmark and the latches that are due.
 func (t *tail[T]) send(block connector.Block[T], s status) error {
 	block.CaughtUp, block.Idle, block.Position = s.caughtUp, s.idle, nil
 	if t.unsaved && t.follower.Saves {
 		block.Position = t.encode()
 	}
 	if block.Decode == nil {
-		block.Decode = t.passBatons()
+		block.Decode = t.releaseLatches()
 	}
 	t.told, t.unsaved = s, false
 	var more bool
@@ -80,18 +80,18 @@ func (t *tail[T]) send(block connector.Block[T], s status) error {
 	return nil
 }
 
-// A baton lets another tail go on, once this one has been passed on up to size.
-type baton struct {
-	size   int64
-	kin    bool // the other is a later file of the same path
-	passed chan struct{}
+// A latch holds another tail back until this one has been passed on up to size.
+type latch struct {
+	size     int64
+	kin      bool // the other is a later file of the same path
+	released chan struct{}
 }
 
-func (t *tail[T]) baton(size int64, kin bool) <-chan struct{} {
-	b := baton{size, kin, make(chan struct{})}
-	t.batons = append(t.batons, b)
+func (t *tail[T]) newLatch(size int64, kin bool) <-chan struct{} {
+	l := latch{size, kin, make(chan struct{})}
+	t.latches = append(t.latches, l)
 	notify(t.wake)
-	return b.passed
+	return l.released
 }
 
 // queueBehind makes t begin after the backlog of the last of others, which waits for those before it.
@@ -102,7 +102,7 @@ func (t *tail[T]) queueBehind(others []*tail[T]) {
 	}
 	for _, other := range slices.Backward(others) {
 		if !other.vacant() && !other.retired {
-			t.after = append(t.after, other.baton(other.seen.size, other.origin == t.origin))
+			t.after = append(t.after, other.newLatch(other.seen.size, other.origin == t.origin))
 			return
 		}
 	}
@@ -110,43 +110,43 @@ func (t *tail[T]) queueBehind(others []*tail[T]) {
 
 // isDue relies on a cutter reading only when it has no whole record left. A file that is gone or
 // cannot be read holds back only the later files of its path.
-func (t *tail[T]) isDue(b baton) bool {
-	reached := t.cutter != nil && !t.skipping && !t.outdated && !t.astray && t.offset >= min(b.size, t.seen.size)
-	if b.kin && !t.atHome() {
+func (t *tail[T]) isDue(l latch) bool {
+	reached := t.cutter != nil && !t.skipping && !t.outdated && !t.astray && t.offset >= min(l.size, t.seen.size)
+	if l.kin && !t.atHome() {
 		return t.spent || reached && !t.cutter.holdsRecord() || t.gone() && !t.astray && !t.unread()
 	}
 	stuck := t.stance == blocked && (t.astray || t.trouble != nil) || t.gone() && !t.astray
-	return b.size == 0 || t.spent || reached || stuck
+	return l.size == 0 || t.spent || reached || stuck
 }
 
-func (t *tail[T]) batonsDue() bool { return slices.ContainsFunc(t.batons, t.isDue) }
+func (t *tail[T]) latchesDue() bool { return slices.ContainsFunc(t.latches, t.isDue) }
 
-// passBatons returns the Decode of an empty block, or nil if none is due. Blocks queue on their way,
+// releaseLatches returns the Decode of an empty block, or nil if none is due. Blocks queue on their way,
 // and only being decoded shows that one has its place in the run.
-func (t *tail[T]) passBatons() func(string, *format.Rows[T]) {
-	var due []baton
-	for _, b := range t.batons {
-		if t.isDue(b) {
-			due = append(due, b)
+func (t *tail[T]) releaseLatches() func(string, *format.Rows[T]) {
+	var due []latch
+	for _, l := range t.latches {
+		if t.isDue(l) {
+			due = append(due, l)
 		}
 	}
 	if len(due) == 0 {
 		return nil
 	}
-	t.batons = slices.DeleteFunc(t.batons, t.isDue)
+	t.latches = slices.DeleteFunc(t.latches, t.isDue)
 	return func(string, *format.Rows[T]) {
-		for _, b := range due {
-			close(b.passed)
+		for _, l := range due {
+			close(l.released)
 		}
 	}
 }
 
-func (t *tail[T]) awaitBaton(passed <-chan struct{}) error {
-	if passed == nil {
+func (t *tail[T]) awaitLatch(released <-chan struct{}) error {
+	if released == nil {
 		return nil
 	}
 	select {
-	case <-passed:
+	case <-released:
 		return nil
 	case <-t.ctx.Done():
 		return t.ctx.Err()

@@ -67,7 +67,8 @@ func (f *follower[T]) restore() error {
 	newest := map[string]*tail[T]{}
 	for _, t := range f.tails {
 		if earlier := newest[t.origin]; earlier != nil && !t.vacant() {
-			earlier.superseded = earlier.name != earlier.origin
+			// One that was saved at its path may be back there, but a bare one would fit any file.
+			earlier.superseded = earlier.name != earlier.origin || earlier.bare()
 		}
 		newest[t.origin] = t
 	}

@@ -135,17 +135,21 @@ func (s *scan[T]) mayRetire(t *tail[T]) bool {
 		(t.named || !s.folderAway(t))
 }
 
-// retire leaves the newest tail of t's path to remember that t's file needs no reading.
+// retire ends a tail whose file needs no more reading.
 func (s *scan[T]) retire(t *tail[T]) {
 	if !t.spent && t.consumed < t.seen.size && !t.bare() {
 		s.Log.Warn("a file has gone in the middle of a line, which is dropped", "file", t.name)
 	}
-	settled := later(s.settledFor(t.origin), notAhead(later(t.modified, t.copied)))
+	s.handOver(t, later(s.settledFor(t.origin), notAhead(later(t.modified, t.copied))))
+}
+
+// handOver ends t once the newest tail of its path has saved which rotated files need no reading.
+func (s *scan[T]) handOver(t *tail[T], settled time.Time) {
 	for _, heir := range slices.Backward(s.lineages[t.origin]) {
 		if heir != t && !heir.retired && !heir.vacant() {
 			heir.settled = settled
 			heir.changed()
-			t.retire(heir.baton(0, false))
+			t.retire(heir.newLatch(0, false))
 			return
 		}
 	}

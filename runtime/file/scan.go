@@ -158,7 +158,7 @@ func (s *scan[T]) fillVacancies() {
 	// What stands in for a path goes once its file has been added, and so never leaves the source with nothing.
 	for _, t := range s.tails {
 		if t.vacant() && !wanted[t.origin] && !s.unsure[t.origin] {
-			t.retire(nil)
+			s.handOver(t, s.settledFor(t.origin))
 		}
 	}
 }

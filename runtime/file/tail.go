@@ -61,7 +61,7 @@ type tail[T any] struct {
 	told     status
 	after    []<-chan struct{} // what must have been passed on before it begins
 	before   <-chan struct{}   // and before it ends
-	batons   []baton
+	latches  []latch
 }
 
 var (
@@ -103,15 +103,15 @@ func (t *tail[T]) partition() connector.Partition[T] {
 }
 
 func (t *tail[T]) run() error {
-	for _, passed := range t.after {
-		if err := t.awaitBaton(passed); err != nil {
+	for _, released := range t.after {
+		if err := t.awaitLatch(released); err != nil {
 			return err
 		}
 	}
 	if err := t.readAll(); !errors.Is(err, errRetired) {
 		return err
 	}
-	return t.awaitBaton(t.before)
+	return t.awaitLatch(t.before)
 }
 
 func (t *tail[T]) readAll() error {
@@ -219,7 +219,7 @@ func (t *tail[T]) Read(p []byte) (int, error) {
 			return 0, errOutdated
 		}
 		var err error
-		if t.offset < t.seen.size && t.batonsDue() && !t.astray && !t.gone() && t.trouble == nil {
+		if t.offset < t.seen.size && t.latchesDue() && !t.astray && !t.gone() && t.trouble == nil {
 			err = t.send(connector.Block[T]{}, status{})
 		} else if n := t.readNow(p); n > 0 {
 			return n, nil

@@ -18,22 +18,26 @@ import (
 	"github.com/streamgen-dev/streamgen/gen"
 )
 
+// quickSeeds are the first few hundred, and later ones that have found faults.
+const quickSeeds = "0-499,618,848,1982,9994"
+
 var (
-	seeds = flag.String("seeds", "0-499", "the seed to simulate, or a range such as 0-9999")
+	seeds = flag.String("seeds", quickSeeds, "the seeds and ranges to simulate, such as 4711 or 0-9999, with commas between")
 	tell  = flag.Bool("history", false, "with -v, print the history of seeds that pass too")
 )
 
 func TestLiveRuns(t *testing.T) {
-	from, to, _ := strings.Cut(*seeds, "-")
-	first, err := strconv.ParseUint(from, 10, 64)
-	require.NoError(t, err)
-	last, err := strconv.ParseUint(cmp.Or(to, from), 10, 64)
-	require.NoError(t, err)
-
 	// Each start of a run allocates buffers, while next to nothing stays alive.
 	defer debug.SetGCPercent(debug.SetGCPercent(1000))
-	for seed := first; seed <= last; seed++ {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) { simulate(t, seed) })
+	for span := range strings.SplitSeq(*seeds, ",") {
+		from, to, _ := strings.Cut(span, "-")
+		first, err := strconv.ParseUint(from, 10, 64)
+		require.NoError(t, err)
+		last, err := strconv.ParseUint(cmp.Or(to, from), 10, 64)
+		require.NoError(t, err)
+		for seed := first; seed <= last; seed++ {
+			t.Run(fmt.Sprint(seed), func(t *testing.T) { simulate(t, seed) })
+		}
 	}
 }
 
