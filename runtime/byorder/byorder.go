@@ -104,12 +104,11 @@ func (p *partition[T]) settle(record *T) error {
 		if t == nil {
 			continue
 		}
-		at, err := p.previous[i].choose(*t, p.MaxDelay)
+		at, err := p.previous[i].read(*t, p.MaxDelay)
 		if err != nil {
 			return fmt.Errorf("column %q: %s occurs twice in %s, and %w", f.Column, t.Format(time.DateTime), t.Location(), err)
 		}
 		*t = at
-		p.previous[i].show(at)
 	}
 	return nil
 }

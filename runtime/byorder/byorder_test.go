@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -102,6 +103,11 @@ func TestOrderSettlesARepeatedHour(t *testing.T) {
 		"a long max_delay":     {24 * time.Hour, "01:00 01:30 01:00 01:30", "05:00 05:30 06:00 06:30"},
 		"a second step back":   {0, "01:30 01:20 01:10 x 01:40", "05:30 06:20 " + bad + " timestamp 06:40"},
 		"the newest row first": {0, "02:00 01:30 01:00 01:30 00:30", "07:00 " + strings.Repeat(bad+" ", 3) + "04:30"},
+		"a second of disorder": {0, "01:10:05 01:10:04 01:50 01:10 01:09:59 02:00:01 01:59:59", "05:10:05 05:10:04 05:50 06:10 06:09:59 07:00:01 06:59:59"},
+		"a straggler":          {0, "01:29 01:30 01:20 01:31 01:59 01:00", "05:29 05:30 max_delay 05:31 05:59 06:00"},
+		"hourly, with jitter":  {0, "00:00:03 01:00:05 01:00:04 02:00:02", "04:00:03 05:00:05 06:00:04 07:00:02"},
+		"disorder after a gap": {0, "00:30 01:10:05 01:10:04 01:11", "04:30 05:10:05 max_delay 05:11"},
+		"backwards by minutes": {0, "02:00 01:57 01:54 01:00 01:57 01:54", "07:00 06:57 " + strings.Repeat(bad+" ", 4)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			l := &log{maxDelay: c.maxDelay}
@@ -113,13 +119,30 @@ func TestOrderSettlesARepeatedHour(t *testing.T) {
 				require.Len(t, got, len(l.lines))
 				for i, want := range strings.Fields(c.utc) {
 					if strings.Contains(want, ":") {
-						want = "2024-11-03T" + want + ":00Z"
+						want = "2024-11-03T" + (want + ":00")[:len(time.TimeOnly)] + "Z"
 						require.Equal(t, want, got[i], "line %d", i+1)
 					}
 					require.Contains(t, got[i], want, "line %d", i+1)
 				}
 			}
 		})
+	}
+}
+
+func TestAMisdatedRowChangesNoOther(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 4))
+	for _, local := range []string{"00:45 01:45 01:00 01:45 02:00", "00:00 01:00 01:00 02:00", "00:00 00:00 01:00 01:00 01:00 02:00"} {
+		var lines []string
+		for clock := range strings.FieldsSeq(local) {
+			lines = append(lines, "2024-11-03 "+clock)
+		}
+		want := (&log{lines: lines}).read(t, random, nil)
+		for _, wrong := range []string{"2042-11-03 01:50", "2042-11-02 01:50", "1970-01-01 00:00", "2024-11-03 13:50", "2024-11-02 01:50"} {
+			for i := range lines {
+				got := (&log{lines: slices.Insert(slices.Clone(lines), i, wrong)}).read(t, random, nil)
+				assert.Equal(t, want, slices.Delete(got, i, i+1), "%s at %d of %s", wrong, i, local)
+			}
+		}
 	}
 }
 

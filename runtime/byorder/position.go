@@ -22,6 +22,8 @@ func joinPosition(inner []byte, clocks []clock) []byte {
 		w.String(c.column)
 		putTick(&w, c.latest)
 		putTick(&w, c.before)
+		putTick(&w, c.earlier)
+		w.Bool(c.behind)
 	}
 	return append(binary.BigEndian.AppendUint32(w.Buf, uint32(len(inner))), mark...)
 }
@@ -36,7 +38,7 @@ func splitPosition(position []byte) (inner []byte, clocks map[string]clock) {
 	size := binary.BigEndian.Uint32(body[end:])
 	clocks = map[string]clock{}
 	for r := wire.NewReader(body[size:end]); r.More(); {
-		c := clock{column: r.String(), latest: getTick(r), before: getTick(r)}
+		c := clock{column: r.String(), latest: getTick(r), before: getTick(r), earlier: getTick(r), behind: r.Bool()}
 		clocks[c.column] = c
 	}
 	return body[:size:size], clocks
