@@ -37,14 +37,14 @@ func buildPipeline(g *runtime.Graph) {
 	s := declareStreams(g)
 	runtime.AddSource(s.Commands, runtime.Source[Command]{
 		Files: sgfile.Source[Command]{
-			Formats: []sgformat.Input[Command]{sgjsonl.Input(jsonColumnsCommand, jsonDecodeCommand, sgjsonl.Options{}), sgcsv.NewInput(csvFieldsCommand, csvDecodeCommand, sgcsv.InputOptions{})},
+			Formats: []sgformat.Input[Command]{sgjsonl.Input(jsonColumnsCommand, jsonDecodeCommand, sgjsonl.Options{Expected: []sgjsonl.Field{{Name: "rule", Column: 2}, {Name: "minutes", Column: 3}, {Name: "limit", Column: 4}}}), sgcsv.NewInput(csvFieldsCommand, csvDecodeCommand, sgcsv.InputOptions{})},
 		},
 		Connector: sgkafka.Source[Command]{
 			Topic: sgkafka.Topic{
 				Brokers: []string{"${KAFKA_BROKERS}"},
 				Name:    "commands",
 			},
-			Parse: sgjsonl.Input(jsonColumnsCommand, jsonDecodeCommand, sgjsonl.Options{}).Parse,
+			Parse: sgjsonl.Input(jsonColumnsCommand, jsonDecodeCommand, sgjsonl.Options{Expected: []sgjsonl.Field{{Name: "rule", Column: 2}, {Name: "minutes", Column: 3}, {Name: "limit", Column: 4}}}).Parse,
 		},
 		Time: &runtime.SourceTime[Command]{
 			Column: "at",

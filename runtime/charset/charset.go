@@ -18,7 +18,12 @@ func Named(name string) encoding.Encoding {
 		panic(fmt.Sprintf("charset %q: %v", name, err))
 	}
 	if found == simplifiedchinese.GBK {
-		return simplifiedchinese.GB18030 // WHATWG decodes both alike, with the characters of four bytes
+		return gbk{simplifiedchinese.GB18030}
 	}
 	return found
 }
+
+// gbk is GB18030 under its own name. WHATWG decodes both alike, with the characters of four bytes.
+type gbk struct{ encoding.Encoding }
+
+func (gbk) String() string { return "GBK" }

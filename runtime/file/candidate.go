@@ -9,6 +9,8 @@ import (
 	"math"
 	"os"
 
+	"golang.org/x/text/transform"
+
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 )
@@ -124,6 +126,9 @@ func beginsWith[T any](c *candidate, saved []byte, input format.Input[T]) (bool,
 	text, err := asUTF8(io.NewSectionReader(c, 0, math.MaxInt64), input)
 	if err != nil {
 		return false, err
+	}
+	if transcoder := transcoderOf(text); read.format1 && transcoder != nil {
+		text = transform.NewReader(text, format.AsFormat1(transcoder))
 	}
 	sum := crc32.New(castagnoli)
 	n, err := io.Copy(sum, io.LimitReader(text, read.bytes))

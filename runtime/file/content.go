@@ -110,21 +110,21 @@ type utf8Text struct {
 	transcoder transform.Transformer // nil if it needs none
 }
 
-// A transcoded reader can turn its text back into the file's bytes.
+// A transcoded reader knows how its text was made from the file's bytes.
 type transcoded interface {
-	// original returns nil if they are the same.
-	original() func(text string) []byte
+	madeBy() transform.Transformer
 }
 
-func (t utf8Text) original() func(text string) []byte {
-	if t.transcoder == nil {
-		return nil
+func (t utf8Text) madeBy() transform.Transformer { return t.transcoder }
+
+func (c *content) madeBy() transform.Transformer { return c.transcoder }
+
+// transcoderOf returns nil if text is the file's own bytes.
+func transcoderOf(text io.Reader) transform.Transformer {
+	if t, ok := text.(transcoded); ok {
+		return t.madeBy()
 	}
-	return func(text string) []byte { return format.Original(t.transcoder, text) }
-}
-
-func (c *content) original() func(text string) []byte {
-	return utf8Text{transcoder: c.transcoder}.original()
+	return nil
 }
 
 func asUTF8[T any](raw io.Reader, input format.Input[T]) (io.Reader, error) {

@@ -30,7 +30,8 @@ type cutter[T any] struct {
 	text    io.Reader
 	fills   bool // text never waits, so a block may as well be full
 	saves   bool
-	live    bool // text need never end, so nothing may wait for its end
+	live    bool    // text need never end, so nothing may wait for its end
+	review  *review // nil unless all of the file is to be decoded
 	decoder format.Decoder[T]
 	buffer  []byte // read, and not yet in a block
 	atEOF   bool
@@ -42,6 +43,7 @@ type progress struct {
 	bytes, lines int64
 	checksum     uint32
 	done         bool
+	format1      bool // it measures the text that format.AsFormat1 gives
 }
 
 func (p progress) encode() []byte {
@@ -50,12 +52,15 @@ func (p progress) encode() []byte {
 	w.Int64(p.lines)
 	w.Int64(int64(p.checksum))
 	w.Bool(p.done)
+	w.Bool(p.format1)
 	return w.Buf
 }
 
 func decodeProgress(saved []byte) (progress, error) {
 	r := wire.NewReader(saved)
-	return progress{bytes: r.Int64(), lines: r.Int64(), checksum: uint32(r.Int64()), done: r.Bool()}, r.Err()
+	p := progress{bytes: r.Int64(), lines: r.Int64(), checksum: uint32(r.Int64()), done: r.Bool()}
+	p.format1 = !r.More() || r.Bool() // that format ended here
+	return p, r.Err()
 }
 
 // cut returns about size bytes of records, or io.EOF. A block that the cutter itself refuses has a
@@ -85,9 +90,10 @@ func (c *cutter[T]) cut(size int) (block connector.Block[T], err error) {
 		block = c.take(format.Extent{Bytes: len(c.buffer)})
 		c.done = true
 	}
-	if text, ok := c.text.(transcoded); ok {
-		block.Original = text.original()
+	if transcoder := transcoderOf(c.text); transcoder != nil {
+		block.Original = func(text string) []byte { return format.Original(transcoder, text) }
 	}
+	c.awaitDecoding(&block)
 	if c.saves {
 		block.Position = c.encode()
 	}
@@ -211,26 +217,35 @@ func (c *cutter[T]) full() bool { return len(c.buffer) >= maxBuffer }
 
 // begin reads the header, unless that has been done.
 func (c *cutter[T]) begin() error {
+	if c.decoder != nil {
+		return nil
+	}
+	header, err := c.findHeader()
+	c.consume(header)
+	return err
+}
+
+// findHeader sets the decoder, and leaves the header in the buffer.
+func (c *cutter[T]) findHeader() (format.Extent, error) {
 	size := 4 << 10
 	if c.live {
 		size = 32 << 10 // so that a header under many titles is seen before they are judged
 	}
-	for c.decoder == nil {
+	for {
 		if err := c.read(size); err != nil {
-			return err
+			return format.Extent{}, err
 		}
 		decoder, header, err := c.readHeader()
 		if lineError := new(format.LineError); errors.As(err, &lineError) {
-			return fmt.Errorf("%s:%d: %w", c.name, lineError.Line, err)
+			return format.Extent{}, fmt.Errorf("%s:%d: %w", c.name, lineError.Line, err)
 		} else if err != nil {
-			return fmt.Errorf("%s: %w", c.name, err)
+			return format.Extent{}, fmt.Errorf("%s: %w", c.name, err)
 		}
 		if decoder != nil {
 			c.decoder = decoder
-			c.consume(header)
+			return header, nil
 		}
 	}
-	return nil
 }
 
 func (c *cutter[T]) readHeader() (format.Decoder[T], format.Extent, error) {
@@ -280,9 +295,17 @@ func (c *cutter[T]) skipTo(saved []byte) (same bool, err error) {
 	if err != nil {
 		return false, nil // another kind of source saved it
 	}
-	if err := c.begin(); err != nil {
+	header, err := c.findHeader()
+	if err != nil {
 		return false, err
 	}
+	if transcoder := transcoderOf(c.text); target.format1 && transcoder != nil {
+		if same, err := c.skipAsFormat1(target, transcoder); !same {
+			return false, err
+		}
+		target.bytes, target.checksum = c.bytes, c.checksum
+	}
+	target.format1 = false
 	for c.bytes < target.bytes || target.done && len(c.buffer) == 0 {
 		if len(c.buffer) == 0 && c.atEOF {
 			break
@@ -295,5 +318,5 @@ func (c *cutter[T]) skipTo(saved []byte) (same bool, err error) {
 		c.consume(format.Extent{Bytes: int(max(0, min(int64(len(c.buffer)), target.bytes-c.bytes)))})
 	}
 	c.lines, c.done = target.lines, target.done && len(c.buffer) == 0
-	return c.progress == target, nil
+	return c.progress == target && c.bytes >= int64(header.Bytes), nil
 }

@@ -100,12 +100,12 @@ func (s Source[T]) readOnce(ctx context.Context, r connector.Reading[T]) error {
 	if len(matches) == 0 { // a source ends with its last partition, so it needs one
 		r.Add(connector.Partition[T]{Name: void[0], Next: noBlocks[T]})
 	}
-	p := &pool{disk: disk.From(ctx)}
+	p, d := &pool{disk: disk.From(ctx)}, &doubts{log: r.Log}
 	for _, m := range matches {
 		if err := s.checkFound(m.name); err != nil {
 			return err
 		}
-		if err := s.add(ctx, r, m, p); err != nil {
+		if err := s.add(ctx, r, m, p, d); err != nil {
 			return err
 		}
 	}
@@ -124,17 +124,23 @@ func withoutVoid(matches []match, saved map[string][]byte) (kept []match, void [
 	return kept, void
 }
 
-func (s Source[T]) add(ctx context.Context, r connector.Reading[T], m match, p *pool) error {
+func (s Source[T]) add(ctx context.Context, r connector.Reading[T], m match, p *pool, d *doubts) error {
 	partition := connector.Partition[T]{Name: m.name, Waits: !m.info.Mode().IsRegular()}
 	if !partition.Waits {
 		partition.Size = m.info.Size()
 	}
+	var whole *review
+	if len(r.Saved[m.name]) == 0 {
+		whole = newReview(d)
+	}
 	var resume func(ctx context.Context, uid string, saved []byte) error
 	if partition.Waits || m.name == "-" {
 		f := newPipeReader(m, s.Formats[0], r.Saves)
+		f.review = whole
 		partition.Next, partition.Close, resume = f.next, f.close, f.resume
 	} else {
 		f := newReader(m, s.Formats[0], r.Saves, p)
+		f.review = whole
 		partition.Next, partition.Close, resume = f.next, f.close, f.resume
 	}
 	r.Add(partition)

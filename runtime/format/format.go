@@ -69,6 +69,17 @@ type Skipper interface {
 // with which the next piece then starts.
 type SkipFunc func(piece []byte) (passed Extent, ended bool)
 
+// A Reviewer is a Decoder that can tell from the whole of a file that it was likely misread.
+type Reviewer interface {
+	// Review is called once every block has been decoded.
+	Review() []Doubt
+}
+
+// A Doubt is a warning about one field.
+type Doubt struct {
+	Field, Reason string
+}
+
 // An Extent is the size of a stretch of text.
 type Extent struct {
 	Bytes, Lines int
@@ -113,4 +124,10 @@ type Output[T any] interface {
 	// Append appends records to dst and says how many it wrote, which is all of them unless the
 	// next one has no form in this format. It is called concurrently.
 	Append(dst []byte, records []T) (text []byte, written int, err error)
+}
+
+// A Tabber is an Output that a .tsv file takes in another form.
+type Tabber[T any] interface {
+	// Tabbed returns the Output with tabs between its cells, unless it was given a delimiter.
+	Tabbed() Output[T]
 }

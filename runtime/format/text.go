@@ -65,8 +65,11 @@ func Original(transcoder transform.Transformer, text string) []byte {
 var replacement = []byte(string(utf8.RuneError))
 
 // A byte that does not decode becomes two: escapeLead with its top two bits, which UTF-8 never has,
-// and a continuation byte with the rest.
-const escapeLead = 0xF8
+// and a continuation byte with the rest. Of the bytes that fail together, all but the last have escapeMore.
+const (
+	escapeLead = 0xF8
+	escapeMore = 0x04
+)
 
 // A strictDecoder escapes the bytes for which its Transformer substitutes U+FFFD.
 type strictDecoder struct {
@@ -111,6 +114,9 @@ func (d *strictDecoder) step(dst, src []byte, atEOF bool) (nDst, nSrc int, err e
 func escape(dst, undecoded []byte) int {
 	for i, b := range undecoded {
 		dst[2*i], dst[2*i+1] = escapeLead|b>>6, 0x80|b&0x3F
+		if i < len(undecoded)-1 {
+			dst[2*i] |= escapeMore
+		}
 	}
 	return 2 * len(undecoded)
 }

@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
@@ -27,22 +28,23 @@ func (r *Reader[T]) Begin(head []byte, atEOF bool) (format.Decoder[T], format.Ex
 	text := comment.erase(view(head[skipped.Bytes:]), true, atEOF)
 	start := skipGap(text, 0)
 	arranged, first := arrange(text, start, atEOF)
+	keys := &census{layout: r.layout, missing: slices.Clone(r.options.Expected)}
 	switch {
 	case arranged == undecided, arranged != joined && !ready:
 		return nil, format.Extent{}, nil
 	case arranged == byLine:
-		return lineDecoder[T]{lines, comment, r}, skipped, nil
+		return lineDecoder[T]{lines, comment, r, keys}, skipped, nil
 	}
 	f := framer{comment: comment, joined: arranged == joined, array: text[start] == '['}
 	f.indent = indentOf(text[strings.LastIndexAny(text[:first], "\r\n")+1:])
 	if f.joined {
 		f.firstKey = strings.Clone(firstKey(text, first))
-		return streamDecoder[T]{f, r}, format.Extent{Bytes: skipped.Bytes + start}, nil
+		return streamDecoder[T]{f, r, keys}, format.Extent{Bytes: skipped.Bytes + start}, nil
 	}
 	f.lines = lines
 	skipped.Lines += lines.Count(head[skipped.Bytes:][:start])
 	skipped.Bytes += start
-	return streamDecoder[T]{f, r}, skipped, nil
+	return streamDecoder[T]{f, r, keys}, skipped, nil
 }
 
 // arrange looks at the text from start on, and also returns where its first object is.

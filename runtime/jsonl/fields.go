@@ -109,7 +109,6 @@ func (o *Object) cell(column int) (string, cell.Syntax) {
 }
 
 var (
-	errAbsent    = errors.New(`the object has no such key; if it may be absent, end the field's type with "?"`)
 	errNull      = errors.New(`the value is null; if it may be, end the field's type with "?"`)
 	errContested = errors.New("several keys differ from it only in case or punctuation; set the field's column to one of them")
 )
@@ -119,7 +118,9 @@ func (o *Object) read(column int) (string, Kind) {
 	text := o.text[v.start:v.end]
 	switch v.kind {
 	case absent:
-		o.fail(column, errAbsent)
+		if o.err == nil {
+			o.fail(column, o.whyAbsent(column))
+		}
 	case Null:
 		o.fail(column, errNull)
 	case contested:

@@ -27,6 +27,7 @@ type Options struct {
 	RepeatedHour cell.RepeatedHour
 	DecimalMark  byte // of numbers inside strings; 0 when not set
 	NullValues   []string
+	Expected     []Field // nullable but not optional, so some object of each file should have their keys
 }
 
 // A Reader is the format.Input for JSON.
@@ -80,8 +81,10 @@ type collector[T any] struct {
 	valid  bool // all of the block is UTF-8
 }
 
-func (r *Reader[T]) collect(block string, rows *format.Rows[T]) collector[T] {
-	return collector[T]{newObject(r.layout, &r.options), r.decode, rows, utf8.ValidString(block)}
+func (r *Reader[T]) collect(block string, rows *format.Rows[T], keys *tally) collector[T] {
+	object := newObject(r.layout, &r.options)
+	object.tally = keys
+	return collector[T]{object, r.decode, rows, utf8.ValidString(block)}
 }
 
 // add appends the object that has been loaded from text, or its fault.

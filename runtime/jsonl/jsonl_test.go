@@ -25,6 +25,20 @@ func TestAStrayLineIsOnlyABadRecord(t *testing.T) {
 	assert.Equal(t, format.Span{End: 15}, rows.Bad[0].Span)
 }
 
+func TestAWrapperIsToldFromAnObjectThatLacksAKey(t *testing.T) {
+	const nullable = `end the field's type with "?"`
+	for text, want := range map[string]string{
+		`{"data":[{"id":1},{"id":2}]}`:                        `in the array under "data", so take them out first, as with jq -c '.data[]'`,
+		`{"links":[{"to":1}],"r":{"items": [ {"ID":1}]}}`:     `under "r.items", so take them out first, as with jq -c '.r.items[]'`,
+		`{"it's $(x)":[{"id":1}]}`:                            `jq -c '."it\u0027s $(x)"[]'`,
+		`{"tags":["id"],"none":[],"lines":[{"n":1}],"s":"["}`: nullable,
+		`{"parent":{"id":1}}`:                                 nullable,
+	} {
+		_, err := ids.Parse(text)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
 func TestWalk(t *testing.T) {
 	var got []any
 	visit := func(key, value string, kind jsonl.Kind) { got = append(got, key, value, kind) }

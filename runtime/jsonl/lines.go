@@ -16,6 +16,7 @@ type lineDecoder[T any] struct {
 	lines   textline.Cutter
 	comment comment
 	reader  *Reader[T]
+	*census
 }
 
 func opens(line string) bool { return line[0] == '{' && line[len(line)-1] == '{' }
@@ -46,7 +47,8 @@ func (d lineDecoder[T]) Cut(text []byte) format.Extent {
 }
 
 func (d lineDecoder[T]) Decode(block string, rows *format.Rows[T]) {
-	c := d.reader.collect(block, rows)
+	c := d.reader.collect(block, rows, d.newTally())
+	defer d.merge(c.object.tally)
 	for next, number := 0, 0; next < len(block); number++ {
 		start, end := next, 0
 		end, next = d.lines.Line(block, start)

@@ -19,6 +19,8 @@ type Object struct {
 	// Objects mostly repeat the keys of the one before, so each is first compared with its forerunner.
 	members []member
 	ordinal int // of the next member
+
+	tally *tally // nil unless a census needs its keys
 }
 
 type value struct {
@@ -130,6 +132,9 @@ func (o *Object) learn(i int, parent *target, first bool) (m *member, next int) 
 	*m = member{lead: o.text[i:next], parent: parent, first: first}
 	if key, err := o.unescape(key); err == nil {
 		m.target, m.loose = o.layout.find(parent, key)
+		if o.tally != nil {
+			o.tally.add(key, m.target)
+		}
 	}
 	return m, next
 }

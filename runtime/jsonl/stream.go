@@ -10,11 +10,13 @@ import (
 type streamDecoder[T any] struct {
 	framer
 	reader *Reader[T]
+	*census
 }
 
 func (d streamDecoder[T]) Decode(block string, rows *format.Rows[T]) {
 	text, known := d.comment.erase(block, false, true), len(rows.Bad)
-	c := d.reader.collect(text, rows)
+	c := d.reader.collect(text, rows, d.newTally())
+	defer d.merge(c.object.tally)
 	for number, previous, start := 0, 0, skipPunctuation(text, 0); start < len(text); {
 		if !d.joined {
 			number += d.lines.Count(bytesOf(text[previous:start]))

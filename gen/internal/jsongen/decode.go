@@ -95,6 +95,15 @@ func Input(n *schema.Node) jen.Code {
 			}
 		})
 	}
+	var expected []jen.Code
+	for column, field := range r.Fields {
+		if field.Type.Nullable && !field.Optional {
+			expected = append(expected, jen.Values(jen.Id("Name").Op(":").Lit(field.Name), jen.Id("Column").Op(":").Lit(column)))
+		}
+	}
+	if len(expected) > 0 {
+		options[jen.Id("Expected")] = jen.Index().Qual(jsonlPackage, "Field").Values(expected...)
+	}
 	return jen.Qual(jsonlPackage, "Input").Call(
 		jen.Id(columnsName(r)), jen.Id(decoderName(r)), jen.Qual(jsonlPackage, "Options").Values(options))
 }

@@ -20,7 +20,7 @@ var update = flag.Bool("update", false, "rewrite the fixture")
 func field(goName, column, typ, format string) *schema.Field {
 	scalar, nullable := strings.CutSuffix(typ, "?")
 	return &schema.Field{
-		Decl: schema.Decl{GoName: goName}, Column: column, Format: format,
+		Decl: schema.Decl{Name: strings.ToLower(goName), GoName: goName}, Column: column, Format: format,
 		Type: schema.Type{Scalar: schema.Scalar(scalar), Nullable: nullable},
 	}
 }
