@@ -60,15 +60,19 @@ func (s *scan[T]) adoptAll() {
 		s.swept = s.began
 	}
 	for _, t := range s.tails {
-		if t.wanted && (t.restless() || sweep && !t.superseded && !t.atHome() || s.first && len(s.lineages[t.origin]) > 1) {
+		if t.wanted && (t.restless() || sweep && !t.superseded && !t.atHome() || s.first && (len(s.lineages[t.origin]) > 1 || t.name != t.origin)) {
 			include(t.origin)
 		}
+	}
+	archives := s.missedArchives()
+	for _, e := range archives {
+		include(unpackedName(e.name), relative{entry: e, kinship: rotated})
 	}
 	for _, e := range s.found.files {
 		if s.isClaimed(e) {
 			continue
 		}
-		origin, k := s.originOf(e.name, func(origin string, k kinship) bool { return k != maybeRotated || s.rotatesTo(origin, e.name) })
+		origin, k := s.likelyOriginOf(e.name)
 		if _, restless := groups[origin]; s.judged(e) && !restless {
 			s.verdicts[e.name] = s.passed[e.name]
 		} else {
@@ -84,6 +88,34 @@ func (s *scan[T]) adoptAll() {
 			}
 		}
 	}
+	s.caughtUp = !slices.ContainsFunc(archives, func(e entry) bool { return s.unsure[e.name] })
+}
+
+func (s *scan[T]) likelyOriginOf(name string) (string, kinship) {
+	return s.originOf(name, func(origin string, k kinship) bool { return k != maybeRotated || s.rotatesTo(origin, name) })
+}
+
+// missedArchives returns the matches of a glob that were made and compressed between two runs, oldest first.
+func (s *scan[T]) missedArchives() (missed []entry) {
+	if s.caughtUp {
+		return nil
+	}
+	var names []string
+	for _, pattern := range s.globs {
+		matches, _ := glob(s.disk, pattern+".*") // the listing has any error
+		names = append(names, matches...)
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if _, k := s.likelyOriginOf(name); !isPacked(name) || !s.follows(unpackedName(name)) || k != unrelated {
+			continue
+		}
+		if e, err := statEntry(s.disk, name); err == nil && e.info.ModTime().After(s.horizon) && !s.isClaimed(e) {
+			missed = append(missed, e)
+		}
+	}
+	slices.SortStableFunc(missed, byAge)
+	return missed
 }
 
 // rotatesTo reports whether a file of origin has been seen to get a name like this one.
@@ -105,7 +137,9 @@ func (s *scan[T]) adopt(origin string, members []relative) bool {
 		s.postpone(origin, origin, err)
 		return false
 	}
-	members = append(missed, members...)
+	members = append(slices.DeleteFunc(missed, func(r relative) bool {
+		return slices.ContainsFunc(members, func(member relative) bool { return member.name == r.name })
+	}), members...)
 	slices.SortStableFunc(members, func(a, b relative) int {
 		if a.name == origin {
 			return 1
@@ -134,6 +168,9 @@ func (s *scan[T]) adopt(origin string, members []relative) bool {
 	if len(fresh) > 0 && sure {
 		sure = !slices.ContainsFunc(slices.Concat(s.lineages[origin], fresh), func(t *tail[T]) bool { return t.look() != nil })
 	}
+	if len(fresh) > 0 && sure {
+		s.warnIfRewritten(origin)
+	}
 	for _, t := range slices.Backward(fresh) {
 		if sure {
 			s.claim(t.entry())
@@ -150,7 +187,7 @@ func (s *scan[T]) missed(origin string, settled time.Time) (missed []relative, e
 	relatives, err := s.relativesOfAll(origin)
 	// A file that has been read shows how its path is rotated, unless it is gone.
 	shown := slices.ContainsFunc(s.lineages[origin], (*tail[T]).begun) && !slices.ContainsFunc(s.lineages[origin], func(t *tail[T]) bool { return t.name == origin && !t.named })
-	for _, r := range relatives {
+	for _, r := range slices.Concat(relatives, s.missedInSiblings(origin)) {
 		if _, listed := s.found.named[r.name]; listed || r.owned || !r.info.ModTime().After(settled) || s.isClaimed(r.entry) {
 			continue
 		}
@@ -202,7 +239,7 @@ func (s *scan[T]) admit(origin string, r relative, others []*tail[T]) (t *tail[T
 	switch {
 	case a.seen.size == 0:
 		return judge(blank)
-	case r.name == origin && slices.ContainsFunc(others, func(t *tail[T]) bool { return t.mayBeRewrittenAs(a) }):
+	case r.name == origin && slices.ContainsFunc(others, func(t *tail[T]) bool { return s.awaitsRegrowth(t, a) }):
 		return nil, false
 	case r.name == origin && !sameVersion(s.disk, r.info, a.file.info) && slices.ContainsFunc(others, func(t *tail[T]) bool { return t.mayGoOnIn(a) }):
 		s.postpone(origin, r.name, errMoved) // the search has judged it as it was before
@@ -210,7 +247,11 @@ func (s *scan[T]) admit(origin string, r relative, others []*tail[T]) (t *tail[T
 	case a.file.archive != nil && r.kinship != rotated:
 		return judge(passed)
 	case r.name != origin:
-		switch kin, err = sharerOf(a, slices.Concat(others, s.kinOf(origin))); {
+		suspects := slices.Concat(others, s.kinOf(origin))
+		if len(s.lineages[origin]) == 0 && unpackedName(r.name) == origin {
+			suspects = append(suspects, s.vanished()...) // one may have been renamed before it was compressed
+		}
+		switch kin, err = sharerOf(a, suspects); {
 		case err != nil:
 			s.postpone(origin, r.name, err)
 			return nil, false
@@ -224,9 +265,6 @@ func (s *scan[T]) admit(origin string, r relative, others []*tail[T]) (t *tail[T
 			return judge(copied)
 		}
 	}
-	if r.name == origin && len(others) > 0 && others[len(others)-1].gone() && others[len(others)-1].begun() {
-		s.Log.Info("the file does not begin with what had been read of it, so it is read from its start", "file", r.name)
-	}
 	if r.kinship != rotated && !s.rotatesTo(origin, r.name) {
 		origin = r.name // it may as well be written under this name
 	}
@@ -235,15 +273,7 @@ func (s *scan[T]) admit(origin string, r relative, others []*tail[T]) (t *tail[T
 	return t, true
 }
 
-// rewriteTime is how long a file may take to be written again in place.
-const rewriteTime = time.Minute
-
-// mayBeRewrittenAs reports whether a file at t's path may yet grow into what t has read, as when an
-// editor or cp is writing it again.
-func (t *tail[T]) mayBeRewrittenAs(a answer) bool {
-	if !t.begun() || t.superseded || t.named && kinshipOf(t.name, t.origin).stamped() {
-		return false
-	}
-	growing := time.Since(a.file.info.ModTime()).Abs() < linger && time.Since(t.moved) < rewriteTime
-	return growing && a.seen.size < t.consumed && a.seen.opening.agrees(t.seen.opening)
+// vanished returns the tails whose files had been begun, and are nowhere to be found.
+func (s *scan[T]) vanished() []*tail[T] {
+	return slices.DeleteFunc(slices.Clone(s.tails), func(t *tail[T]) bool { return !t.gone() || t.astray || !t.begun() })
 }

@@ -3,6 +3,7 @@ package file
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"time"
 
@@ -26,6 +27,7 @@ type bookmark struct {
 	modified time.Time
 	missed   time.Time // when it ceased to have a name that is followed; zero while it has one
 	settled  time.Time // origin's rotated files that are no newer than this need no reading
+	horizon  time.Time // the follower's, when this tail was added or last took over from another
 }
 
 // vacant reports whether b only stands in for a file that is yet to come.
@@ -39,6 +41,12 @@ func (b *bookmark) unread() bool { return !b.spent && b.seen.whole > b.consumed 
 
 // bare reports whether the file has shown no whole record, so that its text tells it from no other of its path.
 func (b *bookmark) bare() bool { return !b.begun() && !b.unread() && b.seen.size <= sampleSize }
+
+// predates reports whether a file was written well after b's was last seen to change. If it is
+// shorter, it is then no copy, and may have lines of its own.
+func (b *bookmark) predates(info fs.FileInfo) bool {
+	return info.ModTime().After(b.modified.Add(linger))
+}
 
 // writeOff gives up the lines that are unread.
 func (b *bookmark) writeOff() { b.seen.whole = min(b.seen.whole, b.consumed) }
@@ -72,6 +80,7 @@ func (b *bookmark) encode() []byte {
 	w.Time(b.modified)
 	w.Time(b.missed)
 	w.Time(b.settled)
+	w.Time(b.horizon)
 	return w.Buf
 }
 
@@ -105,7 +114,7 @@ func readBookmark(r *wire.Reader) bookmark {
 		b.seen.opening = append(b.seen.opening, uint32(r.Int32()))
 	}
 	b.inode = uint64(r.Int64())
-	b.modified, b.missed, b.settled = r.Time(), r.Time(), r.Time()
+	b.modified, b.missed, b.settled, b.horizon = r.Time(), r.Time(), r.Time(), r.Time()
 	return b
 }
 
@@ -113,7 +122,7 @@ func readBookmark(r *wire.Reader) bookmark {
 // lines were left unread.
 func readFirstBookmark(r *wire.Reader) bookmark {
 	b := bookmark{number: r.Int64(), origin: filepath.Clean(r.String()), inode: uint64(r.Int64()), modified: time.Unix(0, r.Int64())}
-	b.name, b.target, b.settled = b.origin, b.origin, b.modified
+	b.name, b.target, b.settled, b.horizon = b.origin, b.origin, b.modified, time.Now()
 	size, head, last := r.Int64(), r.View(), r.View()
 	b.seen = fingerprint{size: size, ends: endsOf(head, last), opening: openingOf(head)}
 	b.spent = r.Bool() // the file was a copy that lacked the end of what had been read

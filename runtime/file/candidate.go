@@ -118,11 +118,7 @@ func (c *candidate) opening() (opening, error) {
 }
 
 // beginsWith reports whether c starts with all the text that a cutter had put in blocks.
-func beginsWith[T any](c *candidate, saved []byte, input format.Input[T]) (bool, error) {
-	read, err := decodeProgress(saved)
-	if err != nil {
-		return false, err
-	}
+func beginsWith[T any](c *candidate, read progress, input format.Input[T]) (bool, error) {
 	text, err := asUTF8(io.NewSectionReader(c, 0, math.MaxInt64), input)
 	if err != nil {
 		return false, err

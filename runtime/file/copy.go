@@ -53,7 +53,7 @@ func (t *tail[T]) mayGrowInto(a answer) bool {
 // share may be a header, a file that is newer is a later one and no copy.
 func (t *tail[T]) startedAs(a answer) bool {
 	shared := min(len(a.seen.opening), len(t.seen.opening))
-	return shared > 1 || shared == 1 && !a.file.info.ModTime().After(t.modified)
+	return shared > 1 && !t.predates(a.file.info) || shared == 1 && !a.file.info.ModTime().After(t.modified)
 }
 
 // mayGoOnIn reports whether t has just lost its file, and a's starts as that did.

@@ -206,6 +206,12 @@ func (r *rig) awaitLog(text string) {
 	r.until(text, func() bool { return strings.Contains(r.log.String(), text) })
 }
 
+func (r *rig) logged() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.log.String()
+}
+
 func (r *rig) awaitCondition(kind health.Kind, cause string) {
 	r.Helper()
 	r.until(cause, func() bool {

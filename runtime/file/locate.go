@@ -98,9 +98,10 @@ func (s *scan[T]) leads(unclaimed fileSet) []lead[T] {
 		{fresh, s.atPath, hasSeen},
 		{closed(begun), s.copies, hasRead},
 		{closed(waiting), s.copies, hasSeen},
+		{closed(begun), s.inSiblings, hasRead},
 		{closed(fresh), s.atPath, hasRead},
-		{closed(begun), s.earlierCopies, isPart},
-		{closed(waiting), s.earlierCopies, isPart},
+		{closed(begun), s.copies, isPart},
+		{closed(waiting), s.copies, isPart},
 	}
 }
 
@@ -170,14 +171,6 @@ func (s *scan[T]) copies(t *tail[T]) ([]entry, error) {
 			return listed || modified.After(t.settled) || !modified.Before(t.modified) || modified.Equal(t.modified.Truncate(time.Second))
 		}
 	})
-}
-
-// earlierCopies leaves out what was written after t's file was last seen, which is a later file.
-func (s *scan[T]) earlierCopies(t *tail[T]) ([]entry, error) {
-	copies, err := s.copies(t)
-	return slices.DeleteFunc(copies, func(e entry) bool {
-		return !isPacked(e.name) && e.info.ModTime().After(t.modified.Add(linger))
-	}), err
 }
 
 // relatives returns those of t that fit, newest first.

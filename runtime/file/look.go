@@ -215,7 +215,7 @@ func (t *tail[T]) discountHeader(c *candidate) {
 // vacate makes t a vacancy, so that its file is new again.
 func (t *tail[T]) vacate() {
 	t.closeFile()
-	t.bookmark = bookmark{number: t.number, origin: t.origin, name: t.origin, target: t.origin, spent: true, modified: t.modified, missed: t.modified, settled: t.settled}
+	t.bookmark = bookmark{number: t.number, origin: t.origin, name: t.origin, target: t.origin, spent: true, modified: t.modified, missed: t.modified, settled: t.settled, horizon: t.horizon}
 	t.astray, t.doubted, t.named, t.outdated, t.info, t.trouble = false, false, false, true, nil, nil
 	t.changed()
 }

@@ -82,13 +82,17 @@ func (q question[T]) examine(c *candidate, a *answer) (fits bool, err error) {
 		return false, nil
 	case q.proof == isPart:
 		a.part = q.begun()
-		return q.hasPart(a), nil
+		return q.hasPart(c, a), nil
 	case !q.begun():
 		return true, nil
 	case q.trusted && a.hasSeen && (a.seen.size > q.seen.size || c.info.ModTime().Equal(q.modified)):
 		return true, nil // the tail itself checks every byte, if it has to read on
 	}
-	fits, err = beginsWith(c, q.progress, q.input)
+	read, err := decodeProgress(q.progress)
+	if err != nil || read.bytes == q.consumed && a.seen.size < q.consumed {
+		return false, err
+	}
+	fits, err = beginsWith(c, read, q.input)
 	a.edited = a.hasSeen && !fits
 	return fits, err
 }
@@ -102,8 +106,8 @@ func (q question[T]) isFinishedArchive(c *candidate) (bool, error) {
 	return err == nil && slices.Equal(start, q.seen.opening), err
 }
 
-func (q question[T]) hasPart(a *answer) bool {
-	shorter := a.seen.size < q.seen.size && (a.seen.size <= q.consumed || !q.begun())
+func (q question[T]) hasPart(c *candidate, a *answer) bool {
+	shorter := a.seen.size < q.seen.size && (a.seen.size <= q.consumed || !q.begun()) && !q.predates(c.info)
 	same := a.hasSeen && a.seen.size == q.seen.size // an earlier scan settled for it
 	// What fits a mere header would fit any file of the path.
 	return same || shorter && len(a.seen.opening) > 1 && a.seen.opening.agrees(q.seen.opening)

@@ -42,6 +42,19 @@ func (f *follower[T]) start() error {
 	return nil
 }
 
+// warnOfVanished names the files that could still grow when the last run ended, and are nowhere now.
+func (s *scan[T]) warnOfVanished() {
+	var names []string
+	for _, t := range s.vanished() {
+		if t.wanted && !t.final && t.missed.IsZero() && t.copied.Before(t.modified) && !s.folderAway(t) && !s.regrowing[t.origin] {
+			names = append(names, t.name)
+		}
+	}
+	if len(names) > 0 {
+		s.Log.Warn("the file that the last run was reading was not found, so any lines written to it since are not read", "file", names[0], "files", len(names))
+	}
+}
+
 func (f *follower[T]) mustExist() error {
 	for _, path := range f.paths {
 		if _, err := findMatches(f.disk, path); err != nil {
@@ -52,6 +65,9 @@ func (f *follower[T]) mustExist() error {
 }
 
 func (f *follower[T]) restore() error {
+	if len(f.Saved) == 0 {
+		f.horizon, f.caughtUp = time.Now(), true
+	}
 	for name, position := range f.Saved {
 		b, ok := decodeBookmark(position)
 		if !ok {
@@ -60,6 +76,7 @@ func (f *follower[T]) restore() error {
 		t := f.newTail(b, name)
 		t.astray = !b.vacant()
 		f.tails = append(f.tails, t)
+		f.horizon = later(f.horizon, b.horizon)
 		f.numbered = max(f.numbered, b.number)
 		f.scanned = later(f.scanned, notAhead(later(b.modified, b.settled)))
 	}

@@ -68,7 +68,7 @@ func (s *scan[T]) review(t *tail[T]) {
 	}
 	switch {
 	case t.astray:
-	case t.final && t.spent && t.file != nil:
+	case t.final && t.spent && t.file != nil && !s.regrowing[t.origin]: // a shorter file is compared with it
 		t.letGo()
 	case s.lost(t) && !t.restless():
 		t.fail(s.lossError(t))
@@ -82,7 +82,11 @@ func (s *scan[T]) review(t *tail[T]) {
 		notify(t.wake)
 	}
 	if !t.unended.IsZero() && time.Since(t.unended) > linger && !t.final {
-		s.troubles[trouble{health.Waiting, t.name}] = fmt.Sprintf("the last line of %s is not read until it has a line ending, and any quote in it is closed", t.name)
+		cause := "the last line of %s is not read until it has a line ending, and any quote in it is closed"
+		if t.cutter.decoder == nil {
+			cause = "%s is not read until it has a header that fits the schema, and a row that has its line ending and closes any quote"
+		}
+		s.troubles[trouble{health.Waiting, t.name}] = fmt.Sprintf(cause, t.name)
 	}
 }
 
@@ -140,20 +144,35 @@ func (s *scan[T]) retire(t *tail[T]) {
 	if !t.spent && t.consumed < t.seen.size && !t.bare() {
 		s.Log.Warn("a file has gone in the middle of a line, which is dropped", "file", t.name)
 	}
-	s.handOver(t, later(s.settledFor(t.origin), notAhead(later(t.modified, t.copied))))
+	written := notAhead(later(t.modified, t.copied))
+	s.horizon = later(s.horizon, written)
+	s.handOver(t, later(s.settledFor(t.origin), written))
 }
 
-// handOver ends t once the newest tail of its path has saved which rotated files need no reading.
+// handOver ends t once another tail, of its path if there is one, has saved which files need no reading.
 func (s *scan[T]) handOver(t *tail[T], settled time.Time) {
-	for _, heir := range slices.Backward(s.lineages[t.origin]) {
+	heir := heirOf(t, s.lineages[t.origin])
+	if heir != nil {
+		heir.settled = settled
+	} else if !t.vacant() {
+		heir = heirOf(t, s.tails)
+	}
+	if heir == nil {
+		t.retire(nil)
+		return
+	}
+	heir.horizon = s.horizon
+	heir.changed()
+	t.retire(heir.newLatch(0, false))
+}
+
+func heirOf[T any](t *tail[T], tails []*tail[T]) *tail[T] {
+	for _, heir := range slices.Backward(tails) {
 		if heir != t && !heir.retired && !heir.vacant() {
-			heir.settled = settled
-			heir.changed()
-			t.retire(heir.newLatch(0, false))
-			return
+			return heir
 		}
 	}
-	t.retire(nil)
+	return nil
 }
 
 // forgetOld bounds what is remembered of paths that never return.

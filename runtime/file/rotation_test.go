@@ -150,6 +150,7 @@ func TestFollowReadsEachLineOnceThroughAnyRotation(t *testing.T) {
 						r.start()
 						r.add("in/app.log", "d\n")
 						r.await(numbered("a") + numbered("b") + "c d")
+						assert.NotContains(t, r.logged(), repeatWarning)
 					}
 					cases.Go(func() { t.Run(state+" "+path, test) })
 				}

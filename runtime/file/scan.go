@@ -19,14 +19,15 @@ type scan[T any] struct {
 	began time.Time
 	first bool // of this run
 
-	lineages map[string][]*tail[T] // the tails by origin, oldest first
-	kin      map[string][]*tail[T] // by the root of their origin; nil until it is asked for
-	taken    map[string]bool       // the names at which tails have their files
-	claimed  fileSet               // the same files, under any name
-	unsure   map[string]bool       // the origins about which nothing can be decided now
-	verdicts map[string]verdict
-	troubles map[trouble]string
-	deferred int64
+	lineages  map[string][]*tail[T] // the tails by origin, oldest first
+	kin       map[string][]*tail[T] // by the root of their origin; nil until it is asked for
+	taken     map[string]bool       // the names at which tails have their files
+	claimed   fileSet               // the same files, under any name
+	unsure    map[string]bool       // the origins about which nothing can be decided now
+	regrowing map[string]bool       // those among them whose file is shorter than what has been read
+	verdicts  map[string]verdict
+	troubles  map[trouble]string
+	deferred  int64
 }
 
 // A trouble is what a condition is about.
@@ -39,7 +40,7 @@ func (f *follower[T]) newScan(found *listing, began time.Time) *scan[T] {
 	return &scan[T]{
 		follower: f, survey: newSurvey(f.disk), found: found, began: began,
 		taken: make(map[string]bool, len(f.tails)), claimed: make(fileSet, len(f.tails)), unsure: map[string]bool{},
-		verdicts: map[string]verdict{}, troubles: map[trouble]string{},
+		regrowing: map[string]bool{}, verdicts: map[string]verdict{}, troubles: map[trouble]string{},
 	}
 }
 
@@ -56,6 +57,9 @@ func (s *scan[T]) run() {
 func (s *scan[T]) settle() {
 	s.groupTails() // again, since some may have turned out to be of another path
 	s.adoptAll()
+	if s.first {
+		s.warnOfVanished()
+	}
 	s.fillVacancies()
 	s.reviewAll()
 	s.reportPaths()
@@ -190,7 +194,7 @@ func (s *scan[T]) settledFor(origin string) (settled time.Time) {
 // add numbers a new tail, and gives the runtime its partition.
 func (s *scan[T]) add(t *tail[T]) {
 	s.numbered++
-	t.number = s.numbered
+	t.number, t.horizon = s.numbered, s.horizon
 	t.key = t.partitionName()
 	t.queueBehind(s.tails)
 	t.queueBehind(s.lineages[t.origin])

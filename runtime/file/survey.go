@@ -14,10 +14,11 @@ const subfolderDepth = 2
 
 // A survey looks around the followed files, as far as one scan needs to. It reads no folder twice.
 type survey struct {
-	d       disk.FS
-	folders map[string]*folder
-	indexes map[string]*folderIndex
-	absent  map[string]bool
+	d        disk.FS
+	folders  map[string]*folder
+	indexes  map[string]*folderIndex
+	siblings map[string]*folderIndex // of the folders beside one
+	absent   map[string]bool
 }
 
 type folder struct {
@@ -34,6 +35,16 @@ type folderIndex struct {
 	err       error
 }
 
+func newFolderIndex() *folderIndex {
+	return &folderIndex{relatives: map[string][]relative{}, found: map[string][]relative{}, names: map[string]bool{}}
+}
+
+// beingPacked reports whether name is an archive beside the rotated file that it is made from.
+func (index *folderIndex) beingPacked(name, origin string) bool {
+	plain := unpackedName(name)
+	return plain != name && plain != origin && index.names[plain]
+}
+
 // A relative is a file whose name may have been made from another's.
 type relative struct {
 	entry
@@ -43,7 +54,7 @@ type relative struct {
 }
 
 func newSurvey(d disk.FS) *survey {
-	return &survey{d: d, folders: map[string]*folder{}, indexes: map[string]*folderIndex{}, absent: map[string]bool{}}
+	return &survey{d: d, folders: map[string]*folder{}, indexes: map[string]*folderIndex{}, siblings: map[string]*folderIndex{}, absent: map[string]bool{}}
 }
 
 func (s *survey) folder(dir string) *folder {
@@ -86,7 +97,7 @@ func (s *survey) relativesOf(origin string) (found []relative, err error) {
 	dir, base := filepath.Dir(origin), filepath.Base(origin)
 	index := s.indexes[dir]
 	if index == nil {
-		index = &folderIndex{relatives: map[string][]relative{}, found: map[string][]relative{}, names: map[string]bool{}}
+		index = newFolderIndex()
 		s.index(index, dir, 0)
 		s.indexes[dir] = index
 	}
@@ -97,8 +108,8 @@ func (s *survey) relativesOf(origin string) (found []relative, err error) {
 		return found, nil
 	}
 	for _, r := range index.relatives[base] {
-		if plain := unpackedName(r.name); plain != r.name && plain != origin && index.names[plain] {
-			continue // an archive beside its original is still being written
+		if index.beingPacked(r.name, origin) {
+			continue
 		}
 		r.owned = r.kinship != unrelated && filepath.Dir(r.name) != dir && index.names[filepath.Join(filepath.Dir(r.name), base)]
 		switch r.entry, err = statEntry(s.d, r.name); {
