@@ -98,8 +98,8 @@ func (d *draft) readEndpoint(formats []string) Endpoint {
 	e.Header = d.boolean("header", true)
 	e.DecimalMark = d.choice("decimal_mark", decimalMarks)
 	e.Delimiter = d.readDelimiter()
-	// A source with a header finds its delimiter there, and a sink goes by the path that a run gives it.
-	if e.Delimiter == "" && e.Format == "csv" && d.Kind != KindSink && !e.Header && allTSV(e.Paths) {
+	// A source with a header finds its delimiter there.
+	if e.Delimiter == "" && e.Format == "csv" && (d.Kind == KindSink || !e.Header) && allTSV(e.Paths) {
 		e.Delimiter = "\t"
 	}
 	return e

@@ -68,7 +68,7 @@ func TestEverything(t *testing.T) {
 	assert.True(t, order.Fields[3].Optional)
 	assert.True(t, node["tiers"].Source.NoQuote)
 	assert.Equal(t, "\t", node["tiers"].Source.Delimiter)
-	assert.Empty(t, node["sheet"].Sink.Delimiter, "a run goes by the path")
+	assert.Equal(t, "\t", node["sheet"].Sink.Delimiter)
 	assert.Equal(t, &TLS{}, node["odd"].Sink.Kafka.TLS)
 	assert.Equal(t, "jsonl", node["odd"].Sink.Format)
 

@@ -10,18 +10,13 @@ import (
 // OutputOptions holds a sink's options. The zero value is the default.
 type OutputOptions struct {
 	NoHeader    bool
-	Delimiter   rune // 0 means a comma, or a tab in a .tsv file
+	Delimiter   rune // 0 means a comma
 	DecimalMark byte // 0 means a point
 	Spreadsheet bool
 }
 
 // NewOutput returns the format of a CSV sink. encode appends rows to dst through a Writer.
 func NewOutput[T any](columns []string, encode func(w *Writer, dst []byte, rows []T) []byte, options OutputOptions) format.Output[T] {
-	if options.Delimiter == 0 {
-		commas, tabs := options, options
-		commas.Delimiter, tabs.Delimiter = ',', '\t'
-		return undelimited[T]{NewOutput(columns, encode, commas), NewOutput(columns, encode, tabs)}
-	}
 	w := newWriter(len(columns), options)
 	var header []byte
 	if options.Spreadsheet {
@@ -34,7 +29,7 @@ func NewOutput[T any](columns []string, encode func(w *Writer, dst []byte, rows 
 		}
 		header = w.EndRow(header)
 	}
-	if d := options.Delimiter; d != rune(w.delimiter) {
+	if d := options.Delimiter; d != 0 && d != rune(w.delimiter) {
 		return &output[T]{w, redelimit(header, mark, d), func(w *Writer, dst []byte, rows []T) []byte {
 			return redelimit(encode(w, dst, rows), len(dst), d)
 		}}
@@ -90,14 +85,6 @@ func redelimit(dst []byte, start int, delimiter rune) []byte {
 	}
 	return append(dst[:start], dst[end:]...)
 }
-
-// An undelimited output leaves its delimiter to the name of the file.
-type undelimited[T any] struct {
-	format.Output[T]
-	tabs format.Output[T]
-}
-
-func (u undelimited[T]) Tabbed() format.Output[T] { return u.tabs }
 
 type output[T any] struct {
 	writer *Writer

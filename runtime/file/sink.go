@@ -25,7 +25,7 @@ type Sink[T any] struct {
 	Array   bool               // its format is JSON, and the objects are the elements of one array
 }
 
-// At returns s with another path. One whose extension says nothing, such as "-", gets what s.Path would.
+// At returns s with another path.
 func (s Sink[T]) At(path string) (Sink[T], error) {
 	output, err := formatOf(s.Formats, []string{path})
 	if err != nil {
@@ -34,8 +34,6 @@ func (s Sink[T]) At(path string) (Sink[T], error) {
 	expanded, err := ExpandPath(path)
 	if ext := extension(expanded); filetype.Of(ext).Kind != filetype.Unknown {
 		s.Array = ext == ".json"
-	} else {
-		output = delimitedFor(s.Path, output)
 	}
 	s.Path, s.Formats = path, []format.Output[T]{output}
 	return s, err
@@ -48,17 +46,7 @@ func (s Sink[T]) Expanded() (Sink[T], error) {
 		s, err = s.At(s.Path)
 	}
 	s.Path = path
-	if err == nil {
-		s.Formats = []format.Output[T]{delimitedFor(path, s.Formats[0])}
-	}
 	return s, err
-}
-
-func delimitedFor[T any](path string, output format.Output[T]) format.Output[T] {
-	if tabber, ok := output.(format.Tabber[T]); ok && extension(path) == ".tsv" {
-		return tabber.Tabbed()
-	}
-	return output
 }
 
 // Open implements connector.Sink.

@@ -125,9 +125,3 @@ type Output[T any] interface {
 	// next one has no form in this format. It is called concurrently.
 	Append(dst []byte, records []T) (text []byte, written int, err error)
 }
-
-// A Tabber is an Output that a .tsv file takes in another form.
-type Tabber[T any] interface {
-	// Tabbed returns the Output with tabs between its cells, unless it was given a delimiter.
-	Tabbed() Output[T]
-}
