@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -112,14 +113,28 @@ func (f *Folder) Create(header []byte) error {
 
 // Resume makes sure that the output is still there, and still has the same columns.
 func (f *Folder) Resume(header []byte) error {
-	saved, err := os.ReadFile(f.draft("", 0))
+	saved, err := f.header()
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s was being written as %s, which is gone; a job that ends well publishes it, and cannot be resumed after that", f.name, f.staging)
-	case err == nil && !bytes.Equal(saved, compression.Append(f.name, nil, header)):
+	case err == nil && !bytes.Equal(saved, header):
 		return fmt.Errorf("%s has other columns than this sink now writes", f.name)
 	}
 	return f.failed(err)
+}
+
+// header returns the text of part 0. Another release may compress the same text to other bytes.
+func (f *Folder) header() ([]byte, error) {
+	part, err := os.ReadFile(f.draft("", 0))
+	if err != nil || !compression.Is(f.name) {
+		return part, err
+	}
+	text, err := compression.NewReader(f.name, bytes.NewReader(part))
+	if err != nil {
+		return nil, err
+	}
+	defer text.Close()
+	return io.ReadAll(text)
 }
 
 // Write makes text part n, counted from 1. An empty part has no file.

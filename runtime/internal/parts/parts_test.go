@@ -3,7 +3,9 @@
 package parts
 
 import (
+	"bytes"
 	"compress/gzip"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -96,6 +98,24 @@ func TestAFolderOfOtherFilesIsNeverReplaced(t *testing.T) {
 func TestResumeRefusesOtherColumns(t *testing.T) {
 	f := stage(t, filepath.Join(t.TempDir(), "out.csv"), "run")
 	require.ErrorContains(t, f.Resume([]byte("head,more\n")), "other columns")
+}
+
+func TestResumeGoesByTheTextOfACompressedHeader(t *testing.T) {
+	f := stage(t, filepath.Join(t.TempDir(), "out.csv.gz"), "run")
+	var stored bytes.Buffer
+	w, err := gzip.NewWriterLevel(&stored, gzip.NoCompression)
+	require.NoError(t, err)
+	w.Comment = "of another release"
+	_, err = w.Write([]byte("head\n"))
+	require.NoError(t, errors.Join(err, w.Close(), os.WriteFile(f.draft("", 0), stored.Bytes(), 0o666)))
+	require.NoError(t, f.Resume([]byte("head\n")))
+	require.ErrorContains(t, f.Resume([]byte("head,more\n")), "other columns")
+
+	for _, name := range []string{"out.jsonl.gz", "out.jsonl.zst"} {
+		headless := New(filepath.Join(t.TempDir(), name), "run")
+		require.NoError(t, headless.Create(nil))
+		require.NoError(t, headless.Resume(nil), name)
+	}
 }
 
 func TestCompressedPartsJoinIntoOneStream(t *testing.T) {
