@@ -91,7 +91,10 @@ func serveFlink(ctx context.Context, p *Pipeline, opts []Option) error {
 		if err := errors.Join(plan.refusals(r)...); err != nil {
 			return err
 		}
-		text, err := json.Marshal(plan)
+		text, err := json.Marshal(struct {
+			Plan        *flinkPlan        `json:"plan"`
+			Environment map[string]string `json:"environment"`
+		}{plan, pathVariables(r)})
 		if err != nil {
 			return err
 		}

@@ -15,6 +15,8 @@ import (
 type fileSink interface {
 	// destination returns no path for a sink that is not a file.
 	destination() (path string, header []byte)
+	// declaredPath is the schema's, with any variables.
+	declaredPath() string
 	writesArray() bool
 	// divert has the sink leave the text of each epoch in text.
 	divert(text *[]byte)
@@ -26,6 +28,8 @@ func (s *typedSink[T]) destination() (path string, header []byte) {
 	}
 	return "", nil
 }
+
+func (s *typedSink[T]) declaredPath() string { return s.File.Path }
 
 func (s *typedSink[T]) writesArray() bool {
 	f, _ := s.Connector.(file.Sink[T])

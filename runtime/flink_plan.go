@@ -3,11 +3,14 @@
 package runtime
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/streamgen-dev/streamgen/runtime/file"
+	"github.com/streamgen-dev/streamgen/runtime/internal/environ"
 	"github.com/streamgen-dev/streamgen/runtime/internal/parts"
 )
 
@@ -277,10 +280,37 @@ func (s *typedSource[T]) whyNotOnFlink() string {
 		return "it has follow: true"
 	case files.Reload > 0:
 		return "it has reload"
-	case s.ByOrder != nil && !s.timed: // its blocks would be decoded apart, each by some worker
-		return "it has repeated_hour: by_order without event_time"
-	case slices.Contains(files.Paths, "-"):
+	case slices.ContainsFunc(files.Paths, isStandardStream):
 		return "it reads standard input, unless -source " + s.node.Name + "=PATH names a file"
 	}
 	return ""
+}
+
+func isStandardStream(path string) bool {
+	expanded, _ := file.ExpandPath(path) // configure has reported any error
+	return expanded == "-"
+}
+
+func (s *typedSource[T]) paths() []string {
+	files, _ := s.Connector.(file.Source[T])
+	return files.Paths
+}
+
+// pathVariables returns the ${VAR}s of the run's paths. Workers get these values in place of their
+// TaskManager's, so that they read and write the files that a local run would.
+func pathVariables(r *run) map[string]string {
+	var paths []string
+	for _, s := range r.graph.sources {
+		paths = append(paths, s.(fileSource).paths()...)
+	}
+	for _, s := range r.graph.sinks {
+		paths = append(paths, cmp.Or(r.options.sinks[s.head().Name], s.(fileSink).declaredPath()))
+	}
+	values := map[string]string{}
+	for _, path := range paths {
+		for _, name := range environ.Names(path) {
+			values[name] = os.Getenv(name)
+		}
+	}
+	return values
 }

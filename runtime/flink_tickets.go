@@ -18,7 +18,6 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/file"
-	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
@@ -31,7 +30,8 @@ const (
 )
 
 // A ticketStation runs the feeder. It only cuts untimed input into blocks, which the source's
-// vertex decodes. Timed input needs the one clock, so it is decoded here, on all cores.
+// vertex decodes. Timed input needs the one clock, so it is decoded here, on all cores, as is any
+// block that is more than its text.
 type ticketStation struct {
 	*worker
 	name    string // of the run
@@ -54,7 +54,7 @@ type issue struct {
 type lane struct {
 	epoch
 	issued bool
-	block  textBlock // nil unless it is untimed
+	block  textBlock // nil unless the source's vertex decodes it
 	ticket *ticket
 	outbox outbox
 }
@@ -91,6 +91,9 @@ func (s *ticketStation) open() error {
 	}
 	if err := s.saved.restoreInput(); err != nil || r.feeder.finished() {
 		return err
+	}
+	if s.saved.resumed {
+		r.clock.resume(r)
 	}
 	r.feeder.welcome()
 	s.outputs = outputsOf(s.sinks, s.name)
@@ -188,8 +191,8 @@ func (s *ticketStation) admit(l *lane) {
 	}
 	e.begin()
 	l.block = nil
-	if a := &e.arrival; a.block != nil && !a.partition.feed.timed {
-		l.block, a.block = a.block.(textBlock), nil
+	if b, ok := e.arrival.block.(textBlock); ok && b.decodesAnywhere() {
+		l.block, e.arrival.block = b, nil
 	}
 	s.run.clock.admit(e)
 	s.run.failAtReject(e)
@@ -234,12 +237,15 @@ func (s *ticketStation) send(l *lane) {
 
 // A textBlock is a block that has yet to be decoded.
 type textBlock interface {
+	decodesAnywhere() bool
 	put(w *wire.Writer, p *partition)
 }
 
 // fileSource is a source, as a cluster uses it.
 type fileSource interface {
 	whyNotOnFlink() string
+	// paths are as the schema or -source gave them, with any variables.
+	paths() []string
 	// getBlock reads what put wrote. first gives, for each partition, a block to take the decoder from.
 	getBlock(e *epoch, r *wire.Reader, first map[*partition]block) (block, error)
 }
@@ -250,18 +256,16 @@ func checksum(text string) int64 {
 	return int64(crc32.Checksum(unsafe.Slice(unsafe.StringData(text), len(text)), castagnoli))
 }
 
+// decodesAnywhere reports whether the block's text and its file's header are all that a worker needs.
+// A record that the reader has refused has no text, and by_order needs the rows before.
+func (b *typedBlock[T]) decodesAnywhere() bool {
+	return !b.source.timed && b.source.ByOrder == nil && b.Raw == nil
+}
+
 // put writes where the block lies in its file or, if that is compressed or not UTF-8, its text.
-// For a record that the source has refused already, it writes the reject.
 func (b *typedBlock[T]) put(w *wire.Writer, p *partition) {
 	w.Int64(int64(p.place >> lineBits))
 	w.Int64(b.Line)
-	if w.Bool(b.Raw != nil); b.Raw != nil {
-		var rows format.Rows[T]
-		b.Decode("", &rows)
-		w.String(b.Raw(rows.Bad[0].Span))
-		w.String(rows.Bad[0].Reason)
-		return
-	}
 	end, err := file.Offset(b.Position)
 	verbatim := err == nil && b.source.Connector.(file.Source[T]).Verbatim(p.name)
 	if w.Bool(verbatim); !verbatim {
@@ -276,35 +280,32 @@ func (b *typedBlock[T]) put(w *wire.Writer, p *partition) {
 func (s *typedSource[T]) getBlock(e *epoch, r *wire.Reader, first map[*partition]block) (_ block, err error) {
 	p := e.run.feeder.partitions()[r.Int64()-1]
 	e.arrival.partition = p
-	if first[p] == nil {
-		clear(first) // untimed files come one after another
-		if first[p], err = s.firstTextBlock(e.run.ctx, p); err != nil {
-			return nil, err
-		}
-	}
-	sample := first[p].(*typedBlock[T])
-	b := connector.Block[T]{Line: r.Int64(), Decode: sample.Decode}
-	if refused := r.Bool(); refused {
-		b = file.RefusedBlock[T](b.Line, FlinkString(r), FlinkString(r))
-	} else if verbatim := r.Bool(); !verbatim {
+	b := connector.Block[T]{Line: r.Int64()}
+	if !r.Bool() {
 		b.Text = FlinkString(r)
 	} else if b.Text, err = readRange(p.name, r.Int64(), r.Int64(), r.Int64()); err != nil {
 		return nil, err
 	}
-	b.Original = sample.Original
+	if first[p] == nil {
+		clear(first) // untimed files come one after another
+		if first[p], err = firstTextBlock(e.run.ctx, p); err != nil {
+			return nil, err
+		}
+	}
+	b.Decode, b.Original = first[p].(*typedBlock[T]).Decode, first[p].(*typedBlock[T]).Original
 	return &typedBlock[T]{s, b}, nil
 }
 
-// firstTextBlock returns the first block that has the file's own Decode. The last always has.
-func (s *typedSource[T]) firstTextBlock(ctx context.Context, p *partition) (block, error) {
+// firstTextBlock returns a block that has the file's own decoder, which a refused record lacks.
+func firstTextBlock(ctx context.Context, p *partition) (block, error) {
 	defer p.close()
-	s.blockSize.Store(1)
+	p.feed.blockSize.Store(1)
 	for {
 		got := p.fetch(ctx)
 		if got.block == nil {
 			return nil, fmt.Errorf("%s: %w", p.name, got.err)
 		}
-		if got.block.(*typedBlock[T]).Raw == nil {
+		if got.block.(textBlock).decodesAnywhere() {
 			return got.block, nil
 		}
 	}

@@ -24,12 +24,19 @@ func TestMain(m *testing.M) { flinktest.Main(m) }
 // An app is a pipeline that is built for local runs too.
 type app struct{ source, program string }
 
-func newNotesApp(t *testing.T) app {
+// newApp builds the schema and the Go files in dir.
+func newApp(t *testing.T, dir string) app {
 	module := testapp.New(t)
-	module.Write("operators.go", readFile(t, "testdata/app/operators.go"))
-	module.Generate(".", readFile(t, "testdata/app/pipeline.yaml"))
+	files, err := filepath.Glob(filepath.Join(dir, "*.go"))
+	require.NoError(t, err)
+	for _, file := range files {
+		module.Write(filepath.Base(file), readFile(t, file))
+	}
+	module.Generate(".", readFile(t, filepath.Join(dir, "pipeline.yaml")))
 	return app{module.Dir, module.Build(".")}
 }
+
+func newNotesApp(t *testing.T) app { return newApp(t, "testdata/app") }
 
 // A site is a working directory with the input of an app, which writes to the folder out.
 type site struct {
@@ -65,6 +72,7 @@ func (a app) withNotes(t *testing.T, count int) *site {
 func (s *site) path(name string) string { return filepath.Join(s.dir, name) }
 
 func (s *site) write(name, content string) {
+	require.NoError(s.t, os.MkdirAll(filepath.Dir(s.path(name)), 0o777))
 	require.NoError(s.t, os.WriteFile(s.path(name), []byte(content), 0o666))
 }
 

@@ -73,16 +73,17 @@ func buildProgram(ctx context.Context, o Options, scratch, arch string) (*progra
 }
 
 // plan has the program check its arguments and lay out the job, since it alone knows its flags.
-func (p *program) plan(ctx context.Context, s *submission, log io.Writer) (json.RawMessage, error) {
+// That gives s its plan, and adds to its environment.
+func (p *program) plan(ctx context.Context, s *submission, log io.Writer) error {
 	path := p.native + ".plan"
 	if err := p.run(ctx, s, log, "STREAMGEN_FLINK_TASK=plan", "STREAMGEN_FLINK_PLAN="+path); err != nil {
-		return nil, err
+		return err
 	}
 	text, err := os.ReadFile(path)
 	if err != nil {
-		return nil, errors.New("the program exited without running its pipeline, so nothing was submitted")
+		return errors.New("the program exited without running its pipeline, so nothing was submitted")
 	}
-	return text, nil
+	return json.Unmarshal(text, s)
 }
 
 // run runs the program on this machine, in the workers' directory if that is here too.

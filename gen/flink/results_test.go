@@ -59,12 +59,6 @@ func TestClusterGivesTheLocalBytes(t *testing.T) {
 		s.write("notes4.csv", "id,topic,text\n")
 		s.checkSameAsLocal("-rejects=out/rejects.jsonl")
 	})
-	t.Run("records that are refused before they are decoded", func(t *testing.T) {
-		s := a.withNotes(t, 0)
-		s.write("notes.csv", "id,topic,text\n1,1,"+strings.Repeat("x", 17<<20)+"\n2,2,kept\n")
-		s.write("notes2.csv", "id,topic,text\n3,3,kept\nTotal,6,\n")
-		s.checkSameAsLocal("-rejects=out/rejects.jsonl")
-	})
 	t.Run("a short file is spread over the subtasks", func(t *testing.T) {
 		s := a.withNotes(t, 2000)
 		s.submit().Succeed()

@@ -73,7 +73,7 @@ func Submit(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	if s.Plan, err = p.plan(ctx, s, o.Log); err != nil {
+	if err := p.plan(ctx, s, o.Log); err != nil {
 		return err
 	}
 	if needed := slotsNeeded(s.Plan); needed > cluster.freeSlots {
@@ -110,7 +110,7 @@ func slotsNeeded(plan json.RawMessage) (slots int) {
 			Parallelism int
 		}
 	}
-	_ = json.Unmarshal(plan, &graph) // pack refuses what is not JSON
+	_ = json.Unmarshal(plan, &graph) // the program wrote it
 	widest := map[string]int{}
 	for _, v := range graph.Vertices {
 		widest[v.SlotGroup] = max(widest[v.SlotGroup], v.Parallelism)

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 
-	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
 )
 
@@ -22,12 +21,6 @@ func (s Source[T]) Verbatim(name string) bool {
 	head := make([]byte, 2)
 	n, err := f.ReadAt(head, 0)
 	return (err == nil || errors.Is(err, io.EOF)) && !compression.Is(name) && s.Formats[0].Transcoder(head[:n]) == nil
-}
-
-// RefusedBlock returns the block that a source gives for a record that it refuses before decoding.
-// Such a block has a Raw, and its Decode is not the file's.
-func RefusedBlock[T any](line int64, raw, reason string) connector.Block[T] {
-	return refusedBlock[T](line, raw, reason)
 }
 
 // Offset returns where in its file's text the block with this Position ends.
