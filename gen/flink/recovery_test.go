@@ -58,7 +58,7 @@ func (s heldSite) checkpoints(job string) (counts checkpointCounts, lastComplete
 
 // awaitState returns the job of a waiting submit, once a checkpoint holds keyed state.
 func (s heldSite) awaitState(p *flinktest.Process) (job string) {
-	flinktest.Await(s.t, "the job's address", func() bool { return jobAddress.MatchString(p.Log()) })
+	flinktest.Await(s.t, "the job's address, or an error", func() bool { return strings.Contains(p.Log(), "\n") })
 	job = jobOf(s.t, p.Log())
 	flinktest.Await(s.t, "output", func() bool {
 		parts, err := filepath.Glob(s.path("out/.lines.csv.*/*"))
