@@ -151,12 +151,9 @@ func (c *cutter[T]) take(records format.Extent) connector.Block[T] {
 
 // refuse returns a block of one bad record, which is at the front of the buffer.
 func (c *cutter[T]) refuse(text []byte, reason string) connector.Block[T] {
-	return refusedBlock[T](c.lines+1, string(text), reason)
-}
-
-func refusedBlock[T any](line int64, raw, reason string) connector.Block[T] {
+	raw := string(text)
 	return connector.Block[T]{
-		Line: line,
+		Line: c.lines + 1,
 		Raw:  func(format.Span) string { return raw },
 		Decode: func(_ string, rows *format.Rows[T]) {
 			rows.Bad = append(rows.Bad, format.BadRecord{Reason: reason})
