@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	csvOptions   = []string{"header", "delimiter", "trim", "spreadsheet", "quote", "escape", "multiline", "skip_after_header", "skip_footer"}
+	csvOptions   = []string{"header", "delimiter", "trim", "spreadsheet", "quote", "escape", "escape_unquoted", "multiline", "skip_after_header", "skip_footer"}
 	valueOptions = []string{"decimal_mark", "null_values", "timezone", "repeated_hour"} // for CSV cells and JSON strings
 	fileOptions  = []string{"encoding", "skip_rows", "comment", "follow", "reload"}
 )
@@ -133,6 +133,11 @@ func (d *draft) readDialect() {
 		d.refuse("needs a header; skip_rows skips the lines at the top of a file", "skip_after_header")
 	}
 	s.Escape = d.symbol("escape", escapes, `'\' (a doubled quote is read without it)`) != ""
+	if d.lacks("escape") {
+		d.refuse(`needs escape: '\'`, "escape_unquoted")
+	} else if d.get("escape_unquoted") != nil {
+		s.EscapeUnquoted = new(d.boolean("escape_unquoted", false))
+	}
 	if d.get("multiline") != nil {
 		s.Multiline = new(d.boolean("multiline", false))
 	}

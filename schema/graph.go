@@ -162,6 +162,7 @@ type Source struct {
 	Comment         string // the prefix of lines to skip, or empty
 	NoQuote         bool   // a double quote is an ordinary character
 	Escape          bool   // a backslash escapes the next character
+	EscapeUnquoted  *bool  // whether it does so outside quotes too; nil when not set
 	Multiline       *bool  // whether a quoted cell may span lines; nil when not set
 	Trim            bool
 	Timezone        string // empty for UTC

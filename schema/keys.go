@@ -12,8 +12,8 @@ var (
 	endpointKeys = []string{"path", "kafka", "custom", "format", "header", "delimiter", "decimal_mark"}
 
 	sourceKeys = slices.Concat([]string{"record"}, endpointKeys,
-		[]string{"encoding", "skip_rows", "skip_after_header", "skip_footer", "comment", "quote", "escape", "multiline", "trim"},
-		[]string{"timezone", "repeated_hour", "null_values", "follow", "reload", "event_time"}, nodeKeys)
+		[]string{"encoding", "skip_rows", "skip_after_header", "skip_footer", "comment", "quote", "escape", "escape_unquoted"},
+		[]string{"multiline", "trim", "timezone", "repeated_hour", "null_values", "follow", "reload", "event_time"}, nodeKeys)
 	sinkKeys = slices.Concat(inputKeys, endpointKeys, []string{"spreadsheet"}, nodeKeys)
 
 	// kindKeys are the keys that only some kinds of operator take.

@@ -56,7 +56,7 @@ func TestEverything(t *testing.T) {
 	assert.Equal(t, &Source{
 		Endpoint: Endpoint{Paths: []string{"rules.txt"}, Format: "csv", Delimiter: "|", DecimalMark: ","},
 		Encoding: "latin1", SkipRows: 2, Timezone: "Europe/Berlin", NullValues: []string{"NULL", "", "-1.0", "~"},
-		SkipFooter: new(0), Comment: "#", Escape: true, Multiline: new(false), RepeatedHour: "by_order",
+		SkipFooter: new(0), Comment: "#", Escape: true, EscapeUnquoted: new(false), Multiline: new(false), RepeatedHour: "by_order",
 		EventTime: &EventTime{Field: rule.Fields[0]}, FeedsBroadcast: true,
 	}, node["rules"].Source)
 	assert.Equal(t, &Kafka{

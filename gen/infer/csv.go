@@ -20,6 +20,10 @@ func (r *reading) profileCSV(ctx context.Context, largest dataFile, s sample) ([
 	}
 	source := &r.source
 	source.Header, source.Comment, source.Escape, source.NoQuote = !t.positional, t.comment, t.escape, t.noQuote
+	if t.unquoted != csv.UnquotedIfClear {
+		source.EscapeUnquoted = new(t.unquoted == csv.UnquotedEscapes)
+		r.why["escape_unquoted"] = whyUnquoted[t.unquoted]
+	}
 	if t.multiline {
 		source.Multiline = new(true)
 	}
@@ -137,7 +141,7 @@ func (r *reading) verifyCSV(ctx context.Context, file dataFile, node *schema.Nod
 	for _, f := range record.Fields {
 		fields = append(fields, csv.Field{Column: f.Column, Text: f.Type.Scalar == schema.String, Nullable: f.Type.Nullable, Optional: f.Optional})
 	}
-	options := dialect{s.Comment, s.Escape, s.NoQuote, s.Multiline != nil}.options(firstByte(s.Delimiter))
+	options := dialectOf(s).options(firstByte(s.Delimiter))
 	options.NoHeader, options.NoTrim, options.SkipRows, options.SkipAfterHeader = !s.Header, !s.Trim, s.SkipRows, s.SkipAfterHeader
 	options.DecimalMark, options.NullValues = firstByte(s.DecimalMark), s.NullValues
 	options.Encoding, options.Zone, options.RepeatedHour = r.encoding, r.zone, repeatedHours[s.RepeatedHour]

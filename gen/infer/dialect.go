@@ -8,16 +8,44 @@ import (
 	"strings"
 
 	"github.com/streamgen-dev/streamgen/runtime/csv"
+	"github.com/streamgen-dev/streamgen/schema"
 )
 
 // A dialect is how the text of all the files divides into rows and cells.
 type dialect struct {
 	comment                    string
 	escape, noQuote, multiline bool
+	unquoted                   csv.Unquoted
+}
+
+var whyUnquoted = map[csv.Unquoted]string{
+	csv.UnquotedEscapes: `outside quotes too, as MySQL and PostgreSQL write them; if C:\new is text there, set false`,
+	csv.UnquotedText:    `outside quotes a backslash is taken for text, as Spark writes it; if \n is a line break there, set true`,
+}
+
+func dialectOf(s *schema.Source) dialect {
+	d := dialect{comment: s.Comment, escape: s.Escape, noQuote: s.NoQuote, multiline: s.Multiline != nil}
+	switch {
+	case s.EscapeUnquoted == nil:
+	case *s.EscapeUnquoted:
+		d.unquoted = csv.UnquotedEscapes
+	default:
+		d.unquoted = csv.UnquotedText
+	}
+	return d
+}
+
+// setEscape turns escapes on or off. Only Spark and MySQL escape a quote, and MySQL then quotes all
+// text, so that a backslash outside quotes is Spark's.
+func (d *dialect) setEscape(on bool, b backslashes) {
+	d.escape, d.unquoted = on, csv.UnquotedIfClear
+	if on && b.quote {
+		d.unquoted = csv.UnquotedText
+	}
 }
 
 func (d dialect) options(delimiter byte) csv.InputOptions {
-	options := csv.InputOptions{Delimiter: rune(delimiter), Comment: d.comment, Escape: d.escape, NoQuote: d.noQuote}
+	options := csv.InputOptions{Delimiter: rune(delimiter), Comment: d.comment, Escape: d.escape, Unquoted: d.unquoted, NoQuote: d.noQuote}
 	if d.multiline {
 		options.Multiline = csv.MultilineAlways
 	}
@@ -66,7 +94,8 @@ func (r *reading) findDialect(ctx context.Context, largest dataFile, s sample) (
 	if err != nil {
 		return nil, err
 	}
-	first := dialect{comment: all.comments.prefix(), escape: all.null && !all.other}
+	first := dialect{comment: all.comments.prefix()}
+	first.setEscape(all.null && !all.other, all.backslashes)
 	tried := map[dialect]bool{first: true}
 	var furthest *badRecord
 	for round := []attempt{{dialect: first}}; len(round) > 0; {
@@ -114,7 +143,7 @@ func (r *reading) unquoteDump(ctx context.Context, t *table, all survey, largest
 		t.noQuote = true
 		return t, nil
 	}
-	plain, err := r.readTable(ctx, dialect{comment: t.comment, escape: t.escape, noQuote: true}, t.first.file, largest)
+	plain, err := r.readTable(ctx, dialect{comment: t.comment, escape: t.escape, unquoted: t.unquoted, noQuote: true}, t.first.file, largest)
 	if err != nil || plain.quotesCells() {
 		return t, context.Cause(ctx)
 	}
@@ -131,8 +160,17 @@ func (a attempt) cures(bad *badRecord, all survey) (cures []attempt) {
 	if prefix := all.comments.prefixOf(bad.text); prefix != "" && a.comment == "" {
 		with(func(c *attempt) { c.comment = prefix })
 	}
+	if a.escape && strings.Contains(bad.text, `\`) {
+		readings := []csv.Unquoted{csv.UnquotedEscapes, csv.UnquotedText}
+		if all.other {
+			slices.Reverse(readings)
+		}
+		for _, reading := range readings {
+			with(func(c *attempt) { c.unquoted = reading })
+		}
+	}
 	if all.escapes || all.null {
-		with(func(c *attempt) { c.escape = !c.escape })
+		with(func(c *attempt) { c.setEscape(!c.escape, all.backslashes) })
 	}
 	if strings.Contains(bad.text, `"`) && a.quoteAt == nil {
 		with(func(c *attempt) { c.noQuote, c.quoteAt = true, bad })

@@ -73,6 +73,9 @@ func describe(n *schema.Node) string {
 	add(s.SkipRows > 0, fmt.Sprint("skip ", s.SkipRows))
 	add(s.NoQuote, "no quote")
 	add(s.Escape, "escape")
+	if s.EscapeUnquoted != nil {
+		add(true, fmt.Sprint("unquoted ", *s.EscapeUnquoted))
+	}
 	add(!s.Trim, "no trim")
 	add(s.Multiline != nil, "multiline")
 	add(s.Comment != "", "comment "+s.Comment)

@@ -55,8 +55,10 @@ func TestQuotes(t *testing.T) {
 func TestEscapes(t *testing.T) {
 	const people = "id int64; name string"
 	checkKinds(t, infer.Options{}, []kind{
-		{"id,name\n1,\"Ann \\\"Red\\\" Lee\"\n2,\"27\\\"\"\n", people + "; escape", "Spark"},
-		{"id\tname\n1\t\"Ann \\\"Red\\\"\"\n2\tb\n3\tc\n", people + "; escape; no trim", "Spark"},
+		{"id,name\n1,\"Ann \\\"Red\\\" Lee\"\n2,\"27\\\"\"\n", people + "; escape; unquoted false", "Spark"},
+		{"id\tname\n1\t\"Ann \\\"Red\\\"\"\n2\tb\n3\tc\n", people + "; escape; unquoted false; no trim", "Spark"},
+		{"id,name\n1,\"\\\"hi\\\"\"\n2,C:\\new\\temp\n3,dir\\\n4,x\n", people + "; escape; unquoted false", "taken for text"},
+		{"id,name\n1,\\N\n2,a\\\\b\\nc\n", people + "?; escape; unquoted true", "outside quotes too"},
 		{"id,name\n1,Lee\\, Ann\n2,Bo\n3,Cy\n", people + "; escape", "Spark"},
 		{"id\tname\n1\ta\n2\tb\n3\ttwo\\\nlines\n", people + "; escape; no trim", "Spark"},
 		{"1\ta\\tb\t\\N\n2\t\\N\t5\n\\.\n", "col_1 int64; col_2 string?; col_3 int64?; no header; delimiter \t; no quote; escape; no trim", "PostgreSQL"},
@@ -265,7 +267,7 @@ func TestSeveralFiles(t *testing.T) {
 		{"day,n\n01/02/2024,1\n", "Title\nday,n\n13/02/2024,1\n", "day date@02/01/2006; n int64", ""},
 		{"id,v\n(s),(m)\n1,2\nTotal,2\n", "id,v\n", "id int64; v int64; units 1; footer 1", ""},
 		{"1,Ann\n2,Bo\n", "3,\n", "col_1 int64; col_2 string?; no header; delimiter ,", ""},
-		{"id,v\n1,a long name\n", "id,v\n2,\"b\\\"\"\n", "id int64; v string; escape", ""},
+		{"id,v\n1,a long name\n", "id,v\n2,\"b\\\"\"\n", "id int64; v string; escape; unquoted false", ""},
 		{"id,v\n1,a long name\n", "id,v\n2,\\N\n", "id int64; v string?; escape", ""},
 		{"id,v\n1,a long name\n", "id,v\n2,b\n# end\n", "id int64; v string; comment #", ""},
 		{"# colors\nv,n\nred,1\n", "v,n\n#f00,2\nx,3\n", "v string; n int64; comment # ", ""},

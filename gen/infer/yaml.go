@@ -41,6 +41,9 @@ func (r *Result) YAML() string {
 	option("delimiter", strconv.Quote(s.Delimiter), s.Delimiter != "")
 	option("quote", "none", s.NoQuote)
 	option("escape", `'\'`, s.Escape)
+	if s.EscapeUnquoted != nil {
+		option("escape_unquoted", strconv.FormatBool(*s.EscapeUnquoted), true)
+	}
 	option("trim", "false", s.Format == "csv" && !s.Trim)
 	option("multiline", "true", s.Multiline != nil)
 	option("comment", strconv.Quote(s.Comment), s.Comment != "")

@@ -16,6 +16,9 @@ const (
 	hasNULs = "the row has NUL bytes in it, as a power cut leaves in place of text that was lost; if the file is UTF-16, set `encoding`"
 
 	orNoQuote = "if quotes mean nothing in this file, set `quote: none`"
+
+	settleUnquoted = "set `escape_unquoted: false` if that is text, as Spark writes it, " +
+		"or `escape_unquoted: true` if it is an escape, as MySQL and PostgreSQL write it"
 )
 
 // review drops the bad records of a block that only repeat the header, and adds advice to the others.
@@ -49,6 +52,11 @@ func (l *layout) advice(record, reason string) string {
 	if !l.escape && (strings.Contains(record, `\"`) || strings.Contains(record, `\`+l.delimiter) ||
 		strings.HasSuffix(record, `\`) || slices.Contains(cells, escapedNull)) {
 		return "; if backslashes are escapes in this file, set `escape: '\\'`"
+	}
+	if l.doubtsUnquoted() && !l.hasWidth(record) && slices.ContainsFunc([]string{l.delimiter, "\n", "\r"}, func(separator string) bool {
+		return strings.Contains(record, `\`+separator)
+	}) {
+		return "; a backslash stands before a delimiter or a line ending, so " + settleUnquoted
 	}
 	if filled(cells) == 0 {
 		return ""

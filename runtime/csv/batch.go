@@ -209,6 +209,9 @@ func (b *Batch) read(field, row int, raw string) (text string, null bool) {
 		if text == escapedNull {
 			return "", true
 		}
+		if b.doubtsUnquoted() && b.startingQuote(raw) < 0 && b.hasDoubtfulEscape(text) {
+			b.refuse(field, row, fmt.Errorf("%s has a backslash outside quotes; %s", cell.Quote(text), settleUnquoted))
+		}
 		text = b.unescaped(text, escapes)
 	}
 	if !b.fields[field].Text {

@@ -57,7 +57,7 @@ func (r *longRecord) skip(piece []byte) (passed format.Extent, ended bool) {
 		switch c := text[i]; {
 		case r.escaped:
 			r.escaped = strings.HasPrefix(text[i:], "\r\n")
-		case c == '\\' && r.escape:
+		case c == '\\' && (r.escapeUnquoted || r.escape && r.quoted):
 			r.escaped, r.inCell = true, true
 		case r.quoted:
 			r.quoted, r.inCell = c != '"', false

@@ -18,6 +18,8 @@ type dialect struct {
 	trim      bool
 	noQuote   bool
 	escape    bool
+	// escapeUnquoted is set if escape holds outside quotes too.
+	escapeUnquoted bool
 	// keepsCR makes a lone CR data, since MySQL escapes only the LF of a CRLF within a cell.
 	keepsCR bool
 }
@@ -33,7 +35,7 @@ func (d dialect) opens(text string, i int) bool {
 		i--
 	}
 	if strings.HasSuffix(text[:i], d.delimiter) {
-		return !d.isEscaped(text, i-len(d.delimiter))
+		return !d.isEscapedSeparator(text, i-len(d.delimiter))
 	}
 	return i == 0 || d.endsLine(text, i-1)
 }
@@ -99,7 +101,7 @@ func (d dialect) nextDelimiter(text string, from int) int {
 		if n < 0 {
 			return len(text)
 		}
-		if from += n; !d.isEscaped(text, from) {
+		if from += n; !d.isEscapedSeparator(text, from) {
 			return from
 		}
 	}
@@ -157,7 +159,8 @@ func (d dialect) texts(record string) []string {
 // its quote never closes, or text follows that.
 func (d dialect) content(raw string) (text string, left escapes, ok bool) {
 	text = raw
-	if open := d.startingQuote(raw); open >= 0 {
+	open := d.startingQuote(raw)
+	if open >= 0 {
 		end := d.closingQuote(raw, open+1)
 		if end < 0 || end+1 < len(raw) && !d.mayFollowQuote(raw[end+1:]) {
 			return raw, 0, false
@@ -168,7 +171,7 @@ func (d dialect) content(raw string) (text string, left escapes, ok bool) {
 	} else if d.trim {
 		text = strings.TrimSpace(raw)
 	}
-	if d.escape && strings.IndexByte(text, '\\') >= 0 {
+	if d.escape && strings.IndexByte(text, '\\') >= 0 && (open >= 0 || d.escapeUnquoted || text == escapedNull) {
 		left |= backslashes
 	}
 	return text, left, true

@@ -85,8 +85,14 @@ func TestOpenQuotes(t *testing.T) {
 
 func TestBackslashEscapes(t *testing.T) {
 	escape, dump := csv.InputOptions{Escape: true}, csv.InputOptions{Escape: true, NoQuote: true, NoHeader: true, NoTrim: true}
+	spark, database := csv.InputOptions{Escape: true, Unquoted: csv.UnquotedText}, csv.InputOptions{Escape: true, Unquoted: csv.UnquotedEscapes}
+	const paths = `1,C:\new\temp,\N` + "\n" + `2,\\srv\x,"a,b\\n"` + "\n"
 	checkNoteFiles(t, map[string]noteFile{
-		"Spark": {text: `1,"say \"hi\", ok","27\""` + "\n" + `2,"a\\",C:\data` + "\n", options: escape, want: list(`1|say "hi", ok|27"`, `2|a\|C:\data`)},
+		"paths are text":    {text: paths + `3,dir\,dir\` + "\n" + `4,a\,"b\""`, options: spark, want: list(`1|C:\new\temp|`, `2|\\srv\x|a,b\n`, `3|dir\|dir\`, `4|a\|b"`)},
+		"paths are escapes": {text: paths, options: database, want: list("1|C:\new\temp|", `2|\srv\x|a,b\n`)},
+		"paths in doubt":    {text: paths + `3,dir\,x`, options: escape, errors: list("2:…`escape_unquoted", "3:…`escape_unquoted", "4:…`escape_unquoted")},
+		"tabs lessen doubt": {text: "^id\ttitle\tnote\n1\ta\\nb\\\\\t\n2\ta\\$\t\n", options: escape, want: list("1|a\nb\\|"), errors: list("3:…`escape_unquoted")},
+		"Spark":             {text: `1,"say \"hi\", ok","27\""` + "\n" + `2,"a\\",C:\data` + "\n", options: escape, want: list(`1|say "hi", ok|27"`, `2|a\|C:\data`)},
 		"MySQL": {
 			text: "^1\ta\\\tb\r\\\nc\t\\N\n2\t\"\\0\\\\\t\\\\N\nx\t\t\n", options: dump,
 			want: list("1|a\tb\r\nc|", "2|\"\x00\\|\\N"), errors: list("5:"),
@@ -95,7 +101,7 @@ func TestBackslashEscapes(t *testing.T) {
 		"PostgreSQL":       {text: "^1\ta\\tb\\r\\n\t\\N\n\\.\n", options: dump, want: list("1|a\tb\r\n|")},
 		"lines end in CR":  {text: "^id,title,note\r1,a\\,b,\r2,b,\r", options: escape, want: list("1|a,b|", "2|b|")},
 		"null is required": {text: "\\N,a,\n1,\\N,\n", options: escape, errors: list(`2: column "id": \N is null`, `3: column "title": \N is null`)},
-		"unquoted quotes":  {text: "1,a\"\"\\\\,\\\"x\n", options: escape, want: list(`1|a""\|"x`)},
+		"unquoted quotes":  {text: "1,a\"\"\\\\,\\\"x\n", options: database, want: list(`1|a""\|"x`)},
 		"comment":          {text: "# C:\\\n1,a,\n", options: csv.InputOptions{Escape: true, Comment: "#"}, want: list("1|a|")},
 		"not set": {
 			text:   `1,"say \"hi\"",` + "\n" + `\N,a,` + "\n" + `1,a\,b,` + "\n" + `2,"27\"",`,
@@ -327,7 +333,12 @@ func TestEscapedDumpsReadBack(t *testing.T) {
 	}{
 		"MySQL":      {"\t", strings.NewReplacer(`\`, `\\`, "\t", "\\\t", "\n", "\\\n", "\x00", `\0`).Replace},
 		"PostgreSQL": {"§", strings.NewReplacer(`\`, `\\`, "§", `\§`, "\t", `\t`, "\n", `\n`, "\r", `\r`, "\x00", `\0`).Replace},
-		"Spark":      {",", func(s string) string { return `"` + quoted.Replace(s) + `"` }},
+		"Spark": {",", func(s string) string {
+			if s == `\N` || strings.ContainsAny(s, ",\"\r\n\x00") {
+				return `"` + quoted.Replace(s) + `"`
+			}
+			return s
+		}},
 	} {
 		text, rows := strings.Join(list("a", "b", "c"), dump.delimiter)+"\n", make([]Texts, 400)
 		for i := range rows {
@@ -335,7 +346,8 @@ func TestEscapedDumpsReadBack(t *testing.T) {
 			text += strings.Join(list(dump.cell(rows[i].A), dump.cell(rows[i].B), dump.cell(rows[i].C)), dump.delimiter) + "\n"
 		}
 		got := read(t, csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{
-			Escape: true, NoQuote: name != "Spark", NoTrim: true, Multiline: csv.MultilineAlways, Delimiter: []rune(dump.delimiter)[0],
+			Unquoted: map[string]csv.Unquoted{"Spark": csv.UnquotedText}[name],
+			Escape:   true, NoQuote: name != "Spark", NoTrim: true, Multiline: csv.MultilineAlways, Delimiter: []rune(dump.delimiter)[0],
 		}), text)
 		require.Empty(t, got.Errors, name)
 		require.Equal(t, rows, got.Records, name)

@@ -30,6 +30,33 @@ func (d dialect) isEscaped(text string, i int) bool {
 	return d.escape && (i-len(strings.TrimRight(text[:i], `\`)))%2 == 1
 }
 
+// isEscapedSeparator is isEscaped for a delimiter or a line ending outside quotes.
+func (d dialect) isEscapedSeparator(text string, i int) bool {
+	return d.escapeUnquoted && d.isEscaped(text, i)
+}
+
+// isNeverEscaped reports whether a backslash before c is text, whichever program wrote it.
+func isNeverEscaped(c byte) bool {
+	return strings.IndexByte(escapeLetters, c) < 0 && (c >= utf8.RuneSelf || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)))
+}
+
+// hasDoubtfulEscape reports whether an unquoted cell has a backslash that Spark would mean as text and
+// a database as an escape. Tabs between cells speak for a database.
+func (d dialect) hasDoubtfulEscape(text string) bool {
+	for {
+		_, rest, _ := strings.Cut(text, `\`)
+		if rest == "" {
+			return false
+		}
+		c := rest[0]
+		dumped := d.delimiter == "\t" && strings.IndexByte(escapeLetters+`\`, c) >= 0
+		if c != d.delimiter[0] && !isBreak(c) && !isNeverEscaped(c) && !dumped {
+			return true
+		}
+		text = rest[1:]
+	}
+}
+
 // unescape writes what text says, which is never longer than text.
 func (d dialect) unescape(to *strings.Builder, text string, kinds escapes) {
 	marks := [...]string{doubledQuotes: `"`, backslashes: `\`, doubledQuotes | backslashes: `"\`}[kinds]
@@ -40,8 +67,8 @@ func (d dialect) unescape(to *strings.Builder, text string, kinds escapes) {
 		case c == d.delimiter[0]:
 		case letter >= 0:
 			c = escapedBytes[letter]
-		case c >= utf8.RuneSelf || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)):
-			to.WriteByte('\\') // no writer escapes these, and Spark leaves C:\data as it is
+		case isNeverEscaped(c):
+			to.WriteByte('\\')
 		}
 		to.WriteByte(c)
 		text = text[i+2:]
@@ -64,7 +91,10 @@ func (d dialect) mask(text []byte) (breaks int) {
 	if d.escape {
 		for at := range indexes(text, '\\') {
 			size := 2
-			if bytes.HasPrefix(text[at+1:], []byte("\r\n")) {
+			switch rest := view(text[at+1:]); {
+			case !d.escapeUnquoted && !strings.HasPrefix(rest, `\`) && !strings.HasPrefix(rest, `"`):
+				size = 1 // a separator after it is one, unless it is in quotes
+			case strings.HasPrefix(rest, "\r\n"):
 				size = 3
 			}
 			for i := at; i < min(at+size, len(text)); i++ {

@@ -66,13 +66,17 @@ func (p *preamble) read() (*layout, int, error) {
 // end in CR has no MySQL cell that ends one in CR and an escaped LF.
 func (p *preamble) startsKeepingCR() bool {
 	ending := p.text[nextBreak(p.text, 0):]
-	return p.Escape && (!strings.HasPrefix(ending, "\r") || strings.HasPrefix(ending, "\r\n") || strings.HasPrefix(ending, "\r\\"))
+	return p.escapesUnquoted() && (!strings.HasPrefix(ending, "\r") || strings.HasPrefix(ending, "\r\n") || strings.HasPrefix(ending, "\r\\"))
 }
 
 // dialects yields one for each delimiter that the file may have.
 func (p *preamble) dialects(yield func(dialect) bool) {
 	for delimiter := range strings.SplitSeq(p.delimiters, "") {
-		if !yield(dialect{delimiter: delimiter, trim: !p.NoTrim, noQuote: p.NoQuote, escape: p.Escape, keepsCR: p.keepsCR}) {
+		d := dialect{
+			delimiter: delimiter, trim: !p.NoTrim, noQuote: p.NoQuote,
+			escape: p.Escape, escapeUnquoted: p.escapesUnquoted(), keepsCR: p.keepsCR,
+		}
+		if !yield(d) {
 			return
 		}
 	}

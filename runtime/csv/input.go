@@ -34,11 +34,32 @@ type InputOptions struct {
 
 	NoQuote         bool // a quote is an ordinary character
 	Escape          bool // a backslash escapes the next character
+	Unquoted        Unquoted
 	Multiline       Multiline
 	Comment         string // lines that start with it are skipped
 	SkipAfterHeader int    // rows
 	SkipFooter      int    // lines that are not blank
 	NoFooter        bool   // skip_footer is 0, so a last row of totals is data
+}
+
+// Unquoted says whether, with Escape, a backslash outside quotes is one too.
+type Unquoted uint8
+
+const (
+	// UnquotedIfClear refuses a cell that has two readings. With NoQuote, none has.
+	UnquotedIfClear Unquoted = iota
+	// UnquotedEscapes is how MySQL and PostgreSQL write.
+	UnquotedEscapes
+	// UnquotedText is how Spark writes. A cell of only \N is still null.
+	UnquotedText
+)
+
+// escapesUnquoted reports whether a backslash outside quotes can make a delimiter or a line ending data.
+func (o *InputOptions) escapesUnquoted() bool { return o.Escape && o.Unquoted != UnquotedText }
+
+// doubtsUnquoted reports whether nothing says which kind of program wrote the backslashes.
+func (o *InputOptions) doubtsUnquoted() bool {
+	return o.Escape && o.Unquoted == UnquotedIfClear && !o.NoQuote
 }
 
 // Multiline says whether a quoted cell may span lines.

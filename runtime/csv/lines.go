@@ -38,7 +38,7 @@ func lastBreak(text string) int {
 
 // endsLine reports whether text[i] is a CR or LF that is not data, were it outside quotes.
 func (d dialect) endsLine(text string, i int) bool {
-	if !d.escape || !isBreak(text[i]) {
+	if !d.escapeUnquoted || !isBreak(text[i]) {
 		return isBreak(text[i])
 	}
 	if text[i] == '\n' && i > 0 && text[i-1] == '\r' {
@@ -103,7 +103,7 @@ func (s *source) isComment(line string) bool {
 // a file, or a fence that was copied out of Markdown with the table.
 func (s *source) isBlank(line string) bool {
 	line = strings.TrimSpace(line)
-	return line == "" || line == "\x1A" || line == "```" || s.Escape && line == `\.`
+	return line == "" || line == "\x1A" || line == "```" || s.escapesUnquoted() && line == `\.`
 }
 
 // countLines counts the line endings in text.

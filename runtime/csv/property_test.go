@@ -162,6 +162,7 @@ func checkAnyText(t *testing.T, text string, flags uint16, step int) {
 		NoHeader: bit(0) == 1, NoTrim: bit(1) == 1, Delimiter: rune(bit(2)) * '§', SkipRows: bit(3),
 		NullValues: []string{"NA", "-1"}[:2*bit(4)], NoQuote: bit(5) == 1, Escape: bit(6) == 1, Comment: "#"[:bit(7)],
 		Multiline: csv.Multiline(bit(8) + bit(9)), SkipAfterHeader: bit(10), SkipFooter: bit(11) + bit(12),
+		Unquoted: csv.Unquoted(bit(13) * (2 - bit(14))),
 	}
 	fields := slices.Clone(csvFieldsOptional)
 	for i := range fields {

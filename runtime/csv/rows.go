@@ -279,7 +279,7 @@ func (w *window) skips(first, cells int) bool {
 	case !w.mayStartOdd[text.byte(start)], text.byte(start) == '"' && text.byte(start+1) != '"':
 		return false
 	case cells == 1 && w.width == 1 && w.sparse:
-		return w.raw(first) == "" || w.trim && strings.TrimSpace(w.raw(first)) == "" || w.escape && w.raw(first) == `\.`
+		return w.raw(first) == "" || w.trim && strings.TrimSpace(w.raw(first)) == "" || w.escapeUnquoted && w.raw(first) == `\.`
 	case cells == 1:
 		return w.isBlank(w.raw(first))
 	}

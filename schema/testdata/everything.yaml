@@ -31,6 +31,7 @@ sources:
     skip_footer: 0
     comment: "#"
     escape: '\'
+    escape_unquoted: false
     multiline: false
     trim: false
     timezone: Europe/Berlin

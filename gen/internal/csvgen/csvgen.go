@@ -144,6 +144,8 @@ func layout(field *schema.Field) jen.Code {
 	return jen.Null()
 }
 
+var unquoted = map[bool]string{true: "UnquotedEscapes", false: "UnquotedText"}
+
 // Input returns the format.Input of a source.
 func Input(n *schema.Node) jen.Code {
 	source, r := n.Source, n.Outputs[0].Record
@@ -151,6 +153,9 @@ func Input(n *schema.Node) jen.Code {
 	s.flag("NoTrim", !source.Trim)
 	s.flag("NoQuote", source.NoQuote)
 	s.flag("Escape", source.Escape)
+	if source.EscapeUnquoted != nil {
+		s.set("Unquoted", jen.Qual(csvPath, unquoted[*source.EscapeUnquoted]))
+	}
 	if source.Multiline != nil {
 		s.set("Multiline", jen.Qual(csvPath, multiline[*source.Multiline]))
 	}
