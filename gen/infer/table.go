@@ -2,7 +2,6 @@ package infer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -155,10 +154,7 @@ func (r *reading) readRows(ctx context.Context, t *table, s *shape) error {
 		}
 	}, options)
 	return scan(ctx, s.file, in, visitor[[]string]{
-		record: func(cells *[]string, text string, line int) error {
-			if !t.noQuote && !t.multiline && s.joinsRows(text) {
-				return errors.New("a quote joins lines that could each be a row; set `quote: none` or `multiline: true`")
-			}
+		record: func(cells *[]string, _ string, line int) error {
 			addRow(s.columns, *cells, line)
 			return nil
 		},
@@ -173,19 +169,6 @@ func (r *reading) readRows(ctx context.Context, t *table, s *shape) error {
 			return bad
 		},
 	})
-}
-
-// joinsRows reports whether a record has a quote and several lines, each as wide as the table.
-func (s *shape) joinsRows(record string) bool {
-	if !strings.Contains(record, `"`) || !strings.ContainsAny(record, "\r\n") {
-		return false
-	}
-	for line := range strings.FieldsFuncSeq(record, func(r rune) bool { return r == '\r' || r == '\n' }) {
-		if strings.Count(line, string(s.delimiter))+1 != s.width {
-			return false
-		}
-	}
-	return true
 }
 
 // bind gives each cell of a file's rows a column of the table, or nil if it has no name.

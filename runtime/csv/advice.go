@@ -22,16 +22,19 @@ const (
 )
 
 // review drops the bad records of a block that only repeat the header, and adds advice to the others.
-func (l *layout) review(block string, bad []format.BadRecord) []format.BadRecord {
+func (l *layout) review(block string, bad []format.BadRecord, live bool) []format.BadRecord {
 	kept := bad[:0]
 	for _, r := range bad {
 		switch text := block[r.Start:r.End]; l.compare(text) {
 		case sameHeader:
-			continue
+			if !l.titles.decode {
+				continue
+			}
+			r.Reason, r.Fatal = otherTitles, true
 		case otherHeader:
 			r.Reason, r.Fatal = otherColumns, true
 		case notHeader:
-			r.Reason += l.advice(text, r.Reason)
+			r.Reason += l.advice(text, r.Reason, live)
 		}
 		kept = append(kept, r)
 	}
@@ -39,7 +42,7 @@ func (l *layout) review(block string, bad []format.BadRecord) []format.BadRecord
 }
 
 // advice names the key for a bad record that looks like something other than a broken row.
-func (l *layout) advice(record, reason string) string {
+func (l *layout) advice(record, reason string, live bool) string {
 	if !utf8.ValidString(record) || reason == hasNULs {
 		return ""
 	}
@@ -61,14 +64,24 @@ func (l *layout) advice(record, reason string) string {
 	if filled(cells) == 0 {
 		return ""
 	}
+	if l.guessed && !l.hasWidth(record) {
+		return fmt.Sprintf("; no usual delimiter fits the first row, so if the file's is not %q, set `delimiter`", l.delimiter)
+	}
 	var advice string
 	if record == l.firstRow && !slices.ContainsFunc(cells, startsWithDigit) {
 		advice = fmt.Sprintf("; if the row holds units or notes, set `skip_after_header: %d`", l.SkipAfterHeader+1)
 	}
-	if l.mayBeFooter(cells, reason) {
-		advice += "; if the line is a footer, set `skip_footer`"
+	if !live && l.mayBeFooter(cells, reason) {
+		advice += "; " + l.footerAdvice()
 	}
 	return advice
+}
+
+func (l *layout) footerAdvice() string {
+	if l.SkipFooter > 0 {
+		return fmt.Sprintf("if the line is part of the footer, raise `skip_footer` from %d, as it counts lines", l.SkipFooter)
+	}
+	return "if the line is a footer, set `skip_footer`"
 }
 
 // mayBeFooter reports whether a bad record is short, or starts with words and is mostly empty or
@@ -95,6 +108,10 @@ func afterQuote(raw string) string {
 // openQuoteReason says what is wrong with a record whose last cell starts with a quote that is left open.
 func (l *layout) openQuoteReason(record string) string {
 	column := l.columnName(l.separators(l.countCells(record)) - 1)
+	if l.SkipFooter > 0 && !l.mayHaveWidth(record) {
+		return column + ": a quote opens the cell and does not close in the rows; " + l.footerAdvice() +
+			"; if not, close the quote, or see `multiline` and `quote`"
+	}
 	switch l.Multiline {
 	case MultilineAlways:
 		return column + `: a quote opens the cell and never closes; close it, and write a quote within it as ""; ` + orNoQuote

@@ -220,14 +220,6 @@ func (b *Batch) read(field, row int, raw string) (text string, null bool) {
 	return text, false
 }
 
-// WithoutFormula returns 007 for ="007", which keeps a spreadsheet from reformatting a value.
-func WithoutFormula(text string) string {
-	if len(text) >= len(`=""`) && strings.HasPrefix(text, `="`) && strings.HasSuffix(text, `"`) {
-		return strings.TrimSpace(text[2 : len(text)-1])
-	}
-	return text
-}
-
 func (b *Batch) unescaped(text string, kinds escapes) string {
 	if b.arena.Cap()-b.arena.Len() < len(text) {
 		b.arena.Reset()

@@ -31,7 +31,7 @@ func key(name string) string {
 			return -1
 		}
 		return unicode.ToLower(unicode.ToUpper(r))
-	}, name)
+	}, WithoutFormula(name))
 }
 
 // bind gives exact names their columns first, so that a record may have both "id" and "ID".

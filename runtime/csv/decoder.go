@@ -31,7 +31,7 @@ func (d *decoder[T]) Decode(block string, rows *format.Rows[T]) {
 	if d.file.doubtsTotals() && !d.live.Load() {
 		totals = d.file.joinedTotals(block, rows.Spans[first:], bad)
 	}
-	bad = d.file.review(block, bad)
+	bad = d.file.review(block, bad, d.live.Load())
 	if len(totals) > 0 {
 		dropRows(rows, first, totals)
 		bad = append(bad, totals...)

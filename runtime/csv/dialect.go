@@ -31,9 +31,16 @@ func (d dialect) isPadding(c byte) bool {
 
 // opens reports whether the quote at text[i], which is outside any quoted cell, opens one.
 func (d dialect) opens(text string, i int) bool {
+	if i > 0 && d.formulaSize(text[i-1:]) > 0 {
+		return d.startsCell(text, i-1)
+	}
 	for i > 0 && d.isPadding(text[i-1]) {
 		i--
 	}
+	return d.startsCell(text, i)
+}
+
+func (d dialect) startsCell(text string, i int) bool {
 	if strings.HasSuffix(text[:i], d.delimiter) {
 		return !d.isEscapedSeparator(text, i-len(d.delimiter))
 	}
@@ -111,7 +118,7 @@ func (d dialect) nextDelimiter(text string, from int) int {
 func (d dialect) split(record string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for rest := record; ; {
-			from := 0
+			from := d.formulaSize(rest)
 			if open := d.startingQuote(rest); open >= 0 {
 				if from = d.closingQuote(rest, open+1); from < 0 {
 					from = len(rest)

@@ -353,3 +353,104 @@ func TestEscapedDumpsReadBack(t *testing.T) {
 		require.Equal(t, rows, got.Records, name)
 	}
 }
+
+func TestQuotesSwallowNoRows(t *testing.T) {
+	const tabs = "^id\ttitle\tnote\n"
+	checkNoteFiles(t, map[string]noteFile{
+		"ditto marks":         {text: tabs + "1\ta\t\"\n2\tb\t\"\n3\tc\tcm\n", want: list("3|c|cm"), errors: list("2:…quote: none", "3:…quote: none")},
+		"ditto marks, commas": {text: "1,a,\"\n2,b,\"\n3,c,cm\n", want: list("3|c|cm"), errors: list("2:", "3:")},
+		"rows of ditto marks": {text: tabs + "\"\t\"\t\"\n\"\t\"\t\"\n", errors: list("2:…quote: none", "3:…quote: none")},
+		"only bad rows":       {text: tabs + "1\t\"a\t\nx\t7\"\t\n", errors: list("2:…quote: none", `3: column "id"`)},
+		"a bad row between":   {text: "1,\"a,\nx,b,\n3,7\",\n", want: list(`3|7"|`), errors: list("2:…quote: none", `3: column "id"`)},
+		"prose among tabs":    {text: tabs + "1\ta\t\"x\ny\tz\"\n", want: list("1|a|x\ny\tz")},
+	})
+}
+
+func TestTitlesOfJoinedFiles(t *testing.T) {
+	const header, refused = "id,title,note\n", " fatal: the header is repeated…glob"
+	footer, comment := csv.InputOptions{SkipFooter: 1}, csv.InputOptions{Comment: "#"}
+	both := list("1|a|x", "2|b|y")
+	join := func(first, between string) string {
+		return "^" + first + header + "1,a,x" + between + header + "2,b,y\n"
+	}
+	checkNoteFiles(t, map[string]noteFile{
+		"the same":        {text: join("Report\n\n", "\nReport\n\n"), want: both},
+		"sep":             {text: join("sep=,\n", "\nsep=,\n"), want: both},
+		"glued":           {text: join("\uFEFFReport\n", "\uFEFFReport\n"), want: both},
+		"glued comment":   {text: join("# jan\n", "# jan\n"), options: comment, want: both},
+		"other comment":   {text: join("# jan\n", "\n# feb\n"), options: comment, want: both},
+		"none":            {text: join("Report\n", "\n"), want: both},
+		"Ctrl-Z":          {text: join("", "\n\x1A") + "\x1A", want: both},
+		"glued by Ctrl-Z": {text: join("", "\x1A"), want: both},
+		"under a footer":  {text: join("Report\n", "\n9,end,\nReport\n") + "9,end,\n", options: footer, want: both},
+
+		"other":                  {text: join("Jan\n", "\n9,end,\nFeb\n") + "9,end,\n", options: footer, want: both, errors: list("5:" + refused)},
+		"other, like a row":      {text: join("7,Jan,\n", "\n7,Feb,\n"), options: csv.InputOptions{SkipRows: 1}, want: both, errors: list("4:" + refused)},
+		"other, glued":           {text: join("\uFEFFJan\n", "\uFEFFFeb\n"), want: both[1:], errors: list("3:" + refused)},
+		"other comment, glued":   {text: join("# jan\n", "# feb\n"), options: comment, want: both[1:], errors: list("3:" + refused)},
+		"header spelt otherwise": {text: "^7,Jan,\n" + header + "ID,Title,Note\n", options: csv.InputOptions{SkipRows: 1}, errors: list("3:" + refused)},
+	})
+}
+
+func TestRowThatEndsInTheHeader(t *testing.T) {
+	in := csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{SkipFooter: 1})
+	assert.Equal(t, []int{2, 3, 4}, read(t, in, "a,b,c\n1,2,3\nbanana,b,c\n5,6,7\nend\n").Lines)
+
+	pairs := csv.NewInput([]csv.Field{{Column: "key", Text: true}, {Column: "value", Text: true}},
+		func(b *csv.Batch, rows []string) { copy(rows, b.Strings(0)) }, csv.InputOptions{SkipFooter: 1})
+	assert.Equal(t, list("a", "monkey", "b"), read(t, pairs, "key,value\na,1\nmonkey,value\nb,2\nend,2key,value\nend\n").Records)
+
+	checkNoteFiles(t, map[string]noteFile{
+		"footer": {text: "1,a,\nThe endid,title,note\n2,b,\nThe end", options: csv.InputOptions{SkipFooter: 1}, want: list("1|a|", "2|b|")},
+	})
+}
+
+func TestDelimiterWithNoHeader(t *testing.T) {
+	const twoWays = "a,b,c\td\te\n"
+	in := csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{NoHeader: true})
+	assert.Equal(t, []Texts{{"a,b,c", "d", "e"}, {"f", "g", "h"}}, read(t, in, twoWays+"f\tg\th\n").Records)
+	assert.Equal(t, []Texts{{"a", "b", "c\td\te"}, {"f", "g", "h"}}, read(t, in, twoWays+"f,g,h\n").Records)
+	for text, want := range map[string]string{
+		twoWays:                      `both "," and "\t"`,
+		strings.Repeat(twoWays, 200): "set `delimiter`",
+		"a,b,c\x01d\x01e\n":          "`delimiter: \"\\x01\"`",
+	} {
+		got := read(t, in, text)
+		assert.Empty(t, got.Records)
+		assert.Contains(t, strings.Join(got.Errors, ""), want)
+		require.ErrorContains(t, in.(format.HeaderChecker).CheckHeader([]byte(text)), want)
+	}
+	checkNoteFiles(t, map[string]noteFile{
+		"types settle it": {text: "^1;a,b;c,d\n", options: csv.InputOptions{NoHeader: true}, want: list("1|a,b|c,d")},
+		"none fits":       {text: "^1:a:b\n", options: csv.InputOptions{NoHeader: true}, errors: list("1:…set `delimiter`")},
+	})
+}
+
+func TestEmptyRowsOfDumps(t *testing.T) {
+	dump := csv.InputOptions{Escape: true, NoQuote: true, NoHeader: true, NoTrim: true}
+	assert.Equal(t, []Lone{{""}, {"a"}, {""}, {" "}}, read(t, csv.NewInput(csvFieldsLone, csvDecodeLone, dump), "\na\r\n\r\n \n\\.\n").Records)
+	assert.Equal(t, []Texts{{}, {"a", "b", "c"}, {}}, read(t, csv.NewInput(csvFieldsTexts, csvDecodeTexts, dump), "\t\t\na\tb\tc\n\n\t\t\n").Records)
+	assert.Equal(t, []Texts{{}}, read(t, csv.NewInput(csvFieldsTexts, csvDecodeTexts, dump), "\t\t\n").Records)
+}
+
+func TestFormulaCells(t *testing.T) {
+	checkNoteFiles(t, map[string]noteFile{
+		"delimiter within": {text: `="1,234",="Smith, J",="x,y"`, want: list(`1234|="Smith, J"|="x,y"`)},
+		"header":           {text: `^="id",="title",="note"` + "\n1,a,\n", want: list("1|a|")},
+		"not whole":        {text: "1,=\"a,b\n2,=\",\"x\"\n", want: list(`1|="a|b`, `2|="|x`)},
+	})
+}
+
+func TestFooterAdvice(t *testing.T) {
+	checkNoteFiles(t, map[string]noteFile{
+		"count is short": {text: "1,a,\n\"No\nwarranty\"\n", options: csv.InputOptions{SkipFooter: 1}, want: list("1|a|"), errors: list("3:…raise `skip_footer` from 1")},
+	})
+
+	followed, _, err := notes(csv.InputOptions{}).Begin([]byte("id,title,note\n"), true)
+	require.NoError(t, err)
+	const short = "1,a\n"
+	var rows format.Rows[string]
+	followed.Decode(short[:followed.(format.Framer).Frame([]byte(short), false, true).Bytes], &rows)
+	require.Len(t, rows.Bad, 1)
+	assert.NotContains(t, rows.Bad[0].Reason, "skip_footer")
+}

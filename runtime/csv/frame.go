@@ -8,14 +8,27 @@ import (
 
 // frame is cutAll, but holds back the lines that would not be data if the file ended after them.
 func (l *layout) frame(text string, atEOF, live bool) format.Frame {
-	// Files that were joined into one each have their footer, and their rows under the header.
+	// Files that were joined into one each have their titles, their rows under the header and their
+	// footer. A followed file holds no line back for titles, and leaves those that matter to review.
 	joined := false
-	if l.SkipFooter > 0 || l.SkipAfterHeader > 0 {
-		switch start, end := l.nextHeader(text, atEOF); {
+	titled := l.titles.count() > 0 && !live
+	if titled || l.SkipFooter > 0 || l.SkipAfterHeader > 0 && !l.titles.decode {
+		start, end := l.nextHeader(text, atEOF)
+		isClear := true
+		if titled && start >= 0 {
+			start, isClear = l.titlesAbove(text[:start])
+		}
+		switch {
+		case start == 0 && lead(text) > 0:
+			return format.Frame{Extent: format.Extent{Bytes: lead(text)}, Skip: true}
+		case start == 0 && !isClear:
+			return format.Frame{Extent: extentOf(text[:end]), Reason: otherTitles, Fatal: true}
 		case start == 0:
 			return l.frameHeader(text, end, atEOF)
 		case start > 0:
 			text, atEOF, joined = text[:start], true, true
+		case !atEOF && titled:
+			text = l.withoutTitles(text[:l.unfinishedHeader(text)])
 		case !atEOF:
 			text = text[:l.unfinishedHeader(text)]
 		}

@@ -57,7 +57,8 @@ func (p *preamble) read() (*layout, int, error) {
 		_, start = p.line(start)
 	}
 	if p.NoHeader {
-		return p.positional(start), start, nil
+		file, err := p.positional(start)
+		return file, start, err
 	}
 	return p.findHeader(start)
 }
@@ -92,28 +93,6 @@ func sepLine(line string) string {
 		return ""
 	}
 	return strings.Clone(line[4:5]) // it outlives the buffer that line is a view of
-}
-
-// positional lays out a file with no header, whose delimiter is the one that suits its first row.
-func (p *preamble) positional(start int) *layout {
-	columns := make([]int, len(p.fields))
-	for i := range columns {
-		columns[i] = i
-	}
-	var best *layout
-	var bestCells int
-	for d := range p.dialects {
-		first := p.firstRow(start, d, len(columns))
-		file := p.newLayout(first, columns, len(columns), len(columns))
-		if len(first.cells) == file.cells(file.width) || len(columns) == 1 {
-			return file
-		}
-		// Quotes are left out of this count, as they may be what is wrong with the row.
-		if cells := strings.Count(first.text, d.delimiter); best == nil || cells > bestCells {
-			best, bestCells = file, cells
-		}
-	}
-	return best
 }
 
 // findHeader takes the first row that names every column that must be there.
@@ -189,6 +168,7 @@ func (p *preamble) accept(header *binding, titles []int) (*layout, int, error) {
 				"move the header up, or set `skip_rows` to drop what is above it", p.lineAt(header.start)))
 		}
 	}
+	file.titles = file.newTitles(p.text[:header.start])
 	file.header = file.newHeader(header)
 	if len(first.text) < maxLookahead {
 		file.firstRow = strings.Clone(first.text)
@@ -303,7 +283,7 @@ func (p *preamble) firstRow(start int, d dialect, width int) row {
 			limit += next - at
 		} else {
 			r := p.row(at, d, width)
-			if r.cells == nil || filled(r.cells) > 0 && !p.isBlank(r.text) {
+			if r.cells == nil || filled(r.cells) > 0 && !p.isBlank(r.text) || p.isDump() && r.text != "" {
 				return r
 			}
 			next = r.end

@@ -62,6 +62,9 @@ func (o *InputOptions) doubtsUnquoted() bool {
 	return o.Escape && o.Unquoted == UnquotedIfClear && !o.NoQuote
 }
 
+// isDump reports whether a database wrote the file, and so put no row in it for its looks.
+func (o *InputOptions) isDump() bool { return o.Escape && o.NoQuote }
+
 // Multiline says whether a quoted cell may span lines.
 type Multiline uint8
 

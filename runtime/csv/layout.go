@@ -26,6 +26,12 @@ type layout struct {
 	// sparse is set if every cell of a record may be empty.
 	sparse bool
 
+	// guessed is set if no delimiter suited the first row of a file with no header.
+	guessed bool
+	// plain reads the same file with quotes as ordinary characters.
+	plain *layout
+
+	titles   titles
 	header   *header // nil if there is none
 	firstRow string  // the text of the row under it
 
@@ -59,20 +65,27 @@ func (s *source) newLayout(first row, columns []int, named, width int) *layout {
 	for c := range l.mayStartOdd {
 		l.mayStartOdd[c] = mayStartSpace[c] != 0
 	}
-	for _, start := range []string{`"`, "\x1A", "`", "\x00", format.BOM, l.delimiter, s.Comment} {
+	for _, start := range []string{`"`, ctrlZ, "`", "\x00", format.BOM, l.delimiter, s.Comment} {
 		if start != "" {
 			l.mayStartOdd[start[0]] = true
 		}
-	}
-	if l.escape || l.noQuote {
-		l.mayStartOdd[l.filler()], l.mayStartNull[l.filler()] = true, true
 	}
 	for _, null := range s.NullValues {
 		if null != "" {
 			l.mayStartNull[null[0]] = true
 		}
 	}
+	l.plain = new(*l)
+	l.plain.noQuote, l.plain.plain = true, l.plain
+	l.expectMasks()
+	l.plain.expectMasks()
 	return l
+}
+
+func (l *layout) expectMasks() {
+	if l.escape || l.noQuote {
+		l.mayStartOdd[l.filler()], l.mayStartNull[l.filler()] = true, true
+	}
 }
 
 func (l *layout) decodes(line string) bool { return l.tryDecode(l, line) }

@@ -7,6 +7,9 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/format"
 )
 
+// ctrlZ is the mark that DOS puts at the end of a file.
+const ctrlZ = "\x1A"
+
 func isBreak(c byte) bool { return c == '\n' || c == '\r' }
 
 func breaksIn(word uint64) uint64 { return zeroBytes(word^'\n'*ones) | zeroBytes(word^'\r'*ones) }
@@ -81,11 +84,11 @@ func (d dialect) lineStart(text string, from, at int) int {
 }
 
 // lead measures what is no part of a line though it starts it: the NUL bytes that a power cut
-// leaves, and the byte order mark of a file that was joined to another.
+// leaves, and the byte order mark or the last Ctrl-Z of a file that was joined to another.
 func lead(line string) int {
 	for n := 0; ; {
 		switch {
-		case n < len(line) && line[n] == 0:
+		case n < len(line) && (line[n] == 0 || line[n] == ctrlZ[0]):
 			n++
 		case strings.HasPrefix(line[n:], format.BOM):
 			n += len(format.BOM)
@@ -93,6 +96,11 @@ func lead(line string) int {
 			return n
 		}
 	}
+}
+
+// withoutLead drops what joining two files leaves between them from the end of text.
+func withoutLead(text string) string {
+	return strings.TrimRight(strings.TrimSuffix(text, format.BOM), ctrlZ)
 }
 
 func (s *source) isComment(line string) bool {
@@ -103,7 +111,7 @@ func (s *source) isComment(line string) bool {
 // a file, or a fence that was copied out of Markdown with the table.
 func (s *source) isBlank(line string) bool {
 	line = strings.TrimSpace(line)
-	return line == "" || line == "\x1A" || line == "```" || s.escapesUnquoted() && line == `\.`
+	return line == "" || line == ctrlZ || line == "```" || s.escapesUnquoted() && line == `\.`
 }
 
 // countLines counts the line endings in text.

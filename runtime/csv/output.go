@@ -50,7 +50,7 @@ func newWriter(columns int, options OutputOptions) *Writer {
 	w.delimiters = uint64(w.delimiter) * ones
 	for c := range w.oddFirst {
 		w.oddFirst[c] = mayStartSpace[c]
-		if c == '\\' || c == int(format.BOM[0]) || w.spreadsheet && (c >= 0x80 || strings.IndexByte(formulaStarts, byte(c)) >= 0) {
+		if c == '\\' || c == int(format.BOM[0]) || c == int(ctrlZ[0]) || w.spreadsheet && (c >= 0x80 || strings.IndexByte(formulaStarts, byte(c)) >= 0) {
 			w.oddFirst[c] = 1
 		}
 	}

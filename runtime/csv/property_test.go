@@ -73,7 +73,7 @@ func TestReadsAsEncodingCSVDoes(t *testing.T) {
 
 func TestWritesAsEncodingCSVDoes(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
-	unquotedByGo := strings.NewReplacer("\x00", "", "\uFEFF", "")
+	unquotedByGo := strings.NewReplacer("\x00", "", "\x1A", "", "\uFEFF", "")
 	for _, delimiter := range ",;\t a§" {
 		var want strings.Builder
 		writer := stdcsv.NewWriter(&want)
@@ -192,13 +192,17 @@ func TestBlocksMakeNoDifferenceInAnyDialect(t *testing.T) {
 	r := rand.New(rand.NewPCG(13, 14))
 	pieces := []string{
 		"x,y,z\n", "x,1,z\n", "x,2,z\r\n", "x,", ",", "\n", "\n", "\r", `"`, `"q",`, `,"`, `\`, " ", "#", "\x00", "\uFEFF",
-		"a,b,c\n", "b,a,c", "Total,", "Total,1,z\n", "note\n", "\xFF", strings.Repeat("long ", 20),
+		"a,b,c\n", "b,a,c", "Total,", "Total,1,z\n", "note\n", "\xFF", "\x1A", `="1,2"`, "=", strings.Repeat("long ", 20),
 	}
 	for range *dialectRuns {
 		var text strings.Builder
-		text.WriteString(pick(r, "a,b,c\n", "a,b,c\r") + "a,b,c\n")
+		title := pick(r, "", "", "", "note\n", "#\n", "x,y,z\n", "# x\r\nnote\r\n\r\n")
+		text.WriteString(title + pick(r, "a,b,c\n", "a,b,c\r") + pick(r, title, "") + "a,b,c\n")
 		for range r.IntN(pick(r, 8, 30, 200)) {
 			text.WriteString(pick(r, pieces...))
+			if r.IntN(30) == 0 {
+				text.WriteString(title + "a,b,c\n")
+			}
 		}
 		bits := r.Uint32()
 		flags := uint16(bits) & uint16(bits>>16) // each option in one run of four

@@ -64,7 +64,7 @@ func readBlocks[T any](t testing.TB, in format.Input[T], data []byte, size int) 
 		block := string(text[:next.Bytes])
 		var rows format.Rows[T]
 		if next.Reason != "" {
-			rows.Bad = []format.BadRecord{{Span: format.Span{End: int32(len(strings.TrimRight(block, "\r\n")))}, Reason: next.Reason}}
+			rows.Bad = []format.BadRecord{{Span: format.Span{End: int32(len(strings.TrimRight(block, "\r\n")))}, Reason: next.Reason, Fatal: next.Fatal}}
 		} else if !next.Skip {
 			decoder.Decode(block, &rows)
 		}

@@ -2,7 +2,7 @@ package csv
 
 import "strings"
 
-// enoughRecords is how many good records in a row, all within one quoted cell, show that its quote
+// enoughRecords is how many lines in a row that look like rows, all within one quoted cell, show that its quote
 // is a stray. The number is a judgement: fewer may be chance, and a followed file waits for them.
 const enoughRecords = 3
 
@@ -35,23 +35,22 @@ func (l *layout) record(text string, from int, atEOF bool) record {
 	if r.end, r.next, whole = d.line(text, r.start, atEOF); !whole {
 		return record{}
 	}
-	open := d.openQuote(text[r.start:r.end], 0)
 	switch {
-	case open < 0:
+	case d.openQuote(text[r.start:r.end], 0) < 0:
 		return r
 	case l.Multiline == MultilineNever:
 		r.kind = strayLine
 		return r
 	}
-	return l.followQuote(text, r, open, atEOF)
+	return l.followQuote(text, r, atEOF)
 }
 
-// followQuote measures a record whose first line leaves a quote open, so many bytes into it.
-func (l *layout) followQuote(text string, first record, open int, atEOF bool) record {
+// followQuote measures a record whose first line leaves a quote open.
+func (l *layout) followQuote(text string, first record, atEOF bool) record {
 	stray, r := first, first
 	stray.kind = strayLine
 	doubts := l.Multiline == MultilineIfClear
-	isNext := true // only lines that say nothing lie between this one and the first
+	even := doubts && l.fitsAlone(text[first.start:first.end]) // every line so far that says something fits
 	for inARow := 0; r.next < len(text); {
 		from := r.next
 		var whole bool
@@ -59,14 +58,14 @@ func (l *layout) followQuote(text string, first record, open int, atEOF bool) re
 			return record{}
 		}
 		line := text[from:r.end]
-		if doubts && isNext && l.hasTwoReadings(text[first.start:first.end], open, line) {
+		if even && l.looksLikeRow(line) {
 			return stray
 		}
-		isNext = isNext && l.saysNothing(line)
+		even = even && (l.saysNothing(line) || l.fitsAlone(line))
 		closing := l.closingQuote(line, 0)
 		switch {
 		case closing < 0:
-			if doubts && l.isRecord(line) {
+			if doubts && l.looksLikeRow(line) {
 				inARow++
 			} else if !l.saysNothing(line) {
 				inARow = 0
@@ -94,9 +93,29 @@ func (l *layout) followQuote(text string, first record, open int, atEOF bool) re
 	return r
 }
 
-// hasTwoReadings reports whether a line and the next would each be a good record without the quote at open.
-func (l *layout) hasTwoReadings(line string, open int, next string) bool {
-	return l.mayHaveWidth(line) && l.isRecord(next) && l.isRecord(line[:open]+line[open+1:])
+// fitsAlone reports whether a line has a row's cells, if quotes are text or the one it leaves open is a slip.
+func (l *layout) fitsAlone(line string) bool {
+	if !l.mayHaveWidth(line) {
+		return false
+	}
+	mended := l.withoutOpenQuote(line)
+	return !l.saysNothing(mended) && (l.plain.hasWidth(line) || l.hasWidth(mended))
+}
+
+// looksLikeRow reports whether a line within quotes may be a row that they have swallowed. Prose has
+// commas and spaces in any number, so with those it must also have good values.
+func (l *layout) looksLikeRow(line string) bool {
+	if !l.fitsAlone(line) {
+		return false
+	}
+	return l.delimiter != "," && l.delimiter != " " || l.plain.isRecord(line) || l.isRecord(l.withoutOpenQuote(line))
+}
+
+func (l *layout) withoutOpenQuote(line string) string {
+	if open := l.openQuote(line, 0); open >= 0 {
+		return line[:open] + line[open+1:]
+	}
+	return line
 }
 
 // holdsRecord reports whether any line of text is a good record.
@@ -132,5 +151,8 @@ func (l *layout) hasWidth(record string) bool {
 // saysNothing reports whether a line is blank, a comment, or a row of empty cells.
 func (l *layout) saysNothing(line string) bool {
 	line = line[lead(line):]
+	if l.isDump() && l.nextDelimiter(line, 0) < len(line) {
+		return l.isComment(line)
+	}
 	return l.isBlank(line) || l.isComment(line) || l.firstText(line) == ""
 }

@@ -3,8 +3,6 @@ package csv
 import (
 	"slices"
 	"strings"
-
-	"github.com/streamgen-dev/streamgen/runtime/format"
 )
 
 const otherColumns = "this is a header with other columns, or another order, than the file's first, so the rows below it would be misread; " +
@@ -124,7 +122,7 @@ func (l *layout) gluedHeader(text string) int {
 	if !found {
 		return -1
 	}
-	return len(strings.TrimSuffix(before, format.BOM))
+	return len(withoutLead(before))
 }
 
 // nextHeader returns the bounds of the first exact copy of the header in text, with its line
@@ -135,16 +133,33 @@ func (l *layout) nextHeader(text string, atEOF bool) (start, end int) {
 		if n < 0 {
 			break
 		}
-		start = len(strings.TrimSuffix(text[:from+n], format.BOM))
-		from += n + len(l.header.text)
+		at := from + n
+		start = len(withoutLead(text[:at]))
+		from = at + len(l.header.text)
 		if from < len(text) && !isBreak(text[from]) {
 			continue
 		}
-		if _, end, whole := plainLine(text, from, atEOF); whole && (l.header.width > 1 || start == 0 || isBreak(text[start-1])) {
+		if _, end, whole := plainLine(text, from, atEOF); whole && !l.endsCell(text[lastBreak(text[:at])+1:from]) {
 			return start, end
 		}
 	}
 	return -1, -1
+}
+
+// endsCell reports whether a line that ends in the header's text is a row all the same, as
+// monkey,value is under key,value.
+func (l *layout) endsCell(line string) bool {
+	line = line[lead(line):]
+	before := strings.TrimSuffix(line, l.header.text)
+	switch {
+	case before == "":
+		return false
+	case l.header.width == 1:
+		return true
+	case withoutLead(before) != before, strings.TrimSpace(before) == "":
+		return false
+	}
+	return l.hasWidth(line) && (l.header.decodes || l.decodes(line))
 }
 
 // unfinishedHeader returns where text ends in the start of the header, or len(text). That start may

@@ -278,6 +278,8 @@ func (w *window) skips(first, cells int) bool {
 	switch {
 	case !w.mayStartOdd[text.byte(start)], text.byte(start) == '"' && text.byte(start+1) != '"':
 		return false
+	case w.isDump() && (cells > 1 || w.width == 1):
+		return cells == 1 && w.escapeUnquoted && w.raw(first) == `\.`
 	case cells == 1 && w.width == 1 && w.sparse:
 		return w.raw(first) == "" || w.trim && strings.TrimSpace(w.raw(first)) == "" || w.escapeUnquoted && w.raw(first) == `\.`
 	case cells == 1:

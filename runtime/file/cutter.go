@@ -23,6 +23,9 @@ const (
 	shownOfLongRecord = 1 << 10
 )
 
+var errCompressed = errors.New("the text is compressed; a source reads gzip or zstd from a name that ends in .gz or .zst, " +
+	"so rename the file or unpack it first")
+
 // A cutter cuts text into blocks of whole records.
 type cutter[T any] struct {
 	name    string
@@ -78,7 +81,7 @@ func (c *cutter[T]) cut(size int) (block connector.Block[T], err error) {
 	}
 	switch {
 	case frame.Reason != "":
-		block = c.refuse(bytes.TrimRight(c.buffer[:frame.Bytes], "\r\n"), frame.Reason)
+		block = c.refuse(bytes.TrimRight(c.buffer[:frame.Bytes], "\r\n"), format.BadRecord{Reason: frame.Reason, Fatal: frame.Fatal})
 		c.consume(frame.Extent)
 	case frame.Bytes > 0:
 		block = c.take(frame.Extent)
@@ -150,13 +153,13 @@ func (c *cutter[T]) take(records format.Extent) connector.Block[T] {
 }
 
 // refuse returns a block of one bad record, which is at the front of the buffer.
-func (c *cutter[T]) refuse(text []byte, reason string) connector.Block[T] {
+func (c *cutter[T]) refuse(text []byte, bad format.BadRecord) connector.Block[T] {
 	raw := string(text)
 	return connector.Block[T]{
 		Line: c.lines + 1,
 		Raw:  func(format.Span) string { return raw },
 		Decode: func(_ string, rows *format.Rows[T]) {
-			rows.Bad = append(rows.Bad, format.BadRecord{Reason: reason})
+			rows.Bad = append(rows.Bad, bad)
 		},
 	}
 }
@@ -168,7 +171,7 @@ func (c *cutter[T]) skipLongRecord() (connector.Block[T], error) {
 		shown--
 	}
 	start, _, _ := bytes.Cut(c.buffer[:shown], []byte("\n"))
-	block := c.refuse(start, tooLong("record"))
+	block := c.refuse(start, format.BadRecord{Reason: tooLong("record")})
 	skip := skipLine
 	if skipper, ok := c.decoder.(format.Skipper); ok {
 		skip = skipper.Skip()
@@ -246,6 +249,10 @@ func (c *cutter[T]) findHeader() (format.Extent, error) {
 }
 
 func (c *cutter[T]) readHeader() (format.Decoder[T], format.Extent, error) {
+	// A custom format may be meant for any bytes.
+	if c.input.Name() != "custom" && unpackerFor(c.buffer) != nil {
+		return nil, format.Extent{}, errCompressed
+	}
 	decoder, header, err := c.input.Begin(c.buffer, c.atEOF)
 	if decoder != nil || err != nil {
 		return decoder, header, err

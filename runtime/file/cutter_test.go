@@ -92,3 +92,19 @@ func TestLongRecordIsShownCutShort(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "22,"+strings.Repeat("é", 510), block.Raw(format.Span{}))
 }
+
+func TestCompressedTextIsNamed(t *testing.T) {
+	c := &cutter[string]{input: cutNotes(csv.InputOptions{}), text: strings.NewReader("\x1f\x8b\x08\x00\x00\n")}
+	_, err := c.cut(100)
+	require.ErrorIs(t, err, errCompressed)
+}
+
+func TestOtherTitlesStopTheRun(t *testing.T) {
+	c := &cutter[string]{input: cutNotes(csv.InputOptions{}), text: strings.NewReader("Jan\nid,note\nFeb\nid,note\n1,a\n")}
+	block, err := c.cut(100)
+	require.NoError(t, err)
+	var rows format.Rows[string]
+	block.Decode(block.Text, &rows)
+	require.Len(t, rows.Bad, 1)
+	require.True(t, rows.Bad[0].Fatal)
+}

@@ -55,6 +55,7 @@ type Frame struct {
 	Extent
 	Skip   bool   // it is not data
 	Reason string // if set, it is one bad record
+	Fatal  bool   // as in a BadRecord
 }
 
 // A Skipper is a Decoder that knows where a record longer than MaxRecord ends. Without one, such a
