@@ -228,6 +228,7 @@ func TestJoinedFiles(t *testing.T) {
 	got := read(t, textRows, "a,b,c\na,b,x\n\uFEFF\"a\",\"b\",\"c\"\r\n A , B , C \na,a,a\nb,a,c\n")
 	assert.Equal(t, []Texts{{"a", "b", "x"}, {"a", "a", "a"}}, got.Records)
 	assert.Equal(t, list("b,a,c"), got.Raw)
+	assert.Equal(t, []Texts{{"", "A", "B"}}, read(t, textRows, "A,B,C\n000000\n,A,B\n").Records)
 	assert.Equal(t, []Lone{{"Text"}, {"context"}}, read(t, lones, "text\nText\ntext\ncontext\n").Records)
 }
 

@@ -101,7 +101,8 @@ func (b *Batch) refuseHeaders() {
 		for _, i := range suspects {
 			start, end := c.unquote(c.raw(rows[i]))
 			b.odd[uint8(n)] = i
-			n += int(ends[c.text.byte(start)&31] >> (c.text.byte(end-1) & 31) & 1)
+			// An empty cell has no ends, and the bytes around it depend on where the window starts.
+			n += int(ends[c.text.byte(start)&31]>>(c.text.byte(end-1)&31)) & bit(start < end)
 		}
 		suspects = b.odd[:n]
 	}
