@@ -137,9 +137,8 @@ func (s *scan[T]) adopt(origin string, members []relative) bool {
 		s.postpone(origin, origin, err)
 		return false
 	}
-	members = append(slices.DeleteFunc(missed, func(r relative) bool {
-		return slices.ContainsFunc(members, func(member relative) bool { return member.name == r.name })
-	}), members...)
+	missed = slices.DeleteFunc(missed, func(r relative) bool { return hasName(members, r.name) })
+	members = append(missed, members...)
 	slices.SortStableFunc(members, func(a, b relative) int {
 		if a.name == origin {
 			return 1

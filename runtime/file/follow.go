@@ -53,7 +53,7 @@ type follower[T any] struct {
 	deferred int64                  // the bytes in new files that the last scan could not begin
 	swept    time.Time              // when a scan last looked for files that came and went
 	scanned  time.Time              // when the last scan began, in this run or before; zero in a first run's first
-	horizon  time.Time              // an archive that is no newer was there before the first run, or may have been read and forgotten
+	horizon  time.Time              // archives that are no newer predate the first run, or may have been read
 	caughtUp bool                   // the archives that were made between two runs have been dealt with
 }
 

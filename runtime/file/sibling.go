@@ -15,7 +15,10 @@ func (s *scan[T]) inSiblings(t *tail[T]) (places []entry, err error) {
 	for _, r := range s.besideFolderOf(t.origin) {
 		// A folder with a file of the same name has a log of its own, which may start with the same lines.
 		rotatedThere := r.kinship >= probablyRotated && !r.owned
-		if (t.isFile(r.info) || rotatedThere) && !r.info.ModTime().Before(t.modified.Truncate(time.Second)) {
+		if !t.isFile(r.info) && !rotatedThere || r.info.ModTime().Before(t.modified.Truncate(time.Second)) {
+			continue
+		}
+		if _, listed := s.found.named[r.name]; !listed && !s.inOneFolder(r.name, t.origin) {
 			places = append(places, r.entry)
 		}
 	}
@@ -31,8 +34,8 @@ func (s *scan[T]) missedInSiblings(origin string) (missed []relative) {
 			continue
 		}
 		for _, r := range s.besideFolderOf(origin) {
-			later := filepath.Dir(r.name) == dir && r.info.ModTime().After(t.modified)
-			if later && (r.kinship >= probablyRotated || r.kinship == unrelated) && !slices.ContainsFunc(missed, func(m relative) bool { return m.name == r.name }) {
+			newer := filepath.Dir(r.name) == dir && r.info.ModTime().After(t.modified)
+			if newer && (r.kinship >= probablyRotated || r.kinship == unrelated) && !hasName(missed, r.name) {
 				missed = append(missed, relative{entry: r.entry, kinship: rotated})
 			}
 		}
@@ -40,34 +43,37 @@ func (s *scan[T]) missedInSiblings(origin string) (missed []relative) {
 	return missed
 }
 
-// besideFolderOf returns the files that have origin's name, or one made from it, in the folders beside
-// its own. Those are other programs' too, so one that cannot be read is passed over.
+// besideFolderOf returns the files that have origin's name, or one made from it, in its folder and those
+// beside that. Those are other programs' too, so one that cannot be read is passed over.
 func (s *survey) besideFolderOf(origin string) (found []relative) {
-	dir, base := filepath.Dir(origin), filepath.Base(origin)
-	index := s.siblings[dir]
+	parent, base := filepath.Join(origin, "..", ".."), filepath.Base(origin)
+	index := s.siblings[parent]
 	if index == nil {
 		index = newFolderIndex()
-		s.siblings[dir] = index
-		parent := filepath.Join(dir, "..")
-		own, err := s.d.Stat(dir)
+		s.siblings[parent] = index
 		for _, child := range s.folder(parent).children {
-			if err != nil || !child.IsDir() || !matchName("*", child.Name()) {
-				continue
-			}
-			if info, err := child.Info(); err == nil && !s.d.SameFile(info, own) {
+			if child.IsDir() && matchName("*", child.Name()) {
 				s.index(index, filepath.Join(parent, child.Name()), subfolderDepth)
 			}
 		}
 	}
+	if found, known := index.found[base]; known {
+		return found
+	}
 	for _, r := range index.relatives[base] {
-		if index.beingPacked(r.name, origin) {
-			continue
-		}
 		r.owned = index.names[filepath.Join(filepath.Dir(r.name), base)]
 		var err error
-		if r.entry, err = statEntry(s.d, r.name); err == nil {
+		if r.entry, err = statEntry(s.d, r.name); err == nil && !index.beingPacked(r.name, origin) {
 			found = append(found, r)
 		}
 	}
+	index.found[base] = found
 	return found
+}
+
+// inOneFolder goes by the folders themselves, as one may have two names.
+func (s *survey) inOneFolder(a, b string) bool {
+	folderA, errA := s.d.Stat(filepath.Dir(a))
+	folderB, errB := s.d.Stat(filepath.Dir(b))
+	return errA == nil && errB == nil && s.d.SameFile(folderA, folderB)
 }

@@ -17,7 +17,7 @@ type survey struct {
 	d        disk.FS
 	folders  map[string]*folder
 	indexes  map[string]*folderIndex
-	siblings map[string]*folderIndex // of the folders beside one
+	siblings map[string]*folderIndex // of the folders in one, without their subfolders
 	absent   map[string]bool
 }
 
@@ -51,6 +51,10 @@ type relative struct {
 	kinship
 	link  bool
 	owned bool // it is in a subfolder, beside a file that it is more likely made from
+}
+
+func hasName(relatives []relative, name string) bool {
+	return slices.ContainsFunc(relatives, func(r relative) bool { return r.name == name })
 }
 
 func newSurvey(d disk.FS) *survey {
