@@ -240,7 +240,7 @@ func (s *scan[T]) admit(origin string, r relative, others []*tail[T]) (t *tail[T
 		return judge(blank)
 	case r.name == origin && slices.ContainsFunc(others, func(t *tail[T]) bool { return s.awaitsRegrowth(t, a) }):
 		return nil, false
-	case r.name == origin && !sameVersion(s.disk, r.info, a.file.info) && slices.ContainsFunc(others, func(t *tail[T]) bool { return t.mayGoOnIn(a) }):
+	case r.name == origin && !sameVersion(s.disk, r.info, a.file.info) && slices.ContainsFunc(others, func(t *tail[T]) bool { return t.mayGoOnIn(a, r.info) }):
 		s.postpone(origin, r.name, errMoved) // the search has judged it as it was before
 		return nil, false
 	case a.file.archive != nil && r.kinship != rotated:

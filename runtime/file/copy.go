@@ -1,6 +1,9 @@
 package file
 
-import "slices"
+import (
+	"io/fs"
+	"slices"
+)
 
 // sharerOf returns the tail, if any, whose file has the same text as a's, as far as the shorter goes.
 // Bare ones come last, as they fit more than their own.
@@ -56,9 +59,12 @@ func (t *tail[T]) startedAs(a answer) bool {
 	return shared > 1 && !t.predates(a.file.info) || shared == 1 && !a.file.info.ModTime().After(t.modified)
 }
 
-// mayGoOnIn reports whether t has just lost its file, and a's starts as that did.
-func (t *tail[T]) mayGoOnIn(a answer) bool {
-	return !t.named && !t.bare() && t.restless() && a.seen.opening.agrees(t.seen.opening)
+// mayGoOnIn reports whether a's file, which has changed since it was listed, starts as t's did, and
+// may now be the one that t has just lost or has been waiting for.
+func (t *tail[T]) mayGoOnIn(a answer, listed fs.FileInfo) bool {
+	justLost := !t.named && t.restless()
+	grownBack := !t.superseded && listed.Size()-a.file.hole < t.consumed && a.seen.size >= t.consumed
+	return (justLost || grownBack) && !t.bare() && a.seen.opening.agrees(t.seen.opening)
 }
 
 // rootOf returns the path in use whose rotation would give the name of origin, if there is one. A

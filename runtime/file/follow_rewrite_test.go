@@ -3,12 +3,17 @@
 package file
 
 import (
+	"fmt"
+	"io/fs"
+	"math"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 	"github.com/streamgen-dev/streamgen/runtime/lines"
 )
@@ -86,4 +91,38 @@ func TestFollowReadsAShorterCopyThatGetsOtherLines(t *testing.T) {
 		r.add("app.log", "z\n")
 		r.await(long + halfOfLong + "z")
 	})
+}
+
+// A hookedDisk calls a function before it opens a file.
+type hookedDisk struct {
+	disk.FS
+	beforeOpen func()
+}
+
+func (d hookedDisk) OpenFile(name string, flag int, perm fs.FileMode) (disk.File, error) {
+	d.beforeOpen()
+	return d.FS.OpenFile(name, flag, perm)
+}
+
+func TestFollowLetsAShorterCopyGrowBackAtAnyStepOfAScan(t *testing.T) {
+	t.Parallel()
+	for step := range int64(3) {
+		t.Run(fmt.Sprint(step), func(t *testing.T) {
+			r := havingRead(t, long)
+			r.stop()
+			r.replace("app.log", halfOfLong)
+			var opens atomic.Int64
+			opens.Store(math.MinInt64)
+			r.disk = hookedDisk{disk.OS, func() {
+				if opens.Add(1) == step+1 {
+					r.add("app.log", long[len(halfOfLong):]+"z\n")
+				}
+			}}
+			r.start()
+			r.awaitCondition(health.Waiting, "until it has grown back")
+			outlast()
+			opens.Store(0)
+			r.await(long + "z")
+		})
+	}
 }
