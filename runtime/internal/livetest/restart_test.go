@@ -19,7 +19,7 @@ func (s site) checkpoints() []string {
 
 // Each folder is what a killed run of an earlier build left, with a window open and rows since its checkpoint.
 func TestStoredLiveRunsResume(t *testing.T) {
-	for _, stored := range []string{"format1-live"} {
+	for _, stored := range []string{"format1-live", "format2-live"} {
 		t.Run(stored, func(t *testing.T) {
 			s := newSite(t, "minutes")
 			require.NoError(t, os.CopyFS(s.dir, os.DirFS("../../../testdata/checkpoints/"+stored)))
