@@ -64,9 +64,9 @@ func (s *scan[T]) adoptAll() {
 			include(t.origin)
 		}
 	}
-	archives := s.missedArchives()
-	for _, e := range archives {
-		include(unpackedName(e.name), relative{entry: e, kinship: rotated})
+	putAway := s.missedMatches()
+	for _, e := range putAway {
+		include(s.matchBehind(e.name), relative{entry: e, kinship: rotated})
 	}
 	for _, e := range s.found.files {
 		if s.isClaimed(e) {
@@ -88,26 +88,40 @@ func (s *scan[T]) adoptAll() {
 			}
 		}
 	}
-	s.caughtUp = !slices.ContainsFunc(archives, func(e entry) bool { return s.unsure[e.name] })
+	s.caughtUp = !slices.ContainsFunc(putAway, func(e entry) bool { return s.unsure[e.name] })
 }
 
 func (s *scan[T]) likelyOriginOf(name string) (string, kinship) {
 	return s.originOf(name, func(origin string, k kinship) bool { return k != maybeRotated || s.rotatesTo(origin, name) })
 }
 
-// missedArchives returns the matches of a glob that were made and compressed between two runs, oldest first.
-func (s *scan[T]) missedArchives() (missed []entry) {
+// matchBehind returns the match of a glob that a file was before it was rotated or compressed, or "".
+func (s *scan[T]) matchBehind(name string) string {
+	if s.follows(name) {
+		return ""
+	}
+	for base, k := range originsOf(filepath.Base(name)) {
+		origin := filepath.Join(filepath.Dir(name), base)
+		if (k == rotated || origin == unpackedName(name)) && s.follows(origin) {
+			return origin
+		}
+	}
+	return ""
+}
+
+// missedMatches returns the matches of a glob that were made and put away between two runs, oldest first.
+func (s *scan[T]) missedMatches() (missed []entry) {
 	if s.caughtUp {
 		return nil
 	}
 	var names []string
 	for _, pattern := range s.globs {
-		matches, _ := glob(s.disk, pattern+".*") // the listing has any error
+		matches, _ := glob(s.disk, pattern+"?*") // the listing has any error
 		names = append(names, matches...)
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if _, k := s.likelyOriginOf(name); !isPacked(name) || !s.follows(unpackedName(name)) || k != unrelated {
+		if _, k := s.likelyOriginOf(name); k != unrelated || s.matchBehind(name) == "" {
 			continue
 		}
 		if e, err := statEntry(s.disk, name); err == nil && e.info.ModTime().After(s.horizon) && !s.isClaimed(e) {
@@ -247,8 +261,8 @@ func (s *scan[T]) admit(origin string, r relative, others []*tail[T]) (t *tail[T
 		return judge(passed)
 	case r.name != origin:
 		suspects := slices.Concat(others, s.kinOf(origin))
-		if len(s.lineages[origin]) == 0 && unpackedName(r.name) == origin {
-			suspects = append(suspects, s.vanished()...) // one may have been renamed before it was compressed
+		if len(s.lineages[origin]) == 0 && s.matchBehind(r.name) == origin {
+			suspects = append(suspects, s.vanished()...) // one may have been renamed before it was put away
 		}
 		switch kin, err = sharerOf(a, suspects); {
 		case err != nil:

@@ -49,6 +49,15 @@ func TestFollowFindsWhatWasPutAwayWhileDown(t *testing.T) {
 			r.age("in/next.log", 0) // a write may be dated a tick early, and so before the first run
 			r.pack("in/next.log", "in/next.log.gz")
 		},
+		"a new match rotated": func(r *rig) {
+			r.add("in/next.log-20260301", "c\n")
+			r.age("in/next.log-20260301", 0)
+		},
+		"renamed, then rotated": func(r *rig) {
+			r.add("in/app.log", "c\n")
+			r.age("in/app.log", 0)
+			r.rename("in/app.log", "in/done.log.1")
+		},
 		"renamed, then compressed": func(r *rig) {
 			r.add("in/app.log", "c\n")
 			r.age("in/app.log", 0)
