@@ -361,6 +361,7 @@ func TestQuotesSwallowNoRows(t *testing.T) {
 		"ditto marks":         {text: tabs + "1\ta\t\"\n2\tb\t\"\n3\tc\tcm\n", want: list("3|c|cm"), errors: list("2:…quote: none", "3:…quote: none")},
 		"ditto marks, commas": {text: "1,a,\"\n2,b,\"\n3,c,cm\n", want: list("3|c|cm"), errors: list("2:", "3:")},
 		"rows of ditto marks": {text: tabs + "\"\t\"\t\"\n\"\t\"\t\"\n", errors: list("2:…quote: none", "3:…quote: none")},
+		"a quoted row":        {text: "1,a,\"\n7,b,\"\"row\"\"\n\"\n", want: list("1|a|\n7,b,\"row\"\n")},
 		"only bad rows":       {text: tabs + "1\t\"a\t\nx\t7\"\t\n", errors: list("2:…quote: none", `3: column "id"`)},
 		"a bad row between":   {text: "1,\"a,\nx,b,\n3,7\",\n", want: list(`3|7"|`), errors: list("2:…quote: none", `3: column "id"`)},
 		"prose among tabs":    {text: tabs + "1\ta\t\"x\ny\tz\"\n", want: list("1|a|x\ny\tz")},

@@ -108,6 +108,9 @@ func (l *layout) looksLikeRow(line string) bool {
 	if !l.fitsAlone(line) {
 		return false
 	}
+	if strings.Contains(line, `""`) { // as a writer doubles the quotes within a cell
+		return l.isRecord(l.withoutOpenQuote(line))
+	}
 	return l.delimiter != "," && l.delimiter != " " || l.plain.isRecord(line) || l.isRecord(l.withoutOpenQuote(line))
 }
 
