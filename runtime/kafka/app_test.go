@@ -139,6 +139,7 @@ func unpriced(n int) (rows []string) {
 }
 
 func TestApp(t *testing.T) {
+	inParallel(t)
 	program := build(t)
 
 	t.Run("partitions merge in event time", func(t *testing.T) {
@@ -257,6 +258,7 @@ func killBoth(t *testing.T, program string) {
 }
 
 func TestIdlePartitions(t *testing.T) {
+	inParallel(t)
 	b := newBroker(t)
 	a := newApp(t, b, build(t, "{field: at}", "{field: at, idle_after: 2s}"), 40)
 	a.sales.send(sale(39, 0, ""))
@@ -276,6 +278,7 @@ func TestIdlePartitions(t *testing.T) {
 }
 
 func TestEventTimeOnAQuietTopic(t *testing.T) {
+	inParallel(t)
 	program := build(t, "{field: at}", "{field: at, max_delay: 1h, idle_after: 1s}")
 
 	t.Run("its last records are given up", func(t *testing.T) {
@@ -308,6 +311,7 @@ func TestEventTimeOnAQuietTopic(t *testing.T) {
 }
 
 func TestLatestIsSavedBeforeAnythingIsRead(t *testing.T) {
+	inParallel(t)
 	a := newApp(t, newBroker(t), build(t, "key: id,", "key: id, start: latest,"), 2)
 	a.sales.send(sale(0, -2, ""), sale(1, -1, ""))
 	a.start()
@@ -319,6 +323,7 @@ func TestLatestIsSavedBeforeAnythingIsRead(t *testing.T) {
 }
 
 func TestKeysOfEveryType(t *testing.T) {
+	inParallel(t)
 	b := newBroker(t)
 	cases := []struct{ field, read, written, value string }{
 		{"string", `é "x"`, `é "x"`, `"é \"x\""`},

@@ -4,6 +4,7 @@ package kafka_test
 
 import (
 	"crypto/tls"
+	"flag"
 	"net"
 	"strconv"
 	"sync"
@@ -97,6 +98,12 @@ func (c gatedConn) Read(p []byte) (int, error) {
 func (c gatedConn) Write(p []byte) (int, error) {
 	c.pass()
 	return c.Conn.Write(p)
+}
+
+// The tests mostly wait, so more of them run at once than there may be cores.
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "6") // the flag exists, and the command line still overrides it
+	m.Run()
 }
 
 // inParallel is for tests that mostly wait.

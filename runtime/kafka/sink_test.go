@@ -132,6 +132,7 @@ func TestSinkReportsAMessageThatFailed(t *testing.T) {
 }
 
 func TestSinkCreatesNoTopic(t *testing.T) {
+	inParallel(t)
 	place := newBroker(t).topic(t, 1).place()
 	place.Name = "misspelled"
 	_, err := openSink(t, place, nil)

@@ -215,6 +215,7 @@ func TestCommitsCheckpointsToTheGroup(t *testing.T) {
 }
 
 func TestRefusesWhatWouldLoseMessages(t *testing.T) {
+	inParallel(t)
 	b := newBroker(t)
 	checkpointed := func(t *testing.T) (*topic, *run) {
 		topic := b.topic(t, 1)
