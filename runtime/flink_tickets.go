@@ -17,7 +17,7 @@ import (
 	"unsafe"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
-	"github.com/streamgen-dev/streamgen/runtime/file"
+	"github.com/streamgen-dev/streamgen/runtime/connector/file"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
 

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
-	"github.com/streamgen-dev/streamgen/runtime/file"
+	"github.com/streamgen-dev/streamgen/runtime/connector/file"
 	"github.com/streamgen-dev/streamgen/runtime/internal/report"
 	"github.com/streamgen-dev/streamgen/runtime/internal/status"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
-	"github.com/streamgen-dev/streamgen/runtime/file"
+	"github.com/streamgen-dev/streamgen/runtime/connector/file"
 )
 
 // A Sink says where the records of a sink node go.

@@ -4,11 +4,11 @@ package main
 
 import (
 	"github.com/streamgen-dev/streamgen/runtime"
-	sgcsv "github.com/streamgen-dev/streamgen/runtime/csv"
-	sgfile "github.com/streamgen-dev/streamgen/runtime/file"
-	_ "github.com/streamgen-dev/streamgen/runtime/file/xz"
+	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
+	_ "github.com/streamgen-dev/streamgen/runtime/connector/file/xz"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
-	sglines "github.com/streamgen-dev/streamgen/runtime/lines"
+	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
+	sglines "github.com/streamgen-dev/streamgen/runtime/format/lines"
 	"time"
 )
 

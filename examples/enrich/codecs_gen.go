@@ -4,7 +4,7 @@ package main
 
 import (
 	"github.com/streamgen-dev/streamgen/runtime"
-	sgcsv "github.com/streamgen-dev/streamgen/runtime/csv"
+	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
 var csvFieldsUser = []sgcsv.Field{

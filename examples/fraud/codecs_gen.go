@@ -5,7 +5,7 @@ package main
 import (
 	"github.com/govalues/decimal"
 	"github.com/streamgen-dev/streamgen/runtime"
-	sgcsv "github.com/streamgen-dev/streamgen/runtime/csv"
+	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
 var csvFieldsCommand = []sgcsv.Field{

@@ -5,14 +5,14 @@ package main
 import (
 	"github.com/govalues/decimal"
 	"github.com/streamgen-dev/streamgen/runtime"
-	sgcell "github.com/streamgen-dev/streamgen/runtime/cell"
-	sgcsv "github.com/streamgen-dev/streamgen/runtime/csv"
-	sgjsonl "github.com/streamgen-dev/streamgen/runtime/jsonl"
+	sgcell "github.com/streamgen-dev/streamgen/runtime/format/cell"
+	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
+	sgjson "github.com/streamgen-dev/streamgen/runtime/format/json"
 )
 
 var jsonColumnsCommand = []string{"at", "action", "rule", "minutes", "limit"}
 
-func jsonDecodeCommand(o *sgjsonl.Object, r *Command) {
+func jsonDecodeCommand(o *sgjson.Object, r *Command) {
 	r.At = o.Timestamp(0, "")
 	r.Action = o.String(1)
 	if o.HasString(2) {
@@ -61,7 +61,7 @@ func csvDecodeCommand(b *sgcsv.Batch, rows []Command) {
 
 var jsonColumnsPayment = []string{"at", "account", "amount"}
 
-func jsonDecodePayment(o *sgjsonl.Object, r *Payment) {
+func jsonDecodePayment(o *sgjson.Object, r *Payment) {
 	r.At = o.Timestamp(0, "")
 	r.Account = o.String(1)
 	r.Amount = o.Decimal(2)
@@ -88,11 +88,11 @@ func csvDecodePayment(b *sgcsv.Batch, rows []Payment) {
 
 func jsonEncodeAlert(dst []byte, r *Alert) ([]byte, error) {
 	dst = append(dst, `{"at":`...)
-	dst = sgjsonl.AppendTimestamp(dst, r.At, "")
+	dst = sgjson.AppendTimestamp(dst, r.At, "")
 	dst = append(dst, `,"account":`...)
-	dst = sgjsonl.AppendString(dst, r.Account)
+	dst = sgjson.AppendString(dst, r.Account)
 	dst = append(dst, `,"rule":`...)
-	dst = sgjsonl.AppendString(dst, r.Rule)
+	dst = sgjson.AppendString(dst, r.Rule)
 	dst = append(dst, `,"spent":`...)
 	dst = sgcell.AppendDecimal(dst, r.Spent)
 	return append(dst, "}"...), nil
@@ -120,9 +120,9 @@ func csvEncodeAlert(w *sgcsv.Writer, dst []byte, rows []Alert) []byte {
 
 func jsonEncodeFlushed(dst []byte, r *Flushed) ([]byte, error) {
 	dst = append(dst, `{"at":`...)
-	dst = sgjsonl.AppendTimestamp(dst, r.At, "")
+	dst = sgjson.AppendTimestamp(dst, r.At, "")
 	dst = append(dst, `,"account":`...)
-	dst = sgjsonl.AppendString(dst, r.Account)
+	dst = sgjson.AppendString(dst, r.Account)
 	dst = append(dst, `,"payments":`...)
 	dst = sgcell.AppendInt(dst, r.Payments)
 	dst = append(dst, `,"spent":`...)
@@ -152,12 +152,12 @@ func csvEncodeFlushed(w *sgcsv.Writer, dst []byte, rows []Flushed) []byte {
 
 func jsonEncodeCommand(dst []byte, r *Command) ([]byte, error) {
 	dst = append(dst, `{"at":`...)
-	dst = sgjsonl.AppendTimestamp(dst, r.At, "")
+	dst = sgjson.AppendTimestamp(dst, r.At, "")
 	dst = append(dst, `,"action":`...)
-	dst = sgjsonl.AppendString(dst, r.Action)
+	dst = sgjson.AppendString(dst, r.Action)
 	dst = append(dst, `,"rule":`...)
 	if r.Rule.Valid {
-		dst = sgjsonl.AppendString(dst, r.Rule.V)
+		dst = sgjson.AppendString(dst, r.Rule.V)
 	} else {
 		dst = append(dst, "null"...)
 	}

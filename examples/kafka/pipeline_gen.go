@@ -4,12 +4,12 @@ package main
 
 import (
 	"github.com/streamgen-dev/streamgen/runtime"
-	sgcell "github.com/streamgen-dev/streamgen/runtime/cell"
-	sgcsv "github.com/streamgen-dev/streamgen/runtime/csv"
-	sgfile "github.com/streamgen-dev/streamgen/runtime/file"
+	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
+	sgkafka "github.com/streamgen-dev/streamgen/runtime/connector/kafka"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
-	sgjsonl "github.com/streamgen-dev/streamgen/runtime/jsonl"
-	sgkafka "github.com/streamgen-dev/streamgen/runtime/kafka"
+	sgcell "github.com/streamgen-dev/streamgen/runtime/format/cell"
+	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
+	sgjson "github.com/streamgen-dev/streamgen/runtime/format/json"
 	"time"
 )
 
@@ -37,14 +37,14 @@ func buildPipeline(g *runtime.Graph) {
 	s := declareStreams(g)
 	runtime.AddSource(s.Commands, runtime.Source[Command]{
 		Files: sgfile.Source[Command]{
-			Formats: []sgformat.Input[Command]{sgjsonl.Input(jsonColumnsCommand, jsonDecodeCommand, sgjsonl.Options{Expected: []sgjsonl.Field{{Name: "rule", Column: 2}, {Name: "minutes", Column: 3}, {Name: "limit", Column: 4}}}), sgcsv.NewInput(csvFieldsCommand, csvDecodeCommand, sgcsv.InputOptions{})},
+			Formats: []sgformat.Input[Command]{sgjson.Input(jsonColumnsCommand, jsonDecodeCommand, sgjson.Options{Expected: []sgjson.Field{{Name: "rule", Column: 2}, {Name: "minutes", Column: 3}, {Name: "limit", Column: 4}}}), sgcsv.NewInput(csvFieldsCommand, csvDecodeCommand, sgcsv.InputOptions{})},
 		},
 		Connector: sgkafka.Source[Command]{
 			Topic: sgkafka.Topic{
 				Brokers: []string{"${KAFKA_BROKERS}"},
 				Name:    "commands",
 			},
-			Parse: sgjsonl.Input(jsonColumnsCommand, jsonDecodeCommand, sgjsonl.Options{Expected: []sgjsonl.Field{{Name: "rule", Column: 2}, {Name: "minutes", Column: 3}, {Name: "limit", Column: 4}}}).Parse,
+			Parse: sgjson.Input(jsonColumnsCommand, jsonDecodeCommand, sgjson.Options{Expected: []sgjson.Field{{Name: "rule", Column: 2}, {Name: "minutes", Column: 3}, {Name: "limit", Column: 4}}}).Parse,
 		},
 		Time: &runtime.SourceTime[Command]{
 			Column: "at",
@@ -58,7 +58,7 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	runtime.AddSource(s.Payments, runtime.Source[Payment]{
 		Files: sgfile.Source[Payment]{
-			Formats: []sgformat.Input[Payment]{sgjsonl.Input(jsonColumnsPayment, jsonDecodePayment, sgjsonl.Options{}), sgcsv.NewInput(csvFieldsPayment, csvDecodePayment, sgcsv.InputOptions{})},
+			Formats: []sgformat.Input[Payment]{sgjson.Input(jsonColumnsPayment, jsonDecodePayment, sgjson.Options{}), sgcsv.NewInput(csvFieldsPayment, csvDecodePayment, sgcsv.InputOptions{})},
 		},
 		Connector: sgkafka.Source[Payment]{
 			Topic: sgkafka.Topic{
@@ -66,7 +66,7 @@ func buildPipeline(g *runtime.Graph) {
 				Name:    "payments",
 			},
 			Group: "fraud",
-			Parse: sgjsonl.Input(jsonColumnsPayment, jsonDecodePayment, sgjsonl.Options{}).Parse,
+			Parse: sgjson.Input(jsonColumnsPayment, jsonDecodePayment, sgjson.Options{}).Parse,
 			SetKey: func(r *Payment, key string, syntax sgcell.Syntax) (err error) {
 				r.Account = key
 				return nil
@@ -88,14 +88,14 @@ func buildPipeline(g *runtime.Graph) {
 	addChainDetector(s)
 	runtime.AddSink(s.Alerts, runtime.Sink[Alert]{
 		File: sgfile.Sink[Alert]{
-			Formats: []sgformat.Output[Alert]{sgjsonl.Output(jsonEncodeAlert), sgcsv.NewOutput(csvColumnsAlert, csvEncodeAlert, sgcsv.OutputOptions{})},
+			Formats: []sgformat.Output[Alert]{sgjson.Output(jsonEncodeAlert), sgcsv.NewOutput(csvColumnsAlert, csvEncodeAlert, sgcsv.OutputOptions{})},
 		},
 		Connector: sgkafka.Sink[Alert]{
 			Topic: sgkafka.Topic{
 				Brokers: []string{"${KAFKA_BROKERS}"},
 				Name:    "alerts",
 			},
-			Format: sgjsonl.Output(jsonEncodeAlert),
+			Format: sgjson.Output(jsonEncodeAlert),
 			AppendKey: func(dst []byte, r *Alert) ([]byte, bool) {
 				return append(dst, r.Account...), true
 			},
@@ -103,14 +103,14 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	runtime.AddSink(s.Flushed, runtime.Sink[Flushed]{
 		File: sgfile.Sink[Flushed]{
-			Formats: []sgformat.Output[Flushed]{sgjsonl.Output(jsonEncodeFlushed), sgcsv.NewOutput(csvColumnsFlushed, csvEncodeFlushed, sgcsv.OutputOptions{})},
+			Formats: []sgformat.Output[Flushed]{sgjson.Output(jsonEncodeFlushed), sgcsv.NewOutput(csvColumnsFlushed, csvEncodeFlushed, sgcsv.OutputOptions{})},
 		},
 		Connector: sgkafka.Sink[Flushed]{
 			Topic: sgkafka.Topic{
 				Brokers: []string{"${KAFKA_BROKERS}"},
 				Name:    "flushed",
 			},
-			Format: sgjsonl.Output(jsonEncodeFlushed),
+			Format: sgjson.Output(jsonEncodeFlushed),
 			AppendKey: func(dst []byte, r *Flushed) ([]byte, bool) {
 				return append(dst, r.Account...), true
 			},
@@ -118,14 +118,14 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	runtime.AddSink(s.Refused, runtime.Sink[Command]{
 		File: sgfile.Sink[Command]{
-			Formats: []sgformat.Output[Command]{sgjsonl.Output(jsonEncodeCommand), sgcsv.NewOutput(csvColumnsCommand, csvEncodeCommand, sgcsv.OutputOptions{})},
+			Formats: []sgformat.Output[Command]{sgjson.Output(jsonEncodeCommand), sgcsv.NewOutput(csvColumnsCommand, csvEncodeCommand, sgcsv.OutputOptions{})},
 		},
 		Connector: sgkafka.Sink[Command]{
 			Topic: sgkafka.Topic{
 				Brokers: []string{"${KAFKA_BROKERS}"},
 				Name:    "refused",
 			},
-			Format: sgjsonl.Output(jsonEncodeCommand),
+			Format: sgjson.Output(jsonEncodeCommand),
 		},
 	})
 }

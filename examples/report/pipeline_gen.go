@@ -4,10 +4,10 @@ package main
 
 import (
 	"github.com/streamgen-dev/streamgen/runtime"
-	sgcell "github.com/streamgen-dev/streamgen/runtime/cell"
-	sgcsv "github.com/streamgen-dev/streamgen/runtime/csv"
-	sgfile "github.com/streamgen-dev/streamgen/runtime/file"
+	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
+	sgcell "github.com/streamgen-dev/streamgen/runtime/format/cell"
+	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 	"time"
 )
 

@@ -4,7 +4,7 @@ package main
 
 import (
 	"github.com/streamgen-dev/streamgen/runtime"
-	sgcell "github.com/streamgen-dev/streamgen/runtime/cell"
+	sgcell "github.com/streamgen-dev/streamgen/runtime/format/cell"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	"time"
 )

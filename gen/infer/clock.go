@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/streamgen-dev/streamgen/runtime/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/cell"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 

@@ -8,8 +8,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/streamgen-dev/streamgen/runtime/cell"
-	"github.com/streamgen-dev/streamgen/runtime/csv"
+	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
 // The settings of decimal_mark, which index marks and column.numbers.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/streamgen-dev/streamgen/runtime/cell"
-	"github.com/streamgen-dev/streamgen/runtime/csv"
+	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/streamgen-dev/streamgen/runtime/csv"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 

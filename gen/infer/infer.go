@@ -18,9 +18,9 @@ import (
 
 	"golang.org/x/text/encoding"
 
-	"github.com/streamgen-dev/streamgen/runtime/cell"
-	"github.com/streamgen-dev/streamgen/runtime/charset"
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/charset"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/streamgen-dev/streamgen/runtime/cell"
-	"github.com/streamgen-dev/streamgen/runtime/jsonl"
+	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/json"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
@@ -83,7 +83,7 @@ func jsonComment(line string) string { return comments{}.prefixOf(strings.TrimLe
 
 func (r *reading) readObjects(ctx context.Context) (*key, error) {
 	root := &key{column: newColumn("", r.zone), byName: map[string]*key{}}
-	in := jsonl.Input(nil, func(o *jsonl.Object, text *string) { *text = o.Text() }, jsonl.Options{Comment: r.source.Comment, Encoding: r.encoding})
+	in := json.Input(nil, func(o *json.Object, text *string) { *text = o.Text() }, json.Options{Comment: r.source.Comment, Encoding: r.encoding})
 	for _, f := range r.files {
 		err := scan(ctx, f, in, visitor[string]{record: func(object *string, _ string, line int) error {
 			return root.addObject(*object, 0, f, line)
@@ -97,7 +97,7 @@ func (r *reading) readObjects(ctx context.Context) (*key, error) {
 
 func (k *key) addObject(text string, depth int, f dataFile, line int) (err error) {
 	k.objects++
-	walkErr := jsonl.Walk(text, func(name, value string, kind jsonl.Kind) {
+	walkErr := json.Walk(text, func(name, value string, kind json.Kind) {
 		child := k.byName[name]
 		switch {
 		case child != nil:
@@ -119,11 +119,11 @@ func (k *key) addObject(text string, depth int, f dataFile, line int) (err error
 			child.startFile(f, 0)
 		}
 		child.addJSON(value, kind, line)
-		if kind == jsonl.Composite && value[0] == '{' && depth < maxDepth && !child.whole {
+		if kind == json.Composite && value[0] == '{' && depth < maxDepth && !child.whole {
 			if childErr := child.addObject(value, depth+1, f, line); childErr != nil {
 				err = childErr
 			}
-		} else if kind != jsonl.Null {
+		} else if kind != json.Null {
 			child.whole = true
 		}
 	})
@@ -145,22 +145,22 @@ func (k *key) leaves(columns []*column) []*column {
 }
 
 // addJSON takes note of a value. What JSON writes as a string stays one, unless it is a time or money.
-func (c *column) addJSON(value string, kind jsonl.Kind, line int) {
+func (c *column) addJSON(value string, kind json.Kind, line int) {
 	switch {
-	case kind == jsonl.Null:
+	case kind == json.Null:
 		return
-	case kind == jsonl.NotFinite && value == "NaN":
+	case kind == json.NotFinite && value == "NaN":
 		c.addMarker(value)
 		c.bareNaN = true
-	case kind == jsonl.String && strings.TrimSpace(value) == "":
+	case kind == json.String && strings.TrimSpace(value) == "":
 		c.blank = true
-	case kind == jsonl.String && cell.LooksNull(value):
+	case kind == json.String && cell.LooksNull(value):
 		c.addMarker(value)
 	default:
 		c.add(value, line)
-		c.objectList = c.objectList || kind == jsonl.Composite && isObjectList(value)
+		c.objectList = c.objectList || kind == json.Composite && isObjectList(value)
 		c.numbers[comma] = numberFit{}
-		if kind == jsonl.String {
+		if kind == json.String {
 			c.isBool = false
 			if !c.money || strings.Contains(value, ",") {
 				c.numbers = [len(marks)]numberFit{}
@@ -172,7 +172,7 @@ func (c *column) addJSON(value string, kind jsonl.Kind, line int) {
 
 func (r *reading) verifyJSON(ctx context.Context, file dataFile, node *schema.Node) error {
 	s, record := node.Source, node.Outputs[0].Record
-	options := jsonl.Options{
+	options := json.Options{
 		Comment: s.Comment, Encoding: r.encoding, Zone: r.zone, RepeatedHour: repeatedHours[s.RepeatedHour],
 		DecimalMark: firstByte(s.DecimalMark), NullValues: s.NullValues,
 	}
@@ -180,7 +180,7 @@ func (r *reading) verifyJSON(ctx context.Context, file dataFile, node *schema.No
 	for _, f := range record.Fields {
 		columns = append(columns, f.Column)
 	}
-	return scan(ctx, file, jsonl.Input(columns, func(o *jsonl.Object, _ *struct{}) {
+	return scan(ctx, file, json.Input(columns, func(o *json.Object, _ *struct{}) {
 		for i, f := range record.Fields {
 			if f.Type.Nullable && !o.Has(i) {
 				continue

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/streamgen-dev/streamgen/runtime/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/cell"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/streamgen-dev/streamgen/runtime/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/cell"
 )
 
 // maxUnitRows is the most rows under a header that are taken for units or notes.

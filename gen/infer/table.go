@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/streamgen-dev/streamgen/runtime/cell"
-	"github.com/streamgen-dev/streamgen/runtime/csv"
+	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
 // A table is what the CSV files hold, read in one dialect.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/streamgen-dev/streamgen/runtime/cell"
-	"github.com/streamgen-dev/streamgen/runtime/csv"
+	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
 // maxTotalsRows is how many of a file's last rows may be one of totals and others such as an average.

@@ -2,7 +2,7 @@
 
 package main
 
-import sgcsv "github.com/streamgen-dev/streamgen/runtime/csv"
+import sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 
 var csvFieldsOrder = []sgcsv.Field{
 	{Column: "id"},

@@ -4,9 +4,9 @@ package main
 
 import (
 	"github.com/streamgen-dev/streamgen/runtime"
-	sgcsv "github.com/streamgen-dev/streamgen/runtime/csv"
-	sgfile "github.com/streamgen-dev/streamgen/runtime/file"
+	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
+	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 	"time"
 )
 

@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	csvPath     = gotype.Runtime + "/csv"
-	cellPath    = gotype.Runtime + "/cell"
-	charsetPath = gotype.Runtime + "/charset"
+	csvPath     = gotype.Runtime + "/format/csv"
+	cellPath    = gotype.Runtime + "/format/cell"
+	charsetPath = gotype.Runtime + "/format/charset"
 )
 
 // methods names what reads a column of each type from a csv.Batch, and writes a cell to a csv.Writer.

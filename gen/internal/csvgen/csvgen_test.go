@@ -16,8 +16,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the fixture")
 
-// fixture is compiled and run by the tests of runtime/csv.
-const fixture = "../../../runtime/csv/fixture_gen_test.go"
+// fixture is compiled and run by the tests of runtime/format/csv.
+const fixture = "../../../runtime/format/csv/fixture_gen_test.go"
 
 func TestFixtureIsFresh(t *testing.T) {
 	pipeline, err := schema.Load("testdata/fixture.yaml")

@@ -47,7 +47,7 @@ func windowSpec(w *schema.Window) jen.Code {
 		fields = append(fields, field("Offset", duration(w.Offset)))
 	}
 	if w.Timezone != "" {
-		fields = append(fields, field("Zone", jen.Qual(gotype.Runtime+"/cell", "Zone").Call(jen.Lit(w.Timezone))))
+		fields = append(fields, field("Zone", jen.Qual(gotype.Runtime+"/format/cell", "Zone").Call(jen.Lit(w.Timezone))))
 	}
 	return rt("Windows").Values(fields...)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
-const byOrderPackage = gotype.Runtime + "/byorder"
+const byOrderPackage = gotype.Runtime + "/connector/byorder"
 
 // byOrder returns what settles the repeated times of a source by the order of its rows.
 func byOrder(src *schema.Source, record *schema.Record) jen.Code {

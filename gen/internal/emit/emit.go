@@ -8,6 +8,7 @@ package emit
 import (
 	"bytes"
 	"fmt"
+	"path"
 	"time"
 
 	"github.com/dave/jennifer/jen"
@@ -20,9 +21,9 @@ import (
 const (
 	statePackage  = gotype.Runtime + "/state"
 	wirePackage   = gotype.Runtime + "/wire"
-	filePackage   = gotype.Runtime + "/file"
+	filePackage   = gotype.Runtime + "/connector/file"
 	formatPackage = gotype.Runtime + "/format"
-	customPackage = gotype.Runtime + "/custom"
+	customPackage = gotype.Runtime + "/connector/custom"
 )
 
 // Files returns every generated file by its base name.
@@ -70,8 +71,8 @@ func (e *emitter) file(name string) *jen.File {
 // aliasImports renames packages whose names are common words, because an import may not share a
 // name with anything that the user's package declares.
 func aliasImports(f *jen.File) {
-	for _, name := range []string{"byorder", "cell", "charset", "csv", "custom", "file", "format", "jsonl", "kafka", "lines", "state", "wire"} {
-		f.ImportAlias(gotype.Runtime+"/"+name, "sg"+name)
+	for _, name := range []string{"connector/byorder", "format/cell", "format/charset", "format/csv", "connector/custom", "connector/file", "format", "format/json", "connector/kafka", "format/lines", "state", "wire"} {
+		f.ImportAlias(gotype.Runtime+"/"+name, "sg"+path.Base(name))
 	}
 }
 

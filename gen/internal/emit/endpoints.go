@@ -119,9 +119,9 @@ func (e *emitter) input(n *schema.Node, format string) jen.Code {
 		options = append(options, field("SkipRows", jen.Lit(n.Source.SkipRows)))
 	}
 	if n.Source.Encoding != "" {
-		options = append(options, field("Encoding", jen.Qual(gotype.Runtime+"/charset", "Named").Call(jen.Lit(n.Source.Encoding))))
+		options = append(options, field("Encoding", jen.Qual(gotype.Runtime+"/format/charset", "Named").Call(jen.Lit(n.Source.Encoding))))
 	}
-	const linesPackage = gotype.Runtime + "/lines"
+	const linesPackage = gotype.Runtime + "/format/lines"
 	return jen.Qual(linesPackage, "Input").Index(recordType(record)).Call(jen.Id("Parse"+n.GoName), jen.Qual(linesPackage, "Options").Values(options...))
 }
 

@@ -40,5 +40,5 @@ func Key(n *schema.Node) *jen.Statement {
 
 // RepeatedHour returns the cell.RepeatedHour of a source that sets one.
 func RepeatedHour(s *schema.Source) *jen.Statement {
-	return jen.Qual(Runtime+"/cell", schema.GoName(s.RepeatedHour))
+	return jen.Qual(Runtime+"/format/cell", schema.GoName(s.RepeatedHour))
 }

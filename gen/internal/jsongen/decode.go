@@ -9,12 +9,12 @@ import (
 )
 
 const (
-	jsonlPackage   = gotype.Runtime + "/jsonl"
-	cellPackage    = gotype.Runtime + "/cell"
-	charsetPackage = gotype.Runtime + "/charset"
+	jsonlPackage   = gotype.Runtime + "/format/json"
+	cellPackage    = gotype.Runtime + "/format/cell"
+	charsetPackage = gotype.Runtime + "/format/charset"
 )
 
-// getters names the method of jsonl.Object that reads each type.
+// getters names the method of json.Object that reads each type.
 var getters = map[schema.Scalar]string{
 	schema.String: "String", schema.Bool: "Bool", schema.Int32: "Int32", schema.Int64: "Int64",
 	schema.Float64: "Float64", schema.Decimal: "Decimal", schema.Date: "Date", schema.Timestamp: "Timestamp",
@@ -66,7 +66,7 @@ func decodeField(g *jen.Group, column int, field *schema.Field) {
 	)
 }
 
-// Input returns the format of source n, a *jsonl.Reader.
+// Input returns the format of source n, a *json.Reader.
 func Input(n *schema.Node) jen.Code {
 	r, source := n.Outputs[0].Record, n.Source
 	options := jen.Dict{}

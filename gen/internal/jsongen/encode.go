@@ -7,8 +7,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/streamgen-dev/streamgen/runtime/cell"
-	"github.com/streamgen-dev/streamgen/runtime/jsonl"
+	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/json"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
@@ -74,7 +74,7 @@ func encodeObject(g *jen.Group, pending string, members []*member) string {
 		if i > 0 {
 			pending += ","
 		}
-		pending += string(jsonl.AppendString(nil, m.key)) + ":"
+		pending += string(json.AppendString(nil, m.key)) + ":"
 		if m.field == nil {
 			pending = encodeObject(g, pending, m.members)
 			continue

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	kafkaPackage = gotype.Runtime + "/kafka"
-	cellPackage  = gotype.Runtime + "/cell"
+	kafkaPackage = gotype.Runtime + "/connector/kafka"
+	cellPackage  = gotype.Runtime + "/format/cell"
 )
 
 // Source returns the connector.Source of n. input is its format, which has a Parse method.

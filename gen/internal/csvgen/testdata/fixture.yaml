@@ -1,4 +1,4 @@
-# The codecs that the tests of runtime/csv run.
+# The codecs that the tests of runtime/format/csv run.
 name: fixture
 
 records:

@@ -2,7 +2,7 @@
 
 package count
 
-import sgcsv "github.com/streamgen-dev/streamgen/runtime/csv"
+import sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 
 var csvFieldsRow = []sgcsv.Field{
 	{Column: "id"},

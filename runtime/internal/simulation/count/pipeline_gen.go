@@ -4,10 +4,10 @@ package count
 
 import (
 	"github.com/streamgen-dev/streamgen/runtime"
-	sgcsv "github.com/streamgen-dev/streamgen/runtime/csv"
-	sgfile "github.com/streamgen-dev/streamgen/runtime/file"
-	_ "github.com/streamgen-dev/streamgen/runtime/file/xz"
+	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
+	_ "github.com/streamgen-dev/streamgen/runtime/connector/file/xz"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
+	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
 // This fails to compile against a runtime that the code was not generated for.

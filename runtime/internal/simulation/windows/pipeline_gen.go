@@ -4,10 +4,10 @@ package windows
 
 import (
 	"github.com/streamgen-dev/streamgen/runtime"
-	sgcsv "github.com/streamgen-dev/streamgen/runtime/csv"
-	sgfile "github.com/streamgen-dev/streamgen/runtime/file"
-	_ "github.com/streamgen-dev/streamgen/runtime/file/xz"
+	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
+	_ "github.com/streamgen-dev/streamgen/runtime/connector/file/xz"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
+	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 	"time"
 )
 

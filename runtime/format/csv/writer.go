@@ -1,0 +1,198 @@
+package csv
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/govalues/decimal"
+
+	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+)
+
+// A Writer spells cells for one sink. Each method appends a cell and a delimiter to dst, and may
+// overwrite its spare capacity. A Writer never changes, so goroutines share it.
+type Writer struct {
+	delimiter   byte   // one of usualDelimiters, so no part of any number, date or boolean
+	delimiters  uint64 // in every byte
+	comma       bool   // is the decimal mark
+	spreadsheet bool
+	columns     int
+	oddFirst    [256]uint8 // 1 for the first bytes of strings that need a closer look
+}
+
+// formulaStarts are the characters that make a spreadsheet evaluate a cell.
+const formulaStarts = "=+-@\t\r＝＋－＠"
+
+// EndRow ends a row, in place of its last delimiter.
+func (w *Writer) EndRow(dst []byte) []byte {
+	if w.spreadsheet {
+		return append(dst[:len(dst)-1], '\r', '\n')
+	}
+	dst[len(dst)-1] = '\n'
+	return dst
+}
+
+// EndSparseRow is EndRow for a row, starting at dst[start], whose cells may all be empty. If they
+// are, it quotes the first, since a source skips rows that have nothing but delimiters.
+func (w *Writer) EndSparseRow(dst []byte, start int) []byte {
+	if len(dst)-start == w.columns {
+		dst = slices.Insert(dst, start, '"', '"')
+	}
+	return w.EndRow(dst)
+}
+
+// Null appends an empty cell.
+func (w *Writer) Null(dst []byte) []byte { return append(dst, w.delimiter) }
+
+// String appends s, in quotes if it would not read back without.
+func (w *Writer) String(dst []byte, s string) []byte {
+	n := len(s)
+	if n == 0 || n >= cap(dst)-len(dst) {
+		return w.oddString(dst, s)
+	}
+	// Copy in overlapping pieces, and look at each in passing.
+	from, to := cursorAtString(s), cursorAt(dst[len(dst):len(dst)+1])
+	var found uint64
+	switch {
+	case n >= 8:
+		i := 0
+		for ; n-i > 24; i += 8 {
+			to.setWord(i, from.word(i))
+			found |= w.special(from.word(i))
+		}
+		middle := (i + n - 8) >> 1
+		a, b, c := from.word(i), from.word(middle), from.word(n-8)
+		to.setWord(i, a)
+		to.setWord(middle, b)
+		to.setWord(n-8, c)
+		found |= w.special(a) | w.special(b) | w.special(c)
+	case n >= 4:
+		a, b := from.half(0), from.half(n-4)
+		to.setHalf(0, a)
+		to.setHalf(n-4, b)
+		found = w.special(uint64(a) | uint64(b)<<32)
+	default:
+		a, b, c := from.byte(0), from.byte(n>>1), from.byte(n-1)
+		to.setByte(0, a)
+		to.setByte(n>>1, b)
+		to.setByte(n-1, c)
+		found = w.special(uint64(a)|uint64(b)<<8|uint64(c)<<16) & 0xFFFFFF
+	}
+	if found&highs|uint64(w.oddFirst[from.byte(0)]|mayEndSpace[from.byte(n-1)]) != 0 {
+		return w.oddString(dst, s)
+	}
+	to.setByte(n, w.delimiter)
+	return dst[:len(dst)+n+1]
+}
+
+// special sets a high bit if the word has a delimiter, a quote, or a control character up to CR.
+func (w *Writer) special(word uint64) uint64 {
+	return ((word ^ w.delimiters - ones) | (word ^ '"'*ones - ones) | (word - ('\r'+1)*ones)) &^ word
+}
+
+func (w *Writer) oddString(dst []byte, s string) []byte {
+	if s == "" {
+		return w.Null(dst)
+	}
+	trimmed := strings.TrimSpace(s)
+	formula := w.spreadsheet && (startsFormula(s) || startsFormula(trimmed))
+	quoted := len(trimmed) < len(s) || s == `\.` || lead(s) > 0
+	for i := 0; i < len(s) && !quoted; i++ {
+		quoted = s[i] == w.delimiter || s[i] == '"' || s[i] == 0 || isBreak(s[i])
+	}
+	if quoted {
+		dst = append(dst, '"')
+	}
+	if formula {
+		dst = append(dst, '\'')
+	}
+	if !quoted {
+		return append(append(dst, s...), w.delimiter)
+	}
+	for i := strings.IndexByte(s, '"'); i >= 0; i = strings.IndexByte(s, '"') {
+		dst, s = append(append(dst, s[:i+1]...), '"'), s[i+1:]
+	}
+	return append(append(dst, s...), '"', w.delimiter)
+}
+
+func startsFormula(s string) bool {
+	first, _ := utf8.DecodeRuneInString(s)
+	return strings.ContainsRune(formulaStarts, first)
+}
+
+// Bool appends true or false.
+func (w *Writer) Bool(dst []byte, v bool) []byte {
+	const (
+		no  = 'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32
+		yes = 't' | 'r'<<8 | 'u'<<16 | 'e'<<24
+	)
+	word := no ^ (no^yes)*uint64(bit(v))
+	return append(binary.LittleEndian.AppendUint64(dst, word)[:len(dst)+5-bit(v)], w.delimiter)
+}
+
+// Int appends an integer.
+func (w *Writer) Int(dst []byte, v int64) []byte { return append(cell.AppendInt(dst, v), w.delimiter) }
+
+// Float appends the shortest text that reads back as v.
+func (w *Writer) Float(dst []byte, v float64) []byte {
+	if w.comma {
+		return w.endWithComma(cell.AppendFloat(dst, v), len(dst))
+	}
+	return append(cell.AppendFloat(dst, v), w.delimiter)
+}
+
+// Decimal appends v with its scale.
+func (w *Writer) Decimal(dst []byte, v decimal.Decimal) []byte {
+	if w.comma {
+		return w.endWithComma(cell.AppendDecimal(dst, v), len(dst))
+	}
+	return append(cell.AppendDecimal(dst, v), w.delimiter)
+}
+
+// Date appends a date as 2006-01-02.
+func (w *Writer) Date(dst []byte, v time.Time) []byte {
+	return append(cell.AppendDate(dst, v, ""), w.delimiter)
+}
+
+// DateAs appends a date in a field's format.
+func (w *Writer) DateAs(dst []byte, v time.Time, layout string) []byte {
+	return w.endAny(cell.AppendDate(dst, v, layout), len(dst))
+}
+
+// Timestamp appends a timestamp as time.RFC3339Nano.
+func (w *Writer) Timestamp(dst []byte, v time.Time) []byte {
+	return append(cell.AppendTimestamp(dst, v, ""), w.delimiter)
+}
+
+// TimestampAs appends a timestamp in a field's format.
+func (w *Writer) TimestampAs(dst []byte, v time.Time, layout string) []byte {
+	return w.endAny(cell.AppendTimestamp(dst, v, layout), len(dst))
+}
+
+func (w *Writer) endWithComma(dst []byte, start int) []byte {
+	if i := bytes.IndexByte(dst[start:], '.'); i >= 0 {
+		dst[start+i] = ','
+	}
+	return w.endAny(dst, start)
+}
+
+// endAny finishes a value that starts at dst[start], and quotes it if need be.
+func (w *Writer) endAny(dst []byte, start int) []byte {
+	text := view(dst[start:])
+	quoted := len(strings.TrimSpace(text)) < len(text)
+	for i := len(dst) - 1; i >= start; i-- {
+		if c := dst[i]; c == '"' {
+			dst, quoted = slices.Insert(dst, i, '"'), true
+		} else if c == w.delimiter || isBreak(c) {
+			quoted = true
+		}
+	}
+	if quoted {
+		dst = append(slices.Insert(dst, start, '"'), '"')
+	}
+	return append(dst, w.delimiter)
+}

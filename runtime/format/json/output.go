@@ -1,0 +1,113 @@
+package json
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+)
+
+// Output returns the format that writes what encode appends, one JSON object, on each line.
+func Output[T any](encode func(dst []byte, record *T) ([]byte, error)) format.Output[T] {
+	return writer[T](encode)
+}
+
+type writer[T any] func(dst []byte, record *T) ([]byte, error)
+
+func (writer[T]) Name() string { return "jsonl" }
+
+func (writer[T]) Header() []byte { return nil }
+
+func (encode writer[T]) Append(dst []byte, records []T) (text []byte, written int, err error) {
+	start := len(dst)
+	for ; written < len(records); written++ {
+		if text, err = encode(dst, &records[written]); err != nil {
+			break
+		}
+		dst = text
+		dst = append(dst, '\n')
+	}
+	// One check of the batch costs less than one of each string.
+	if !utf8.Valid(dst[start:]) {
+		return upToInvalid(dst, start)
+	}
+	return dst, written, err
+}
+
+// upToInvalid cuts text at the first line from start on that is not UTF-8.
+func upToInvalid(text []byte, start int) (valid []byte, lines int, err error) {
+	for line := range bytes.Lines(text[start:]) {
+		if !utf8.Valid(line) {
+			err = notText(string(line))
+			break
+		}
+		start, lines = start+len(line), lines+1
+	}
+	return text[:start], lines, err
+}
+
+// notText names the value in a line that is not UTF-8.
+func notText(line string) error {
+	var culprit error
+	err := Walk(line, func(key, value string, _ Kind) {
+		if culprit == nil && !utf8.ValidString(value) {
+			culprit = fmt.Errorf("column %q: %s is not valid UTF-8, so JSON has no form for it", key, cell.Quote(value))
+		}
+	})
+	if culprit == nil {
+		return fmt.Errorf("the record is not valid UTF-8: %w", err)
+	}
+	return culprit
+}
+
+// CheckFloat returns an error if f, the value of a column, has no form in JSON.
+func CheckFloat(column string, f float64) error {
+	if math.Abs(f) <= math.MaxFloat64 {
+		return nil
+	}
+	return notFinite(column, f)
+}
+
+func notFinite(column string, f float64) error {
+	return fmt.Errorf("column %q: JSON has no form for %v; make the field nullable and emit null instead", column, f)
+}
+
+// AppendString appends s as a JSON string.
+func AppendString(dst []byte, s string) []byte {
+	const hex = "0123456789abcdef"
+	dst = append(dst, '"')
+	for {
+		i := nextSpecial(s, 0)
+		dst = append(dst, s[:i]...)
+		if i == len(s) {
+			return append(dst, '"')
+		}
+		if short := strings.IndexByte(escapeValues, s[i]); short >= 0 {
+			dst = append(dst, '\\', escapeLetters[short])
+		} else {
+			dst = append(dst, '\\', 'u', '0', '0', hex[s[i]>>4], hex[s[i]&0xf])
+		}
+		s = s[i+1:]
+	}
+}
+
+// AppendDate appends t as a JSON string. The layout is a Go layout, or empty.
+func AppendDate(dst []byte, t time.Time, layout string) []byte {
+	if nextSpecial(layout, 0) < len(layout) {
+		return AppendString(dst, string(cell.AppendDate(nil, t, layout)))
+	}
+	return append(cell.AppendDate(append(dst, '"'), t, layout), '"')
+}
+
+// AppendTimestamp appends t as a JSON string. The layout is a Go layout, or empty.
+func AppendTimestamp(dst []byte, t time.Time, layout string) []byte {
+	if nextSpecial(layout, 0) < len(layout) {
+		return AppendString(dst, string(cell.AppendTimestamp(nil, t, layout)))
+	}
+	return append(cell.AppendTimestamp(append(dst, '"'), t, layout), '"')
+}

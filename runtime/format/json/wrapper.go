@@ -1,0 +1,71 @@
+package json
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+)
+
+var errAbsent = errors.New(`the object has no such key; if it may be absent, end the field's type with "?"`)
+
+// maxWrapping is how deep in an object an array of records is looked for.
+const maxWrapping = 3
+
+// whyAbsent tells an object that lacks a column from one that only wraps the records, as an API's reply does.
+func (o *Object) whyAbsent(column int) error {
+	text := o.Text()
+	if !strings.Contains(text, "[") {
+		return errAbsent
+	}
+	keys := o.findRecords(text, column, maxWrapping)
+	if keys == nil {
+		return errAbsent
+	}
+	return fmt.Errorf("the object has no such key; the records seem to be in the array under %s, so take them out first, as with jq -c %s",
+		cell.Quote(strings.Join(keys, ".")), jqElements(keys))
+}
+
+// findRecords returns the keys that lead to an array whose first element has the column.
+func (o *Object) findRecords(text string, column, depth int) (keys []string) {
+	_ = Walk(text, func(key, value string, kind Kind) { // an error only ends the search
+		switch {
+		case keys != nil || kind != Composite:
+		case value[0] == '[' && o.hasColumn(value[skipGap(value, 1):], column):
+			keys = []string{key}
+		case value[0] == '{' && depth > 1:
+			if inner := o.findRecords(value, column, depth-1); inner != nil {
+				keys = append([]string{key}, inner...)
+			}
+		}
+	})
+	return keys
+}
+
+// hasColumn reports whether text starts with an object that has the column.
+func (o *Object) hasColumn(text string, column int) bool {
+	if text[0] != '{' {
+		return false
+	}
+	element := newObject(o.layout, &Options{})
+	element.loadFirst(text)
+	return element.values[o.layout.slots[column]].kind != absent
+}
+
+var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// jqElements returns the filter for the elements of an array, quoted for a shell.
+func jqElements(keys []string) string {
+	var filter strings.Builder
+	for _, key := range keys {
+		if !identifier.MatchString(key) {
+			quoted, _ := json.Marshal(key) // any string has a form
+			key = strings.ReplaceAll(string(quoted), "'", `\u0027`)
+		}
+		filter.WriteString("." + key)
+	}
+	return "'" + filter.String() + "[]'"
+}
