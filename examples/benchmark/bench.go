@@ -32,11 +32,13 @@ func newBench(ctx context.Context, c config) (*bench, error) {
 		return nil, err
 	}
 	log.Print("building")
-	build := []string{"go", "build", "-ldflags=-w", "-o", filepath.Join(b.dir, "bin") + string(filepath.Separator), "./plain", "./datagen", "./unchained", "./loop"}
-	for _, w := range workloads {
-		build = append(build, "./"+w.name)
+	if err := b.build(ctx, b.source, "./plain", "./datagen", module+"/cmd/streamgen"); err != nil {
+		return nil, err
 	}
-	if _, err := output(ctx, b.source, build...); err != nil {
+	if err := b.generatePipelines(ctx); err != nil {
+		return nil, err
+	}
+	if err := b.build(ctx, b.pipelines(), "./..."); err != nil {
 		return nil, err
 	}
 	if slices.Contains(c.peers, "flink") {
@@ -47,6 +49,14 @@ func newBench(ctx context.Context, c config) (*bench, error) {
 	}
 	return b, err
 }
+
+func (b *bench) build(ctx context.Context, dir string, packages ...string) error {
+	command := []string{"go", "build", "-ldflags=-w", "-o", filepath.Join(b.dir, "bin") + string(filepath.Separator)}
+	_, err := output(ctx, dir, append(command, packages...)...)
+	return err
+}
+
+func (b *bench) pipelines() string { return filepath.Join(b.dir, "generated-workloads") }
 
 func (b *bench) binary(name string) string { return filepath.Join(b.dir, "bin", name) }
 

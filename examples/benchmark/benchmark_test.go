@@ -14,6 +14,15 @@ func TestWorkloadsGiveThePlainBytes(t *testing.T) {
 	const rows = 5_000
 	b, err := newBench(t.Context(), config{rows: rows, threads: 2, dir: t.TempDir()})
 	require.NoError(t, err)
+	t.Run("vet", func(t *testing.T) {
+		_, err := output(t.Context(), b.pipelines(), "go", "vet", "./...")
+		require.NoError(t, err)
+	})
+	t.Run("unchained has chaining off", func(t *testing.T) {
+		plan, err := output(t.Context(), filepath.Join(b.pipelines(), "unchained"), b.binary("streamgen"), "explain")
+		require.NoError(t, err)
+		assert.Contains(t, plan, "chaining: false")
+	})
 	for _, w := range workloads {
 		t.Run(w.name, func(t *testing.T) {
 			dir, want, err := b.prepare(t.Context(), w, rows)
@@ -24,18 +33,6 @@ func TestWorkloadsGiveThePlainBytes(t *testing.T) {
 			require.NoError(t, err)
 		})
 	}
-}
-
-func TestUnchainedIsChainWithChainingOff(t *testing.T) {
-	read := func(path string) string {
-		data, err := os.ReadFile(path)
-		require.NoError(t, err)
-		return strings.ReplaceAll(string(data), "\r\n", "\n")
-	}
-	assert.Equal(t, read("chain/operators.go"), read("unchained/operators.go"))
-	assert.Equal(t,
-		strings.Replace(read("chain/pipeline.yaml"), "name: chain\n", "name: unchained\nchaining: false\n", 1),
-		read("unchained/pipeline.yaml"))
 }
 
 func TestWrongOutputIsFound(t *testing.T) {

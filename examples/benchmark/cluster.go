@@ -29,13 +29,8 @@ func compareOnCluster(ctx context.Context, c config, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	for _, command := range [][]string{
-		{"go", "build", "-o", b.binary("streamgen"), "./cmd/streamgen"},
-		{"jar", "--create", "--file", b.classes() + ".jar", "-C", b.classes(), "."},
-	} {
-		if _, err := output(ctx, b.root, command...); err != nil {
-			return err
-		}
+	if _, err := output(ctx, "", "jar", "--create", "--file", b.classes()+".jar", "-C", b.classes(), "."); err != nil {
+		return err
 	}
 	var rows [][]string
 	for _, w := range workloads {
@@ -77,7 +72,7 @@ func (b *bench) raceOnCluster(ctx context.Context, w workload) ([]*clusterResult
 		return nil, err
 	}
 	results := []*clusterResult{{job: result{implementation: implementation{label: streamgen, command: []string{
-		b.binary("streamgen"), "flink", "submit", filepath.Join(b.source, w.name), "--url", b.cluster, "--", "-quiet", "-parallelism", strconv.Itoa(b.threads),
+		b.binary("streamgen"), "flink", "submit", filepath.Join(b.pipelines(), w.name), "--url", b.cluster, "--", "-quiet", "-parallelism", strconv.Itoa(b.threads),
 	}}}}}
 	for _, mode := range []string{flinkBatch, flinkStreaming} {
 		java := b.flink(mode, w)

@@ -1,5 +1,5 @@
-// Benchmark makes its data, builds each workload, runs it beside the peers that are installed,
-// checks every output, and prints the figures as Markdown. Run it from anywhere in the module:
+// Benchmark makes its data, generates and builds each workload, runs it beside the peers that are
+// installed, checks every output, and prints the figures as Markdown. Run it from anywhere in the module:
 //
 //	go run ./examples/benchmark
 package main
@@ -33,7 +33,7 @@ func main() {
 	listFlag(&c.workloads, "workloads", workloadNames(), "all")
 	listFlag(&c.peers, "peers", []string{"plain", "duckdb", "flink"}, "plain, duckdb if it is on PATH, and flink if FLINK_HOME is set")
 	flag.BoolVar(&c.probes, "probes", true, "also measure checkpoints, broadcast memory, start-up and go generate")
-	flag.StringVar(&c.dir, "dir", "", "keep data and binaries in `DIR` (default: a temporary one)")
+	flag.StringVar(&c.dir, "dir", "", "keep data, generated code and binaries in `DIR` (default: a temporary one)")
 	flag.StringVar(&c.chart, "chart", "", "write a chart of the wall times to `FILE`, as SVG")
 	flag.StringVar(&c.cluster, "cluster", "", "only compare streamgen with the Java jobs on the Flink cluster at `REST_URL`")
 	flag.Parse()

@@ -128,7 +128,7 @@ func (b *bench) generate(ctx context.Context) ([][]string, error) {
 	if err := os.WriteFile(filepath.Join(dir, "pipeline.yaml"), []byte(longSchema(operators)), 0o644); err != nil {
 		return nil, err
 	}
-	if _, err := output(ctx, b.root, "go", "tool", "streamgen", "init", dir, "--replace", b.root); err != nil {
+	if _, err := output(ctx, b.root, b.binary("streamgen"), "init", dir, "--replace", b.root); err != nil {
 		return nil, err
 	}
 	var r result

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// A workload is a pipeline in the folder of its name, and the function of that name in plain.
+// A workload is a pipeline in the folder of its name under _workloads, and the function of that name in plain.
 type workload struct {
 	name          string
 	data          string // the set that datagen writes

@@ -3,136 +3,84 @@
 package main
 
 import (
+	"github.com/govalues/decimal"
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
+	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
-// chainDetector is one subtask of detector.
-type chainDetector struct {
-	runtime.Keys[string, slotDetector]
-	shared             *sharedDetector
-	broadcastContext   DetectorBroadcastContext
-	foresightRules     runtime.Foresight
-	opDetector         *Detector
-	ctxDetector        DetectorContext
-	outDetector        DetectorCollector
-	toDetector         runtime.Output[Alert]
-	toDetector_Flushed runtime.Output[Flushed]
-	toDetector_Refused runtime.Output[Command]
+// chainLimit is one subtask of limit.
+type chainLimit struct {
+	runtime.Keys[string, slotLimit]
+	opLimit  *Limit
+	ctxLimit LimitContext
+	outLimit LimitCollector
+	toLimit  runtime.Output[Alert]
 }
 
-func addChainDetector(s *pipelineStreams) {
-	shared := new(sharedDetector)
+func addChainLimit(s *pipelineStreams) {
 	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Detector.Node()},
-		Broadcasts: []runtime.BroadcastInput{
-			runtime.Broadcast(
-				(*chainDetector).broadcast,
-				[]*runtime.Stream[Command]{s.Commands},
-				runtime.BroadcastMap("rules", &shared.Rules, keyType_String(), codecRule()),
-			),
-		},
+		Operators: []*runtime.Node{s.Limit.Node()},
 	}
-	keyed := runtime.Keyed[string, slotDetector]{
+	keyed := runtime.Keyed[string, slotLimit]{
 		Key:   keyType_String(),
 		KeyBy: "account",
 		Timed: true,
-		States: []runtime.KeyedState[slotDetector]{
-			runtime.KeyedList("recent", func(slot *slotDetector) *sgstate.List[Payment] { return &slot.Recent }, codecPayment()),
+		States: []runtime.KeyedState[slotLimit]{
+			runtime.KeyedValue("spent", func(slot *slotLimit) *sgstate.Value[decimal.Decimal] { return &slot.Spent }, sgwire.Decimal()),
 		},
-		EventTimers:      func(slot *slotDetector) *runtime.Timers { return &slot.eventTimers },
-		ProcessingTimers: func(slot *slotDetector) *runtime.Timers { return &slot.processingTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Payment, string, slotDetector] {
-		return newChainDetector(s, shared)
+	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Payment, string, slotLimit] {
+		return newChainLimit(s)
 	})
 }
 
-func newChainDetector(s *pipelineStreams, shared *sharedDetector) *chainDetector {
-	c := new(chainDetector)
-	c.opDetector = runtime.NewOperator[Detector](&c.Subtask, s.Detector.Node())
-	c.ctxDetector.c = c
-	c.outDetector.c = c
-	runtime.Connect(&c.Subtask, &c.toDetector, s.Detector)
-	runtime.Connect(&c.Subtask, &c.toDetector_Flushed, s.Detector_Flushed)
-	runtime.Connect(&c.Subtask, &c.toDetector_Refused, s.Detector_Refused)
-	c.shared = shared
-	runtime.WatchBroadcast(&c.Subtask, c.opDetector, DetectorBroadcastView{c})
-	c.broadcastContext.c = c
-	runtime.BroadcastOperator(&c.Subtask, s.Detector.Node(), &shared.op)
-	runtime.Foresee[Payment](&c.Subtask, &c.foresightRules, &shared.Rules, fieldHashesPayment_Account)
+func newChainLimit(s *pipelineStreams) *chainLimit {
+	c := new(chainLimit)
+	c.opLimit = runtime.NewOperator[Limit](&c.Subtask, s.Limit.Node())
+	c.ctxLimit.c = c
+	c.outLimit.c = c
+	runtime.Connect(&c.Subtask, &c.toLimit, s.Limit)
 	return c
 }
 
-func (*chainDetector) Hash(records []Payment, hashes []uint64) {
+func (*chainLimit) Hash(records []Payment, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashString(records[i].Account)
 	}
 }
 
-func (c *chainDetector) Process(records []Payment, rows []int32, hashes []uint64) {
+func (c *chainLimit) Process(records []Payment, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.Account) {
 			return
 		}
-		c.runDetector(in)
+		c.runLimit(in)
 		if c.Current.Value.empty() {
 			c.Forget()
 		}
 	}
 }
 
-func (c *chainDetector) OnTimer(timer runtime.Timer) {
-	if err := c.opDetector.OnTimer(&c.ctxDetector, timer, &c.outDetector); err != nil {
-		c.Fail(0, err)
-	}
-}
-
-func (c *chainDetector) runDetector(in *Payment) {
+func (c *chainLimit) runLimit(in *Payment) {
 	c.Operator = 0
-	if err := c.opDetector.ProcessElement(&c.ctxDetector, *in, &c.outDetector); err != nil {
+	if err := c.opLimit.ProcessElement(&c.ctxLimit, *in, &c.outLimit); err != nil {
 		c.Fail(0, err)
 	}
 }
 
-func (c *chainDetector) broadcast(in Command) {
-	if err := c.shared.op.ProcessBroadcastElement(&c.broadcastContext, in, &c.outDetector); err != nil {
-		c.Fail(0, err)
-	}
-}
-
-// DetectorCollector takes what detector emits. It is valid during the call that it is passed to.
-type DetectorCollector struct {
-	c *chainDetector
+// LimitCollector takes what limit emits. It is valid during the call that it is passed to.
+type LimitCollector struct {
+	c *chainLimit
 }
 
 // Collect emits a record.
-func (out *DetectorCollector) Collect(record Alert) {
+func (out *LimitCollector) Collect(record Alert) {
 	c := out.c
 	if c.Stopped {
 		return
 	}
-	c.toDetector.Count++
-	c.toDetector.Add(record, c.Step)
-}
-
-// Flushed emits a record to the side output flushed.
-func (out *DetectorCollector) Flushed(record Flushed) {
-	c := out.c
-	if c.Stopped {
-		return
-	}
-	c.toDetector_Flushed.Count++
-	c.toDetector_Flushed.Add(record, c.Step)
-}
-
-// Refused emits a record to the side output refused.
-func (out *DetectorCollector) Refused(record Command) {
-	c := out.c
-	if c.Stopped {
-		return
-	}
-	c.toDetector_Refused.Count++
-	c.toDetector_Refused.Add(record, c.Step)
+	c.toLimit.Count++
+	c.toLimit.Add(record, c.Step)
 }

@@ -3,61 +3,10 @@
 package main
 
 import (
-	"github.com/govalues/decimal"
-	"github.com/streamgen-dev/streamgen/runtime"
 	sgcell "github.com/streamgen-dev/streamgen/runtime/format/cell"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 	sgjson "github.com/streamgen-dev/streamgen/runtime/format/json"
 )
-
-var jsonColumnsCommand = []string{"at", "action", "rule", "minutes", "limit"}
-
-func jsonDecodeCommand(o *sgjson.Object, r *Command) {
-	r.At = o.Timestamp(0, "")
-	r.Action = o.String(1)
-	if o.HasString(2) {
-		r.Rule = runtime.Some(o.String(2))
-	} else {
-		r.Rule = runtime.Null[string]{}
-	}
-	if o.Has(3) {
-		r.Minutes = runtime.Some(o.Int32(3))
-	} else {
-		r.Minutes = runtime.Null[int32]{}
-	}
-	if o.Has(4) {
-		r.Limit = runtime.Some(o.Decimal(4))
-	} else {
-		r.Limit = runtime.Null[decimal.Decimal]{}
-	}
-}
-
-var csvFieldsCommand = []sgcsv.Field{
-	{Column: "at"},
-	{Column: "action", Text: true},
-	{Column: "rule", Text: true, Nullable: true},
-	{Column: "minutes", Nullable: true},
-	{Column: "limit", Nullable: true},
-}
-
-// csvDecodeCommand fills rows from a batch of CSV, one column at a time.
-func csvDecodeCommand(b *sgcsv.Batch, rows []Command) {
-	for i, v := range b.Timestamps(0, "") {
-		rows[i].At = v
-	}
-	for i, v := range b.Strings(1) {
-		rows[i].Action = v
-	}
-	for i, v := range b.Strings(2) {
-		rows[i].Rule = runtime.Null[string]{V: v, Valid: v != ""}
-	}
-	for i, v := range b.Int32s(3) {
-		rows[i].Minutes = runtime.Null[int32]{V: v, Valid: b.Valid(i)}
-	}
-	for i, v := range b.Decimals(4) {
-		rows[i].Limit = runtime.Null[decimal.Decimal]{V: v, Valid: b.Valid(i)}
-	}
-}
 
 var jsonColumnsPayment = []string{"at", "account", "amount"}
 
@@ -91,8 +40,6 @@ func jsonEncodeAlert(dst []byte, r *Alert) ([]byte, error) {
 	dst = sgjson.AppendTimestamp(dst, r.At, "")
 	dst = append(dst, `,"account":`...)
 	dst = sgjson.AppendString(dst, r.Account)
-	dst = append(dst, `,"rule":`...)
-	dst = sgjson.AppendString(dst, r.Rule)
 	dst = append(dst, `,"spent":`...)
 	dst = sgcell.AppendDecimal(dst, r.Spent)
 	return append(dst, "}"...), nil
@@ -101,7 +48,6 @@ func jsonEncodeAlert(dst []byte, r *Alert) ([]byte, error) {
 var csvColumnsAlert = []string{
 	"at",
 	"account",
-	"rule",
 	"spent",
 }
 
@@ -111,100 +57,7 @@ func csvEncodeAlert(w *sgcsv.Writer, dst []byte, rows []Alert) []byte {
 		r := &rows[i]
 		dst = w.Timestamp(dst, r.At)
 		dst = w.String(dst, r.Account)
-		dst = w.String(dst, r.Rule)
 		dst = w.Decimal(dst, r.Spent)
-		dst = w.EndRow(dst)
-	}
-	return dst
-}
-
-func jsonEncodeFlushed(dst []byte, r *Flushed) ([]byte, error) {
-	dst = append(dst, `{"at":`...)
-	dst = sgjson.AppendTimestamp(dst, r.At, "")
-	dst = append(dst, `,"account":`...)
-	dst = sgjson.AppendString(dst, r.Account)
-	dst = append(dst, `,"payments":`...)
-	dst = sgcell.AppendInt(dst, r.Payments)
-	dst = append(dst, `,"spent":`...)
-	dst = sgcell.AppendDecimal(dst, r.Spent)
-	return append(dst, "}"...), nil
-}
-
-var csvColumnsFlushed = []string{
-	"at",
-	"account",
-	"payments",
-	"spent",
-}
-
-// csvEncodeFlushed appends rows to dst as CSV.
-func csvEncodeFlushed(w *sgcsv.Writer, dst []byte, rows []Flushed) []byte {
-	for i := range rows {
-		r := &rows[i]
-		dst = w.Timestamp(dst, r.At)
-		dst = w.String(dst, r.Account)
-		dst = w.Int(dst, r.Payments)
-		dst = w.Decimal(dst, r.Spent)
-		dst = w.EndRow(dst)
-	}
-	return dst
-}
-
-func jsonEncodeCommand(dst []byte, r *Command) ([]byte, error) {
-	dst = append(dst, `{"at":`...)
-	dst = sgjson.AppendTimestamp(dst, r.At, "")
-	dst = append(dst, `,"action":`...)
-	dst = sgjson.AppendString(dst, r.Action)
-	dst = append(dst, `,"rule":`...)
-	if r.Rule.Valid {
-		dst = sgjson.AppendString(dst, r.Rule.V)
-	} else {
-		dst = append(dst, "null"...)
-	}
-	dst = append(dst, `,"minutes":`...)
-	if r.Minutes.Valid {
-		dst = sgcell.AppendInt(dst, int64(r.Minutes.V))
-	} else {
-		dst = append(dst, "null"...)
-	}
-	dst = append(dst, `,"limit":`...)
-	if r.Limit.Valid {
-		dst = sgcell.AppendDecimal(dst, r.Limit.V)
-	} else {
-		dst = append(dst, "null"...)
-	}
-	return append(dst, "}"...), nil
-}
-
-var csvColumnsCommand = []string{
-	"at",
-	"action",
-	"rule",
-	"minutes",
-	"limit",
-}
-
-// csvEncodeCommand appends rows to dst as CSV.
-func csvEncodeCommand(w *sgcsv.Writer, dst []byte, rows []Command) []byte {
-	for i := range rows {
-		r := &rows[i]
-		dst = w.Timestamp(dst, r.At)
-		dst = w.String(dst, r.Action)
-		if r.Rule.Valid {
-			dst = w.String(dst, r.Rule.V)
-		} else {
-			dst = w.Null(dst)
-		}
-		if r.Minutes.Valid {
-			dst = w.Int(dst, int64(r.Minutes.V))
-		} else {
-			dst = w.Null(dst)
-		}
-		if r.Limit.Valid {
-			dst = w.Decimal(dst, r.Limit.V)
-		} else {
-			dst = w.Null(dst)
-		}
 		dst = w.EndRow(dst)
 	}
 	return dst

@@ -4,96 +4,30 @@ package main
 
 import (
 	"context"
-	"github.com/streamgen-dev/streamgen/runtime"
 	"time"
 )
 
-// DetectorContext is what detector knows of the current record. It is valid during the call that it is passed to.
-type DetectorContext struct {
-	c *chainDetector
+// LimitContext is what limit knows of the current record. It is valid during the call that it is passed to.
+type LimitContext struct {
+	c *chainLimit
 }
 
 // Context is done when the run has been stopped.
-func (ctx *DetectorContext) Context() context.Context {
+func (ctx *LimitContext) Context() context.Context {
 	return ctx.c.Context()
 }
 
 // Timestamp returns the event time of the current record or timer.
-func (ctx *DetectorContext) Timestamp() time.Time {
+func (ctx *LimitContext) Timestamp() time.Time {
 	return ctx.c.Timestamp()
 }
 
 // Key returns the current key.
-func (ctx *DetectorContext) Key() string {
+func (ctx *LimitContext) Key() string {
 	return ctx.c.Current.Key
 }
 
-// Recent returns the current key's state recent.
-func (ctx *DetectorContext) Recent() stateDetector_Recent {
-	return stateDetector_Recent{ctx.c}
-}
-
-// Rules returns the broadcast state rules, read-only.
-func (ctx *DetectorContext) Rules() readOnlyDetector_Rules {
-	return readOnlyDetector_Rules{ctx.c}
-}
-
-// ProcessingTime returns the clock that processing timers go by, which a test harness controls.
-func (ctx *DetectorContext) ProcessingTime() time.Time {
-	return ctx.c.ProcessingTime()
-}
-
-// RegisterEventTimer has OnTimer called for the current key after the records of time t. A key has one timer for each time.
-func (ctx *DetectorContext) RegisterEventTimer(t time.Time) {
-	ctx.c.RegisterTimer(runtime.EventTime, &ctx.c.Current.Value.eventTimers, t)
-}
-
-// DeleteEventTimer removes the current key's timer for t, if there is one.
-func (ctx *DetectorContext) DeleteEventTimer(t time.Time) {
-	ctx.c.Current.Value.eventTimers.Delete(t)
-}
-
-// RegisterProcessingTimer has OnTimer called for the current key when the clock reaches t. A key has one timer for each time.
-func (ctx *DetectorContext) RegisterProcessingTimer(t time.Time) {
-	ctx.c.RegisterTimer(runtime.ProcessingTime, &ctx.c.Current.Value.processingTimers, t)
-}
-
-// DeleteProcessingTimer removes the current key's timer for t, if there is one.
-func (ctx *DetectorContext) DeleteProcessingTimer(t time.Time) {
-	ctx.c.Current.Value.processingTimers.Delete(t)
-}
-
-// DetectorBroadcastContext is what detector knows of the current broadcast element. It is valid during the call that it is passed to.
-type DetectorBroadcastContext struct {
-	c *chainDetector
-}
-
-// Context is done when the run has been stopped.
-func (ctx *DetectorBroadcastContext) Context() context.Context {
-	return ctx.c.Context()
-}
-
-// Timestamp returns the event time of the current record or timer.
-func (ctx *DetectorBroadcastContext) Timestamp() time.Time {
-	return ctx.c.Timestamp()
-}
-
-// Rules returns the broadcast state rules.
-func (ctx *DetectorBroadcastContext) Rules() stateDetector_Rules {
-	return stateDetector_Rules{ctx.c}
-}
-
-// ForEachKey visits every key that holds state, in ascending order, and stops at an error.
-func (ctx *DetectorBroadcastContext) ForEachKey(visit func(*DetectorContext) error) error {
-	return runtime.ForEachKey(&ctx.c.Keys, func(c *chainDetector) error { return visit(&c.ctxDetector) })
-}
-
-// DetectorBroadcastView is the broadcast state of detector, read-only, for OnBroadcastChange.
-type DetectorBroadcastView struct {
-	c *chainDetector
-}
-
-// Rules returns the broadcast state rules, read-only.
-func (ctx DetectorBroadcastView) Rules() readOnlyDetector_Rules {
-	return readOnlyDetector_Rules{ctx.c}
+// Spent returns the current key's state spent.
+func (ctx *LimitContext) Spent() stateLimit_Spent {
+	return stateLimit_Spent{ctx.c}
 }

@@ -8,71 +8,49 @@ import (
 	"time"
 )
 
-// DetectorHarness runs detector alone, on a clock of its own. An error of the operator fails the test.
-type DetectorHarness struct {
-	t                    testing.TB
-	run                  *runtime.Harness
-	keptDetector         func() []Alert
-	keptDetector_Flushed func() []Flushed
-	keptDetector_Refused func() []Command
+// LimitHarness runs limit alone, on a clock of its own. An error of the operator fails the test.
+type LimitHarness struct {
+	t         testing.TB
+	run       *runtime.Harness
+	keptLimit func() []Alert
 }
 
-// NewDetectorHarness opens the operator, which is closed by End or when the test ends.
-func NewDetectorHarness(t testing.TB, op *Detector) *DetectorHarness {
+// NewLimitHarness opens the operator, which is closed by End or when the test ends.
+func NewLimitHarness(t testing.TB, op *Limit) *LimitHarness {
 	t.Helper()
 	run, g := runtime.NewHarness(t, op)
 	s := declareStreams(g)
-	run.Start(s.Detector.Node(), func() {
-		addChainDetector(s)
+	run.Start(s.Limit.Node(), func() {
+		addChainLimit(s)
 	})
-	return &DetectorHarness{
-		t:                    t,
-		run:                  run,
-		keptDetector:         runtime.Keep(run, s.Detector),
-		keptDetector_Flushed: runtime.Keep(run, s.Detector_Flushed),
-		keptDetector_Refused: runtime.Keep(run, s.Detector_Refused),
+	return &LimitHarness{
+		t:         t,
+		run:       run,
+		keptLimit: runtime.Keep(run, s.Limit),
 	}
 }
 
 // Process passes records to the main input. The clock moves forward to the At of each.
-func (h *DetectorHarness) Process(records ...Payment) {
+func (h *LimitHarness) Process(records ...Payment) {
 	h.t.Helper()
 	for _, record := range records {
 		runtime.Send(h.run, runtime.MainInput, record, record.At)
 	}
 }
 
-// Broadcast passes records to the broadcast input. The clock moves forward to the At of each.
-func (h *DetectorHarness) Broadcast(records ...Command) {
-	h.t.Helper()
-	for _, record := range records {
-		runtime.Send(h.run, 0, record, record.At)
-	}
-}
-
 // AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
-func (h *DetectorHarness) AdvanceTo(t time.Time) {
+func (h *LimitHarness) AdvanceTo(t time.Time) {
 	h.t.Helper()
 	h.run.AdvanceTo(t)
 }
 
 // End ends the input: the remaining timers fire, then OnEnd.
-func (h *DetectorHarness) End() {
+func (h *LimitHarness) End() {
 	h.t.Helper()
 	h.run.End()
 }
 
 // Output returns all that has been emitted so far.
-func (h *DetectorHarness) Output() []Alert {
-	return h.keptDetector()
-}
-
-// Flushed returns all that has been emitted to flushed so far.
-func (h *DetectorHarness) Flushed() []Flushed {
-	return h.keptDetector_Flushed()
-}
-
-// Refused returns all that has been emitted to refused so far.
-func (h *DetectorHarness) Refused() []Command {
-	return h.keptDetector_Refused()
+func (h *LimitHarness) Output() []Alert {
+	return h.keptLimit()
 }

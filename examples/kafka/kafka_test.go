@@ -18,9 +18,9 @@ import (
 )
 
 var alerts = strings.Fields(`
-{"at":"2026-03-02T09:03:30Z","account":"alice","rule":"burst","spent":550.00}
-{"at":"2026-03-02T09:30:10Z","account":"bob","rule":"burst","spent":240.00}
-{"at":"2026-03-02T09:50:00Z","account":"alice","rule":"hourly","spent":1030.00}
+{"at":"2026-03-02T09:03:30Z","account":"alice","spent":550.00}
+{"at":"2026-03-02T09:30:10Z","account":"bob","spent":480.00}
+{"at":"2026-03-02T09:50:00Z","account":"alice","spent":480.00}
 `)
 
 func TestOnTopics(t *testing.T) {
@@ -43,7 +43,7 @@ func TestOnTopics(t *testing.T) {
 	defer func() { stop(); _ = demo.Wait() }()
 	lines := bufio.NewScanner(output)
 	lines.Scan()
-	require.Contains(t, lines.Text(), "sent the commands and payments")
+	require.Contains(t, lines.Text(), "sent the payments")
 
 	ended := make(chan error)
 	go func() { ended <- NewPipeline().Run(ctx) }()
@@ -60,11 +60,8 @@ func TestOnTopics(t *testing.T) {
 func TestOnFiles(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, NewPipeline().Run(t.Context(),
-		runtime.WithSource("commands", "demo/commands.jsonl"),
 		runtime.WithSource("payments", "demo/payments.jsonl"),
 		runtime.WithSink("alerts", filepath.Join(dir, "alerts.jsonl")),
-		runtime.WithSink("flushed", filepath.Join(dir, "flushed.jsonl")),
-		runtime.WithSink("refused", filepath.Join(dir, "refused.jsonl")),
 	))
 	got, err := os.ReadFile(filepath.Join(dir, "alerts.jsonl"))
 	require.NoError(t, err)

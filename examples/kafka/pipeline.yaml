@@ -1,15 +1,6 @@
 name: kafka
 
 records:
-  Command:
-    at: timestamp
-    action: string # set, delete or flush
-    rule: string?
-    minutes: int32?
-    limit: decimal?
-  Rule:
-    minutes: int32
-    limit: decimal
   Payment:
     at: timestamp
     account: string
@@ -17,48 +8,24 @@ records:
   Alert:
     at: timestamp
     account: string
-    rule: string
-    spent: decimal
-  Flushed:
-    at: timestamp
-    account: string
-    payments: int64
     spent: decimal
 
 sources:
-  commands:
-    record: Command
-    kafka: {brokers: "${KAFKA_BROKERS}", topic: commands}
-    event_time: {field: at}
   payments:
     record: Payment
-    kafka: {brokers: "${KAFKA_BROKERS}", topic: payments, key: account, group: fraud}
+    kafka: {brokers: "${KAFKA_BROKERS}", topic: payments, key: account, group: limits}
     event_time: {field: at, max_delay: 1m, idle_after: 2s}
 
 operators:
-  detector:
+  limit:
     kind: process
     from: payments
     key_by: account
-    timers: true
     state:
-      recent: list[Payment]
-    broadcast:
-      from: commands
-      state:
-        rules: map[string]Rule
+      spent: decimal
     emits: Alert
-    side_outputs:
-      flushed: Flushed
-      refused: Command
 
 sinks:
   alerts:
-    from: detector
+    from: limit
     kafka: {brokers: "${KAFKA_BROKERS}", topic: alerts, key: account}
-  flushed:
-    from: detector.flushed
-    kafka: {brokers: "${KAFKA_BROKERS}", topic: flushed, key: account}
-  refused:
-    from: detector.refused
-    kafka: {brokers: "${KAFKA_BROKERS}", topic: refused}

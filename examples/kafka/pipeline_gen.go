@@ -16,16 +16,14 @@ import (
 // This fails to compile against a runtime that the code was not generated for.
 const _ = runtime.RunGoGenerateIfUndefinedV2
 
-// stubDetector is what the schema asks of Detector.
-type stubDetector interface {
-	ProcessElement(*DetectorContext, Payment, *DetectorCollector) error
-	ProcessBroadcastElement(*DetectorBroadcastContext, Command, *DetectorCollector) error
-	OnTimer(*DetectorContext, runtime.Timer, *DetectorCollector) error
+// stubLimit is what the schema asks of Limit.
+type stubLimit interface {
+	ProcessElement(*LimitContext, Payment, *LimitCollector) error
 }
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[stubDetector]((*Detector)(nil))
+	_ = runtime.StubMustMatchSchema[stubLimit]((*Limit)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
@@ -35,27 +33,6 @@ func NewPipeline() *runtime.Pipeline {
 
 func buildPipeline(g *runtime.Graph) {
 	s := declareStreams(g)
-	runtime.AddSource(s.Commands, runtime.Source[Command]{
-		Files: sgfile.Source[Command]{
-			Formats: []sgformat.Input[Command]{sgjson.Input(jsonColumnsCommand, jsonDecodeCommand, sgjson.Options{Expected: []sgjson.Field{{Name: "rule", Column: 2}, {Name: "minutes", Column: 3}, {Name: "limit", Column: 4}}}), sgcsv.NewInput(csvFieldsCommand, csvDecodeCommand, sgcsv.InputOptions{})},
-		},
-		Connector: sgkafka.Source[Command]{
-			Topic: sgkafka.Topic{
-				Brokers: []string{"${KAFKA_BROKERS}"},
-				Name:    "commands",
-			},
-			Parse: sgjson.Input(jsonColumnsCommand, jsonDecodeCommand, sgjson.Options{Expected: []sgjson.Field{{Name: "rule", Column: 2}, {Name: "minutes", Column: 3}, {Name: "limit", Column: 4}}}).Parse,
-		},
-		Time: &runtime.SourceTime[Command]{
-			Column: "at",
-			Of: func(records []Command, times []time.Time) {
-				for i := range records {
-					times[i] = records[i].At
-				}
-			},
-		},
-		Codec: codecCommand(),
-	})
 	runtime.AddSource(s.Payments, runtime.Source[Payment]{
 		Files: sgfile.Source[Payment]{
 			Formats: []sgformat.Input[Payment]{sgjson.Input(jsonColumnsPayment, jsonDecodePayment, sgjson.Options{}), sgcsv.NewInput(csvFieldsPayment, csvDecodePayment, sgcsv.InputOptions{})},
@@ -65,7 +42,7 @@ func buildPipeline(g *runtime.Graph) {
 				Brokers: []string{"${KAFKA_BROKERS}"},
 				Name:    "payments",
 			},
-			Group: "fraud",
+			Group: "limits",
 			Parse: sgjson.Input(jsonColumnsPayment, jsonDecodePayment, sgjson.Options{}).Parse,
 			SetKey: func(r *Payment, key string, syntax sgcell.Syntax) (err error) {
 				r.Account = key
@@ -85,7 +62,7 @@ func buildPipeline(g *runtime.Graph) {
 		},
 		Codec: codecPayment(),
 	})
-	addChainDetector(s)
+	addChainLimit(s)
 	runtime.AddSink(s.Alerts, runtime.Sink[Alert]{
 		File: sgfile.Sink[Alert]{
 			Formats: []sgformat.Output[Alert]{sgjson.Output(jsonEncodeAlert), sgcsv.NewOutput(csvColumnsAlert, csvEncodeAlert, sgcsv.OutputOptions{})},
@@ -101,55 +78,18 @@ func buildPipeline(g *runtime.Graph) {
 			},
 		},
 	})
-	runtime.AddSink(s.Flushed, runtime.Sink[Flushed]{
-		File: sgfile.Sink[Flushed]{
-			Formats: []sgformat.Output[Flushed]{sgjson.Output(jsonEncodeFlushed), sgcsv.NewOutput(csvColumnsFlushed, csvEncodeFlushed, sgcsv.OutputOptions{})},
-		},
-		Connector: sgkafka.Sink[Flushed]{
-			Topic: sgkafka.Topic{
-				Brokers: []string{"${KAFKA_BROKERS}"},
-				Name:    "flushed",
-			},
-			Format: sgjson.Output(jsonEncodeFlushed),
-			AppendKey: func(dst []byte, r *Flushed) ([]byte, bool) {
-				return append(dst, r.Account...), true
-			},
-		},
-	})
-	runtime.AddSink(s.Refused, runtime.Sink[Command]{
-		File: sgfile.Sink[Command]{
-			Formats: []sgformat.Output[Command]{sgjson.Output(jsonEncodeCommand), sgcsv.NewOutput(csvColumnsCommand, csvEncodeCommand, sgcsv.OutputOptions{})},
-		},
-		Connector: sgkafka.Sink[Command]{
-			Topic: sgkafka.Topic{
-				Brokers: []string{"${KAFKA_BROKERS}"},
-				Name:    "refused",
-			},
-			Format: sgjson.Output(jsonEncodeCommand),
-		},
-	})
 }
 
 type pipelineStreams struct {
-	Commands         *runtime.Stream[Command]
-	Payments         *runtime.Stream[Payment]
-	Detector         *runtime.Stream[Alert]
-	Detector_Flushed *runtime.Stream[Flushed]
-	Detector_Refused *runtime.Stream[Command]
-	Alerts           *runtime.Node
-	Flushed          *runtime.Node
-	Refused          *runtime.Node
+	Payments *runtime.Stream[Payment]
+	Limit    *runtime.Stream[Alert]
+	Alerts   *runtime.Node
 }
 
 func declareStreams(g *runtime.Graph) *pipelineStreams {
 	s := new(pipelineStreams)
-	s.Commands = runtime.NewStream[Command](g.Add(runtime.Node{Name: "commands", Kind: "source", Chain: 1}))
-	s.Payments = runtime.NewStream[Payment](g.Add(runtime.Node{Name: "payments", Kind: "source", Chain: 2}))
-	s.Detector = runtime.NewStream[Alert](g.Add(runtime.Node{Name: "detector", Kind: "process", Chain: 3}, s.Payments).Broadcasts(s.Commands))
-	s.Detector_Flushed = runtime.NewSideStream[Flushed](s.Detector.Node(), "flushed")
-	s.Detector_Refused = runtime.NewSideStream[Command](s.Detector.Node(), "refused")
-	s.Alerts = g.Add(runtime.Node{Name: "alerts", Kind: "sink", Chain: 3}, s.Detector)
-	s.Flushed = g.Add(runtime.Node{Name: "flushed", Kind: "sink", Chain: 3}, s.Detector_Flushed)
-	s.Refused = g.Add(runtime.Node{Name: "refused", Kind: "sink", Chain: 3}, s.Detector_Refused)
+	s.Payments = runtime.NewStream[Payment](g.Add(runtime.Node{Name: "payments", Kind: "source", Chain: 1}))
+	s.Limit = runtime.NewStream[Alert](g.Add(runtime.Node{Name: "limit", Kind: "process", Chain: 2}, s.Payments))
+	s.Alerts = g.Add(runtime.Node{Name: "alerts", Kind: "sink", Chain: 2}, s.Limit)
 	return s
 }

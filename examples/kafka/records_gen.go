@@ -4,24 +4,8 @@ package main
 
 import (
 	"github.com/govalues/decimal"
-	"github.com/streamgen-dev/streamgen/runtime"
 	"time"
 )
-
-// Command is a record of the schema.
-type Command struct {
-	At      time.Time
-	Action  string
-	Rule    runtime.Null[string]
-	Minutes runtime.Null[int32]
-	Limit   runtime.Null[decimal.Decimal]
-}
-
-// Rule is a record of the schema.
-type Rule struct {
-	Minutes int32
-	Limit   decimal.Decimal
-}
 
 // Payment is a record of the schema.
 type Payment struct {
@@ -34,14 +18,5 @@ type Payment struct {
 type Alert struct {
 	At      time.Time
 	Account string
-	Rule    string
 	Spent   decimal.Decimal
-}
-
-// Flushed is a record of the schema.
-type Flushed struct {
-	At       time.Time
-	Account  string
-	Payments int64
-	Spent    decimal.Decimal
 }

@@ -3,148 +3,35 @@
 package main
 
 import (
-	"cmp"
-	"github.com/streamgen-dev/streamgen/runtime"
+	"github.com/govalues/decimal"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
-	"iter"
 )
 
-// slotDetector is all that detector holds for one key.
-type slotDetector struct {
-	Recent           sgstate.List[Payment]
-	eventTimers      runtime.Timers
-	processingTimers runtime.Timers
+// slotLimit is all that limit holds for one key.
+type slotLimit struct {
+	Spent sgstate.Value[decimal.Decimal]
 }
 
-func (slot *slotDetector) empty() bool {
-	return slot.Recent.Empty() && slot.eventTimers.Empty() && slot.processingTimers.Empty()
+func (slot *slotLimit) empty() bool {
+	return slot.Spent.Empty()
 }
 
-// sharedDetector is the one broadcast state of detector.
-type sharedDetector struct {
-	Rules sgstate.Map[string, Rule]
-	op    *Detector
+// stateLimit_Spent is the state spent of limit.
+type stateLimit_Spent struct {
+	c *chainLimit
 }
 
-// stateDetector_Recent is the state recent of detector.
-type stateDetector_Recent struct {
-	c *chainDetector
+// Get returns the value, and whether there is one.
+func (s stateLimit_Spent) Get() (decimal.Decimal, bool) {
+	return s.c.Current.Value.Spent.Get()
 }
 
-// Len returns the number of items.
-func (s stateDetector_Recent) Len() int {
-	return s.c.Current.Value.Recent.Len()
-}
-
-// At returns item i, counted from 0.
-func (s stateDetector_Recent) At(i int) Payment {
-	return s.c.Current.Value.Recent.At(i)
-}
-
-// All visits the items in order, as they were when it was called.
-func (s stateDetector_Recent) All() iter.Seq[Payment] {
-	return s.c.Current.Value.Recent.All()
-}
-
-// Append adds an item at the end.
-func (s stateDetector_Recent) Append(value Payment) {
-	s.c.Current.Value.Recent.Append(keepPayment(&s.c.Keeper, value))
-}
-
-// Replace makes the list a copy of values.
-func (s stateDetector_Recent) Replace(values []Payment) {
-	items := make([]Payment, len(values))
-	for i, value := range values {
-		items[i] = keepPayment(&s.c.Keeper, value)
-	}
-	s.c.Current.Value.Recent.Replace(items)
-}
-
-// DropFirst removes the first n items, or all if there are fewer.
-func (s stateDetector_Recent) DropFirst(n int) {
-	s.c.Current.Value.Recent.DropFirst(n)
+// Set stores a value.
+func (s stateLimit_Spent) Set(value decimal.Decimal) {
+	s.c.Current.Value.Spent.Set(value)
 }
 
 // Clear empties the state.
-func (s stateDetector_Recent) Clear() {
-	s.c.Current.Value.Recent.Clear()
-}
-
-// readOnlyDetector_Rules is the state rules of detector.
-type readOnlyDetector_Rules struct {
-	c *chainDetector
-}
-
-// Get returns the value of key, and whether there is one.
-func (s readOnlyDetector_Rules) Get(key string) (Rule, bool) {
-	hash := sgstate.HashString(key)
-	s.c.foresightRules.Note(hash)
-	return s.c.shared.Rules.Get(hash, key)
-}
-
-// Contains reports whether key has a value.
-func (s readOnlyDetector_Rules) Contains(key string) bool {
-	hash := sgstate.HashString(key)
-	s.c.foresightRules.Note(hash)
-	return s.c.shared.Rules.Find(hash, key) != nil
-}
-
-// Len returns the number of keys.
-func (s readOnlyDetector_Rules) Len() int {
-	return s.c.shared.Rules.Len()
-}
-
-// All visits the entries in ascending key order, as they were when the loop began.
-func (s readOnlyDetector_Rules) All() iter.Seq2[string, Rule] {
-	return s.c.shared.Rules.All(cmp.Compare[string])
-}
-
-// stateDetector_Rules is the state rules of detector.
-type stateDetector_Rules struct {
-	c *chainDetector
-}
-
-// Get returns the value of key, and whether there is one.
-func (s stateDetector_Rules) Get(key string) (Rule, bool) {
-	hash := sgstate.HashString(key)
-	return s.c.shared.Rules.Get(hash, key)
-}
-
-// Contains reports whether key has a value.
-func (s stateDetector_Rules) Contains(key string) bool {
-	hash := sgstate.HashString(key)
-	return s.c.shared.Rules.Find(hash, key) != nil
-}
-
-// Len returns the number of keys.
-func (s stateDetector_Rules) Len() int {
-	return s.c.shared.Rules.Len()
-}
-
-// All visits the entries in ascending key order, as they were when the loop began.
-func (s stateDetector_Rules) All() iter.Seq2[string, Rule] {
-	return s.c.shared.Rules.All(cmp.Compare[string])
-}
-
-func (s stateDetector_Rules) entry(key string) *Rule {
-	hash := sgstate.HashString(key)
-	if value := s.c.shared.Rules.Edit(hash, key); value != nil {
-		return value
-	}
-	return s.c.shared.Rules.Add(hash, s.c.Keeper.Keep(key))
-}
-
-// Put sets the value of key.
-func (s stateDetector_Rules) Put(key string, value Rule) {
-	*s.entry(key) = value
-}
-
-// Delete removes key, if it is there.
-func (s stateDetector_Rules) Delete(key string) {
-	s.c.shared.Rules.Remove(sgstate.HashString(key), key)
-}
-
-// Clear empties the state.
-func (s stateDetector_Rules) Clear() {
-	s.c.shared.Rules.Clear()
+func (s stateLimit_Spent) Clear() {
+	s.c.Current.Value.Spent.Clear()
 }

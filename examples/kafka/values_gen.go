@@ -9,34 +9,6 @@ import (
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
-func codecCommand() sgwire.Codec[Command] {
-	return sgwire.Codec[Command]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "at", Type: sgwire.Scalar("timestamp")},
-			sgwire.Field{Name: "action", Type: sgwire.Scalar("string")},
-			sgwire.Field{Name: "rule", Type: sgwire.Nullable(sgwire.Scalar("string"))},
-			sgwire.Field{Name: "minutes", Type: sgwire.Nullable(sgwire.Scalar("int32"))},
-			sgwire.Field{Name: "limit", Type: sgwire.Nullable(sgwire.Scalar("decimal"))},
-		),
-		Put: func(w *sgwire.Writer, v Command) {
-			w.Time(v.At)
-			w.String(v.Action)
-			runtime.PutNull(w, v.Rule, (*sgwire.Writer).String)
-			runtime.PutNull(w, v.Minutes, (*sgwire.Writer).Int32)
-			runtime.PutNull(w, v.Limit, (*sgwire.Writer).Decimal)
-		},
-		Get: func(r *sgwire.Reader) Command {
-			return Command{
-				At:      r.Time(),
-				Action:  r.String(),
-				Rule:    runtime.GetNull(r, (*sgwire.Reader).String),
-				Minutes: runtime.GetNull(r, (*sgwire.Reader).Int32),
-				Limit:   runtime.GetNull(r, (*sgwire.Reader).Decimal),
-			}
-		},
-	}
-}
-
 func codecPayment() sgwire.Codec[Payment] {
 	return sgwire.Codec[Payment]{
 		Type: sgwire.Record(
@@ -66,35 +38,4 @@ func keyType_String() runtime.KeyType[string] {
 		Codec:   sgwire.String(),
 		Keep:    (*sgstate.Keeper).Keep,
 	}
-}
-
-func codecRule() sgwire.Codec[Rule] {
-	return sgwire.Codec[Rule]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "minutes", Type: sgwire.Scalar("int32")},
-			sgwire.Field{Name: "limit", Type: sgwire.Scalar("decimal")},
-		),
-		Put: func(w *sgwire.Writer, v Rule) {
-			w.Int32(v.Minutes)
-			w.Decimal(v.Limit)
-		},
-		Get: func(r *sgwire.Reader) Rule {
-			return Rule{
-				Minutes: r.Int32(),
-				Limit:   r.Decimal(),
-			}
-		},
-	}
-}
-
-func fieldHashesPayment_Account(records []Payment, rows []int32, hashes []uint64) {
-	for i, row := range rows {
-		hashes[i] = sgstate.HashString(records[row].Account)
-	}
-}
-
-func keepPayment(k *sgstate.Keeper, v Payment) Payment {
-	v.At = v.At.UTC()
-	v.Account = k.Keep(v.Account)
-	return v
 }

@@ -18,12 +18,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-var (
-	//go:embed commands.jsonl
-	commands []byte
-	//go:embed payments.jsonl
-	payments []byte
-)
+//go:embed payments.jsonl
+var payments []byte
 
 func main() {
 	log.SetFlags(0)
@@ -50,10 +46,10 @@ func run(ctx context.Context, brokers string) error {
 	case err != nil:
 		return err
 	default:
-		if err := errors.Join(send(ctx, client, "commands", commands), send(ctx, client, "payments", payments)); err != nil {
+		if err := sendPayments(ctx, client); err != nil {
 			return err
 		}
-		log.Print("sent the commands and payments; waiting for alerts")
+		log.Print("sent the payments; waiting for alerts")
 	}
 	client.AddConsumeTopics("alerts")
 	for {
@@ -72,21 +68,18 @@ func createTopics(ctx context.Context, admin *kadm.Client) error {
 	if _, err := admin.CreateTopic(ctx, 3, defaultReplicas, nil, "payments"); err != nil {
 		return err
 	}
-	created, err := admin.CreateTopics(ctx, 1, defaultReplicas, nil, "commands", "alerts", "flushed", "refused")
-	return errors.Join(err, created.Error())
+	_, err := admin.CreateTopic(ctx, 1, defaultReplicas, nil, "alerts")
+	return err
 }
 
-// send produces each line, keyed by its account if it has one.
-func send(ctx context.Context, client *kgo.Client, topic string, lines []byte) error {
-	for line := range bytes.Lines(lines) {
-		var fields struct{ Account *string }
-		if err := json.Unmarshal(line, &fields); err != nil {
+// sendPayments produces each line, keyed by its account.
+func sendPayments(ctx context.Context, client *kgo.Client) error {
+	for line := range bytes.Lines(payments) {
+		var payment struct{ Account string }
+		if err := json.Unmarshal(line, &payment); err != nil {
 			return err
 		}
-		message := &kgo.Record{Topic: topic, Value: bytes.TrimSpace(line)}
-		if fields.Account != nil {
-			message.Key = []byte(*fields.Account)
-		}
+		message := &kgo.Record{Topic: "payments", Key: []byte(payment.Account), Value: bytes.TrimSpace(line)}
 		if err := client.ProduceSync(ctx, message).FirstErr(); err != nil {
 			return err
 		}

@@ -1,8 +1,9 @@
+# The operator is examples/patterns/matcher.go. Here a pattern is named by a number, and nothing expires.
 name: patterns
 
 records:
   Pattern:
-    id: int64
+    name: {type: int64, column: id}
     first: string
     second: string
   Action:
@@ -11,7 +12,7 @@ records:
     at: timestamp
   Match:
     user_id: int64
-    pattern_id: int64
+    pattern: {type: int64, column: pattern_id}
     at: timestamp
 
 sources:
