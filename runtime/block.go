@@ -120,8 +120,6 @@ func (b *typedBlock[T]) judge(e *epoch, t time.Time, span format.Span) position 
 	s, p, c := b.source, e.arrival.partition, &e.run.clock
 	refuse := func(reason string) position {
 		b.reject(e, max(p.mark.floor(&s.timeRules), e.from), format.BadRecord{Span: span, Reason: fmt.Sprintf("column %q: %s", s.Time.Column, reason)})
-		rejects := s.spaces[e.worker].rejects.records
-		rejects[len(rejects)-1].forItsTime = true
 		return position{}
 	}
 	at, ok := instantOf(t)

@@ -12,14 +12,13 @@ import (
 // A chainStation takes each ticket through the nodes of one vertex, as an epoch of its own run.
 type chainStation struct {
 	*worker
-	epoch      epoch
-	firstBlock map[*partition]block
-	keys       keyedSubtask // nil unless it runs a keyed chain
-	atHome     bool         // the current ticket is this subtask's
-	links      []*link      // those that leave it
-	shares     [][]int32
-	merging    any // the memory of keyedStage.merge
-	outbox     outbox
+	epoch   epoch
+	keys    keyedSubtask // nil unless it runs a keyed chain
+	atHome  bool         // the current ticket is this subtask's
+	links   []*link      // those that leave it
+	shares  [][]int32
+	merging any // the memory of keyedStage.merge
+	outbox  outbox
 }
 
 // soloChain is a chain, as a worker uses it.
@@ -47,7 +46,7 @@ func (b *broadcastInput[C, B]) surround(before, after func()) {
 }
 
 func newChainStation(w *worker) *chainStation {
-	s := &chainStation{worker: w, epoch: epoch{run: w.run, number: -1}, firstBlock: map[*partition]block{}}
+	s := &chainStation{worker: w, epoch: epoch{run: w.run, number: -1}}
 	s.links = slices.DeleteFunc(slices.Clone(w.plan.Links), func(l *link) bool { return l.From != w.index })
 	for _, c := range w.chains {
 		sub := c.(soloChain).keepOne()
@@ -178,7 +177,7 @@ func (s *chainStation) load(bodies []body) (decoded bool) {
 			}
 			continue
 		}
-		block, err := s.source.(fileSource).getBlock(e, b.Reader, s.firstBlock)
+		block, err := s.source.(fileSource).getBlock(e, b.Reader)
 		if err != nil {
 			e.fail(position{}, s.source.common().node.blame(err))
 			return true

@@ -4,10 +4,9 @@ package runtime
 
 import (
 	"context"
+	"strings"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
-	"github.com/streamgen-dev/streamgen/runtime/connector/file"
-	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/internal/parts"
 )
 
@@ -17,38 +16,34 @@ type fileSink interface {
 	destination() (path string, header []byte)
 	// declaredPath is the schema's, with any variables.
 	declaredPath() string
-	writesArray() bool
+	unshared() string
 	// divert has the sink leave the text of each epoch in text.
 	divert(text *[]byte)
 }
 
 func (s *typedSink[T]) destination() (path string, header []byte) {
-	if f, ok := s.Connector.(file.Sink[T]); ok {
-		return f.Path, f.Formats[0].Header()
-	}
-	return "", nil
+	return s.traits.File, s.traits.Header
 }
 
-func (s *typedSink[T]) declaredPath() string { return s.File.Path }
+func (s *typedSink[T]) declaredPath() string { return s.traits.Path }
 
-func (s *typedSink[T]) writesArray() bool {
-	f, _ := s.Connector.(file.Sink[T])
-	return f.Array
+func (s *typedSink[T]) unshared() string {
+	return strings.ReplaceAll(s.traits.Unshared, "NAME", s.node.Name)
 }
 
 func (s *typedSink[T]) divert(text *[]byte) {
-	s.writer = divertedWriter[T]{format: s.Connector.(file.Sink[T]).Formats[0], text: text}
+	s.writer = divertedWriter[T]{encode: s.traits.Encode, text: text}
 }
 
 // A divertedWriter has only the methods that an epoch calls.
 type divertedWriter[T any] struct {
 	connector.Writer[T]
-	format format.Output[T]
+	encode func([]byte, []T) ([]byte, int, error)
 	text   *[]byte
 }
 
 func (w divertedWriter[T]) Encode(dst []byte, records []T) ([]byte, int, error) {
-	return w.format.Append(dst, records)
+	return w.encode(dst, records)
 }
 
 func (w divertedWriter[T]) Write(_ context.Context, records []T, encoded []byte) (int, error) {

@@ -4,12 +4,12 @@ package runtime
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/streamgen-dev/streamgen/runtime/connector/file"
 	"github.com/streamgen-dev/streamgen/runtime/internal/environ"
 	"github.com/streamgen-dev/streamgen/runtime/internal/parts"
 )
@@ -237,22 +237,11 @@ func (p *flinkPlan) refusals(r *run) (errs []error) {
 	}
 	for _, s := range r.graph.sinks {
 		n := s.head()
-		advice := "name a file with -sink " + n.Name + "=PATH"
-		if n.Name == rejectsNode {
-			advice = "name a file"
-		}
-		if s.(fileSink).writesArray() {
-			errs = append(errs, n.blame(fmt.Errorf("it writes one JSON array, but a cluster writes a folder of parts; name a .jsonl file with -sink %s=PATH, or set format: jsonl", n.Name)))
-		}
-		switch path, _ := s.(fileSink).destination(); path {
-		case "":
-			errs = append(errs, n.blame(fmt.Errorf("it is Kafka or custom, but a cluster writes only files; %s, or give it a path in the schema", advice)))
-		case "-":
-			errs = append(errs, n.blame(fmt.Errorf("a cluster has no standard output; %s", advice)))
-		default:
-			if err := parts.New(path, "").Check(); err != nil {
-				errs = append(errs, n.blame(err))
-			}
+		path, _ := s.(fileSink).destination()
+		if why := s.(fileSink).unshared(); why != "" {
+			errs = append(errs, n.blame(errors.New(why)))
+		} else if err := parts.New(path, "").Check(); err != nil {
+			errs = append(errs, n.blame(err))
 		}
 	}
 	for _, v := range p.Vertices {
@@ -270,31 +259,10 @@ func (p *flinkPlan) refusals(r *run) (errs []error) {
 }
 
 func (s *typedSource[T]) whyNotOnFlink() string {
-	files, ok := s.Connector.(file.Source[T])
-	switch {
-	case !ok && len(s.Files.Formats) > 0:
-		return "it reads Kafka, unless -source " + s.node.Name + "=PATH names a file"
-	case !ok:
-		return "it is custom"
-	case files.Follow:
-		return "it has follow: true"
-	case files.Reload > 0:
-		return "it has reload"
-	case slices.ContainsFunc(files.Paths, isStandardStream):
-		return "it reads standard input, unless -source " + s.node.Name + "=PATH names a file"
-	}
-	return ""
+	return strings.ReplaceAll(s.traits.Unshared, "NAME", s.node.Name)
 }
 
-func isStandardStream(path string) bool {
-	expanded, _ := file.ExpandPath(path) // configure has reported any error
-	return expanded == "-"
-}
-
-func (s *typedSource[T]) paths() []string {
-	files, _ := s.Connector.(file.Source[T])
-	return files.Paths
-}
+func (s *typedSource[T]) paths() []string { return s.traits.Paths }
 
 // pathVariables returns the ${VAR}s of the run's paths. Workers get these values in place of their
 // TaskManager's, so that they read and write the files that a local run would.

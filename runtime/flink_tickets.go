@@ -4,20 +4,14 @@ package runtime
 
 import (
 	"cmp"
-	"context"
 	"crypto/rand"
 	"fmt"
-	"hash/crc32"
-	"os"
 	goruntime "runtime"
 	"slices"
 	"strings"
 	"sync"
 	"time"
-	"unsafe"
 
-	"github.com/streamgen-dev/streamgen/runtime/connector"
-	"github.com/streamgen-dev/streamgen/runtime/connector/file"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
@@ -246,84 +240,24 @@ type fileSource interface {
 	whyNotOnFlink() string
 	// paths are as the schema or -source gave them, with any variables.
 	paths() []string
-	// getBlock reads what put wrote. first gives, for each partition, a block to take the decoder from.
-	getBlock(e *epoch, r *wire.Reader, first map[*partition]block) (block, error)
-}
-
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
-func checksum(text string) int64 {
-	return int64(crc32.Checksum(unsafe.Slice(unsafe.StringData(text), len(text)), castagnoli))
+	// getBlock reads what put wrote.
+	getBlock(e *epoch, r *wire.Reader) (block, error)
 }
 
 // decodesAnywhere reports whether the block's text and its file's header are all that a worker needs.
 // A record that the reader has refused has no text, and by_order needs the rows before.
 func (b *typedBlock[T]) decodesAnywhere() bool {
-	return !b.source.timed && b.source.ByOrder == nil && b.Raw == nil
+	return !b.source.timed && b.Ref != nil
 }
 
-// put writes where the block lies in its file or, if that is compressed or not UTF-8, its text.
 func (b *typedBlock[T]) put(w *wire.Writer, p *partition) {
 	w.Int64(int64(p.place >> lineBits))
-	w.Int64(b.Line)
-	end, err := file.Offset(b.Position)
-	verbatim := err == nil && b.source.Connector.(file.Source[T]).Verbatim(p.name)
-	if w.Bool(verbatim); !verbatim {
-		w.String(b.Text)
-		return
-	}
-	w.Int64(end - int64(len(b.Text)))
-	w.Int64(int64(len(b.Text)))
-	w.Int64(checksum(b.Text))
+	w.Bytes(b.Ref())
 }
 
-func (s *typedSource[T]) getBlock(e *epoch, r *wire.Reader, first map[*partition]block) (_ block, err error) {
+func (s *typedSource[T]) getBlock(e *epoch, r *wire.Reader) (block, error) {
 	p := e.run.feeder.partitions()[r.Int64()-1]
 	e.arrival.partition = p
-	b := connector.Block[T]{Line: r.Int64()}
-	if !r.Bool() {
-		b.Text = FlinkString(r)
-	} else if b.Text, err = readRange(p.name, r.Int64(), r.Int64(), r.Int64()); err != nil {
-		return nil, err
-	}
-	if first[p] == nil {
-		clear(first) // untimed files come one after another
-		if first[p], err = firstTextBlock(e.run.ctx, p); err != nil {
-			return nil, err
-		}
-	}
-	b.Decode, b.Original = first[p].(*typedBlock[T]).Decode, first[p].(*typedBlock[T]).Original
-	return &typedBlock[T]{s, b}, nil
-}
-
-// firstTextBlock returns a block that has the file's own decoder, which a refused record lacks.
-func firstTextBlock(ctx context.Context, p *partition) (block, error) {
-	defer p.close()
-	p.feed.blockSize.Store(1)
-	for {
-		got := p.fetch(ctx)
-		if got.block == nil {
-			return nil, fmt.Errorf("%s: %w", p.name, got.err)
-		}
-		if got.block.(textBlock).decodesAnywhere() {
-			return got.block, nil
-		}
-	}
-}
-
-func readRange(name string, offset, size, sum int64) (string, error) {
-	f, err := os.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	data := make([]byte, size)
-	if _, err := f.ReadAt(data, offset); err != nil {
-		return "", fmt.Errorf("%s: %w", name, err)
-	}
-	text := unsafe.String(unsafe.SliceData(data), size)
-	if checksum(text) != sum {
-		return "", fmt.Errorf("%s has changed while the job read it, or two workers have different files by that name", name)
-	}
-	return text, nil
+	b, err := s.loaders[p.name](e.run.ctx, r.View())
+	return &typedBlock[T]{s, b}, err
 }

@@ -1,31 +1,19 @@
 package runtime
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
-	"unicode/utf8"
 
+	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/connector/file"
-	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/internal/status"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
 // A reject is a bad record. Rejects are a stream like any other, so they keep the order of the run.
-type reject struct {
-	Source string `json:"source"`
-	File   string `json:"file"`
-	Line   int64  `json:"line"`
-	Reason string `json:"reason"`
-	Raw    string `json:"raw"`
-	// RawBytes is the input's own bytes for a Raw that did not decode, which no JSON string can hold.
-	RawBytes []byte `json:"raw_base64,omitempty"`
-
-	forItsTime bool // so the reason is the runtime's own
-}
+type reject = connector.Reject
 
 var rejectCodec = wire.Codec[reject]{
 	Type: wire.Record(
@@ -49,7 +37,7 @@ var rejectCodec = wire.Codec[reject]{
 // noteReject keeps the latest bad record's place and reason for the status page.
 func (s *typedSource[T]) noteReject(r reject) {
 	reason := "the parse function refused it"
-	if formats := s.Files.Formats; r.forItsTime || len(formats) == 0 || formats[0].Name() != "custom" {
+	if !s.traits.OwnReasons || s.timed && strings.HasPrefix(r.Reason, fmt.Sprintf("column %q: ", s.Time.Column)) {
 		reason = status.Redact(r.Reason)
 	}
 	s.lastReject.Store(&status.Reject{At: time.Now(), File: r.File, Line: r.Line, Reason: reason})
@@ -69,7 +57,7 @@ func (r *run) collectRejects() {
 		r.fatalRejects = mainInputs[reject](n)
 		return
 	}
-	AddSink(n, Sink[reject]{File: file.Sink[reject]{Path: r.options.rejects, Formats: []format.Output[reject]{rejectFormat{}}}})
+	AddSink(n, Sink[reject]{Connector: file.Rejects(r.options.rejects)})
 }
 
 // failAtReject stops the run at the epoch's first bad record, unless those have somewhere to go.
@@ -82,25 +70,4 @@ func (r *run) failAtReject(e *epoch) {
 		e.fail(e.positions[bad.Steps[0]],
 			fmt.Errorf("%s:%d: %s; fix the row, or divert such rows with -rejects FILE", first.File, first.Line, first.Reason))
 	}
-}
-
-type rejectFormat struct{}
-
-func (rejectFormat) Name() string { return "jsonl" }
-
-func (rejectFormat) Header() []byte { return nil }
-
-func (rejectFormat) Append(dst []byte, rejects []reject) ([]byte, int, error) {
-	text := bytes.NewBuffer(dst)
-	encoder := json.NewEncoder(text)
-	encoder.SetEscapeHTML(false)
-	for i, r := range rejects {
-		if len(r.RawBytes) == 0 && !utf8.ValidString(r.Raw) {
-			r.RawBytes = []byte(r.Raw)
-		}
-		if err := encoder.Encode(r); err != nil {
-			return text.Bytes(), i, err
-		}
-	}
-	return text.Bytes(), len(rejects), nil
 }

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
-	"github.com/streamgen-dev/streamgen/runtime/connector/file"
+	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
 	"github.com/streamgen-dev/streamgen/runtime/internal/report"
 	"github.com/streamgen-dev/streamgen/runtime/internal/status"
 )
@@ -87,14 +87,14 @@ func (r *run) configure() error {
 	if err := r.options.check(r.graph); err != nil {
 		return err
 	}
-	var reads, writes []file.Use
+	var reads, writes []paths.Use
 	for _, s := range r.graph.sources {
-		paths, err := s.configure(r.options, r.workers)
+		patterns, err := s.configure(r.options, r.workers)
 		if err != nil {
 			return err
 		}
-		for _, path := range paths {
-			reads = append(reads, file.Use{By: "source " + s.common().node.Name, Path: path})
+		for _, path := range patterns {
+			reads = append(reads, paths.Use{By: "source " + s.common().node.Name, Path: path})
 		}
 		r.live = r.live || s.common().live && !s.common().broadcastOnly
 	}
@@ -114,15 +114,15 @@ func (r *run) configure() error {
 			if by != rejectsNode {
 				by = "sink " + by
 			}
-			writes = append(writes, file.Use{By: by, Path: path})
-			expanded, _ := file.ExpandPath(path) // the sink has checked it
+			writes = append(writes, paths.Use{By: by, Path: path})
+			expanded, _ := paths.Expand(path) // the sink has checked it
 			r.outputFiles = append(r.outputFiles, expanded)
 		}
 	}
 	for _, c := range r.graph.chains {
 		c.watch(&r.watchdog)
 	}
-	return file.CheckClashes(reads, writes)
+	return paths.CheckClashes(reads, writes)
 }
 
 // execute runs until input ends, something fails or stop is done.

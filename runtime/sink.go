@@ -4,13 +4,12 @@ import (
 	"context"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
-	"github.com/streamgen-dev/streamgen/runtime/connector/file"
 )
 
 // A Sink says where the records of a sink node go.
 type Sink[T any] struct {
-	File      file.Sink[T]      // -sink replaces its path
-	Connector connector.Sink[T] // written in place of File, unless -sink is given
+	Connector connector.Sink[T]
+	File      func(path string) (connector.Sink[T], error) // what -sink puts in its place; nil if it is custom
 }
 
 // sink is what the runtime does with a sink without knowing its record type.
@@ -45,6 +44,7 @@ func AddSink[T any](n *Node, spec Sink[T]) {
 
 type typedSink[T any] struct {
 	Sink[T]
+	traits  connector.SinkTraits[T]
 	node    *Node
 	from    *union[T]
 	writer  connector.Writer[T]
@@ -65,21 +65,18 @@ func (s *typedSink[T]) head() *Node { return s.node }
 func (s *typedSink[T]) configure(o *options, workers int) (string, error) {
 	s.buffers = make([][]byte, workers)
 	if path, ok := o.sinks[s.node.Name]; ok {
-		file, err := s.File.At(path)
+		if s.File == nil {
+			return "", usageError{s.node.blame(errCustom)}
+		}
+		file, err := s.File(path)
 		if err != nil {
 			return "", usageError{s.node.blame(err)}
 		}
 		s.Connector = file
-	} else if s.Connector == nil {
-		s.Connector = s.File
 	}
-	f, ok := s.Connector.(file.Sink[T])
-	if !ok {
-		return "", nil
-	}
-	expanded, err := f.Expanded()
-	s.Connector = expanded
-	return f.Path, s.blame(err)
+	var err error
+	s.traits, err = s.Connector.Describe()
+	return s.traits.Path, s.blame(err)
 }
 
 func (s *typedSink[T]) open(ctx context.Context, w connector.Writing) error {

@@ -3,21 +3,21 @@ package runtime
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"math"
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
-	"github.com/streamgen-dev/streamgen/runtime/connector/file"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
 // A Source says where the records of a source node come from.
 type Source[T any] struct {
-	Files     file.Source[T]      // -source replaces its paths
-	Connector connector.Source[T] // read in place of Files, unless -source is given
-	Time      *SourceTime[T]      // nil for an untimed source
-	Codec     wire.Codec[T]       // for records that are held back, or that a live run journals
+	Connector connector.Source[T]
+	Files     func(paths []string) (connector.Source[T], error) // what -source puts in its place; nil if it is custom
+	Time      *SourceTime[T]                                    // nil for an untimed source
+	Codec     wire.Codec[T]                                     // for records that are held back, or that a live run journals
 
 	// ByOrder is set for "repeated_hour: by_order". It stands between the connector and the runtime.
 	ByOrder func(connector.Reading[T]) connector.Reading[T]
@@ -64,6 +64,7 @@ type source interface {
 func AddSource[T any](out *Stream[T], spec Source[T]) {
 	s := &typedSource[T]{Source: spec, records: holdback[T]{out: out}}
 	s.node, s.rejects.out = out.node, scratch[reject](out.node)
+	s.loaders = map[string]func(context.Context, []byte) (connector.Block[T], error){}
 	s.endedIn.Store(notEnded)
 	if t := spec.Time; t != nil {
 		s.timed, s.maxDelay, s.maxAhead = true, t.MaxDelay, cmp.Or(t.MaxAhead, defaultMaxAhead)
@@ -76,23 +77,27 @@ type typedSource[T any] struct {
 	Source[T]
 	feed
 	records holdback[T]
+	traits  connector.SourceTraits
+	loaders map[string]func(context.Context, []byte) (connector.Block[T], error)
 	spaces  []*decodeSpace[T] // one for each worker
 }
 
 func (s *typedSource[T]) common() *feed { return &s.feed }
 
 func (s *typedSource[T]) configure(o *options, workers int) ([]string, error) {
-	s.liveInSchema = s.Files.Live() || s.Connector != nil && s.Connector.Live()
+	s.liveInSchema = s.Connector.Describe().Live
 	if paths, ok := o.sources[s.node.Name]; ok {
-		files, err := s.Files.At(paths)
+		if s.Files == nil {
+			return nil, usageError{s.node.blame(errCustom)}
+		}
+		files, err := s.Files(paths)
 		if err != nil {
 			return nil, usageError{s.node.blame(err)}
 		}
 		s.Connector = files
-	} else if s.Connector == nil {
-		s.Connector = s.Files
 	}
-	s.live = s.Connector.Live()
+	s.traits = s.Connector.Describe()
+	s.live, s.fleeting = s.traits.Live, s.traits.Fleeting
 	s.idleAfter = s.idleTime()
 	s.blockSize.Store(o.firstBlockSize())
 	for range workers {
@@ -100,12 +105,10 @@ func (s *typedSource[T]) configure(o *options, workers int) ([]string, error) {
 	}
 	s.records.allocate(workers)
 	s.rejects.allocate(workers)
-	if files, ok := s.Connector.(file.Source[T]); ok {
-		s.fleeting = files.Follow
-		return files.Paths, nil
-	}
-	return nil, nil
+	return s.traits.Paths, nil
 }
+
+var errCustom = errors.New("it is custom, so no file can take its place")
 
 // idleTime has no default for a pipe, whose result must not depend on how fast it is written.
 func (s *typedSource[T]) idleTime() time.Duration {
@@ -145,6 +148,9 @@ func (s *typedSource[T]) open(ctx context.Context, r *run) error {
 }
 
 func (s *typedSource[T]) partition(p connector.Partition[T]) *partition {
+	if p.Load != nil {
+		s.loaders[p.Name] = p.Load
+	}
 	return &partition{
 		feed: &s.feed, name: p.Name, size: p.Size, waits: p.Waits, notifySaved: p.Saved, close: p.Close,
 		label: cmp.Or(p.Label, p.Name), start: p.Start, listens: p.Listens || !s.live,

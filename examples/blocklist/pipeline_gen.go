@@ -32,28 +32,34 @@ func NewPipeline() *runtime.Pipeline {
 
 func buildPipeline(g *runtime.Graph) {
 	s := declareStreams(g)
+	filesOfNetworks := sgfile.Source[Network]{
+		Paths:   []string{"networks.txt"},
+		Formats: []sgformat.Input[Network]{sglines.Input[Network](ParseNetworks, sglines.Options{})},
+		Reload:  1 * time.Second,
+	}
 	runtime.AddSource(s.Networks, runtime.Source[Network]{
-		Files: sgfile.Source[Network]{
-			Paths:   []string{"networks.txt"},
-			Formats: []sgformat.Input[Network]{sglines.Input[Network](ParseNetworks, sglines.Options{})},
-			Reload:  1 * time.Second,
-		},
-		Codec: codecNetwork(),
+		Connector: filesOfNetworks,
+		Files:     filesOfNetworks.At,
+		Codec:     codecNetwork(),
 	})
+	filesOfRequests := sgfile.Source[Request]{
+		Paths:   []string{"access.log"},
+		Formats: []sgformat.Input[Request]{sglines.Input[Request](ParseRequests, sglines.Options{})},
+		Follow:  true,
+	}
 	runtime.AddSource(s.Requests, runtime.Source[Request]{
-		Files: sgfile.Source[Request]{
-			Paths:   []string{"access.log"},
-			Formats: []sgformat.Input[Request]{sglines.Input[Request](ParseRequests, sglines.Options{})},
-			Follow:  true,
-		},
-		Codec: codecRequest(),
+		Connector: filesOfRequests,
+		Files:     filesOfRequests.At,
+		Codec:     codecRequest(),
 	})
 	addChainScreen(s)
+	fileOfHits := sgfile.Sink[Hit]{
+		Path:    "-",
+		Formats: []sgformat.Output[Hit]{sgcsv.NewOutput(csvColumnsHit, csvEncodeHit, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Hits, runtime.Sink[Hit]{
-		File: sgfile.Sink[Hit]{
-			Path:    "-",
-			Formats: []sgformat.Output[Hit]{sgcsv.NewOutput(csvColumnsHit, csvEncodeHit, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfHits,
+		File:      fileOfHits.At,
 	})
 }
 

@@ -29,17 +29,21 @@ func NewPipeline() *runtime.Pipeline {
 
 func buildPipeline(g *runtime.Graph) {
 	s := declareStreams(g)
+	filesOfBody := sgfile.Source[Text]{
+		Paths:   []string{"body.csv"},
+		Formats: []sgformat.Input[Text]{sgcsv.NewInput(csvFieldsText, csvDecodeText, sgcsv.InputOptions{})},
+	}
 	runtime.AddSource(s.Body, runtime.Source[Text]{
-		Files: sgfile.Source[Text]{
-			Paths:   []string{"body.csv"},
-			Formats: []sgformat.Input[Text]{sgcsv.NewInput(csvFieldsText, csvDecodeText, sgcsv.InputOptions{})},
-		},
+		Connector: filesOfBody,
+		Files:     filesOfBody.At,
 	})
+	filesOfTitles := sgfile.Source[Text]{
+		Paths:   []string{"titles.csv"},
+		Formats: []sgformat.Input[Text]{sgcsv.NewInput(csvFieldsText, csvDecodeText, sgcsv.InputOptions{})},
+	}
 	runtime.AddSource(s.Titles, runtime.Source[Text]{
-		Files: sgfile.Source[Text]{
-			Paths:   []string{"titles.csv"},
-			Formats: []sgformat.Input[Text]{sgcsv.NewInput(csvFieldsText, csvDecodeText, sgcsv.InputOptions{})},
-		},
+		Connector: filesOfTitles,
+		Files:     filesOfTitles.At,
 	})
 	addChainNotComment(s)
 	addChainSplit(s)
@@ -47,11 +51,13 @@ func buildPipeline(g *runtime.Graph) {
 	addChainStrip(s)
 	addChainMeasure(s)
 	addChainLong(s)
+	fileOfOut := sgfile.Sink[Word]{
+		Path:    "-",
+		Formats: []sgformat.Output[Word]{sgcsv.NewOutput(csvColumnsWord, csvEncodeWord, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Out, runtime.Sink[Word]{
-		File: sgfile.Sink[Word]{
-			Path:    "-",
-			Formats: []sgformat.Output[Word]{sgcsv.NewOutput(csvColumnsWord, csvEncodeWord, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfOut,
+		File:      fileOfOut.At,
 	})
 }
 

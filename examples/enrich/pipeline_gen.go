@@ -31,31 +31,39 @@ func NewPipeline() *runtime.Pipeline {
 
 func buildPipeline(g *runtime.Graph) {
 	s := declareStreams(g)
+	filesOfUsers := sgfile.Source[User]{
+		Paths:   []string{"user_details.csv", "user_details03.csv"},
+		Formats: []sgformat.Input[User]{sgcsv.NewInput(csvFieldsUser, csvDecodeUser, sgcsv.InputOptions{NoHeader: true})},
+	}
 	runtime.AddSource(s.Users, runtime.Source[User]{
-		Files: sgfile.Source[User]{
-			Paths:   []string{"user_details.csv", "user_details03.csv"},
-			Formats: []sgformat.Input[User]{sgcsv.NewInput(csvFieldsUser, csvDecodeUser, sgcsv.InputOptions{NoHeader: true})},
-		},
+		Connector: filesOfUsers,
+		Files:     filesOfUsers.At,
 	})
+	filesOfOrders := sgfile.Source[Order]{
+		Paths:   []string{"orders.csv"},
+		Formats: []sgformat.Input[Order]{sgcsv.NewInput(csvFieldsOrder, csvDecodeOrder, sgcsv.InputOptions{})},
+	}
 	runtime.AddSource(s.Orders, runtime.Source[Order]{
-		Files: sgfile.Source[Order]{
-			Paths:   []string{"orders.csv"},
-			Formats: []sgformat.Input[Order]{sgcsv.NewInput(csvFieldsOrder, csvDecodeOrder, sgcsv.InputOptions{})},
-		},
+		Connector: filesOfOrders,
+		Files:     filesOfOrders.At,
 	})
 	addChainPaid(s)
 	addChainAttachUser(s)
+	fileOfOut := sgfile.Sink[Enriched]{
+		Path:    "-",
+		Formats: []sgformat.Output[Enriched]{sgcsv.NewOutput(csvColumnsEnriched, csvEncodeEnriched, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Out, runtime.Sink[Enriched]{
-		File: sgfile.Sink[Enriched]{
-			Path:    "-",
-			Formats: []sgformat.Output[Enriched]{sgcsv.NewOutput(csvColumnsEnriched, csvEncodeEnriched, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfOut,
+		File:      fileOfOut.At,
 	})
+	fileOfOrphans := sgfile.Sink[Order]{
+		Path:    "out/orphans.csv",
+		Formats: []sgformat.Output[Order]{sgcsv.NewOutput(csvColumnsOrder, csvEncodeOrder, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Orphans, runtime.Sink[Order]{
-		File: sgfile.Sink[Order]{
-			Path:    "out/orphans.csv",
-			Formats: []sgformat.Output[Order]{sgcsv.NewOutput(csvColumnsOrder, csvEncodeOrder, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfOrphans,
+		File:      fileOfOrphans.At,
 	})
 }
 

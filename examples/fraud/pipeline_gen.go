@@ -32,11 +32,13 @@ func NewPipeline() *runtime.Pipeline {
 
 func buildPipeline(g *runtime.Graph) {
 	s := declareStreams(g)
+	filesOfCommands := sgfile.Source[Command]{
+		Paths:   []string{"commands.csv"},
+		Formats: []sgformat.Input[Command]{sgcsv.NewInput(csvFieldsCommand, csvDecodeCommand, sgcsv.InputOptions{})},
+	}
 	runtime.AddSource(s.Commands, runtime.Source[Command]{
-		Files: sgfile.Source[Command]{
-			Paths:   []string{"commands.csv"},
-			Formats: []sgformat.Input[Command]{sgcsv.NewInput(csvFieldsCommand, csvDecodeCommand, sgcsv.InputOptions{})},
-		},
+		Connector: filesOfCommands,
+		Files:     filesOfCommands.At,
 		Time: &runtime.SourceTime[Command]{
 			Column: "at",
 			Of: func(records []Command, times []time.Time) {
@@ -47,11 +49,13 @@ func buildPipeline(g *runtime.Graph) {
 		},
 		Codec: codecCommand(),
 	})
+	filesOfPayments := sgfile.Source[Payment]{
+		Paths:   []string{"payments.csv"},
+		Formats: []sgformat.Input[Payment]{sgcsv.NewInput(csvFieldsPayment, csvDecodePayment, sgcsv.InputOptions{})},
+	}
 	runtime.AddSource(s.Payments, runtime.Source[Payment]{
-		Files: sgfile.Source[Payment]{
-			Paths:   []string{"payments.csv"},
-			Formats: []sgformat.Input[Payment]{sgcsv.NewInput(csvFieldsPayment, csvDecodePayment, sgcsv.InputOptions{})},
-		},
+		Connector: filesOfPayments,
+		Files:     filesOfPayments.At,
 		Time: &runtime.SourceTime[Payment]{
 			Column: "at",
 			Of: func(records []Payment, times []time.Time) {
@@ -64,23 +68,29 @@ func buildPipeline(g *runtime.Graph) {
 		Codec: codecPayment(),
 	})
 	addChainDetector(s)
+	fileOfAlerts := sgfile.Sink[Alert]{
+		Path:    "-",
+		Formats: []sgformat.Output[Alert]{sgcsv.NewOutput(csvColumnsAlert, csvEncodeAlert, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Alerts, runtime.Sink[Alert]{
-		File: sgfile.Sink[Alert]{
-			Path:    "-",
-			Formats: []sgformat.Output[Alert]{sgcsv.NewOutput(csvColumnsAlert, csvEncodeAlert, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfAlerts,
+		File:      fileOfAlerts.At,
 	})
+	fileOfFlushed := sgfile.Sink[Flushed]{
+		Path:    "out/flushed.csv",
+		Formats: []sgformat.Output[Flushed]{sgcsv.NewOutput(csvColumnsFlushed, csvEncodeFlushed, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Flushed, runtime.Sink[Flushed]{
-		File: sgfile.Sink[Flushed]{
-			Path:    "out/flushed.csv",
-			Formats: []sgformat.Output[Flushed]{sgcsv.NewOutput(csvColumnsFlushed, csvEncodeFlushed, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfFlushed,
+		File:      fileOfFlushed.At,
 	})
+	fileOfRefused := sgfile.Sink[Command]{
+		Path:    "out/refused.csv",
+		Formats: []sgformat.Output[Command]{sgcsv.NewOutput(csvColumnsCommand, csvEncodeCommand, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Refused, runtime.Sink[Command]{
-		File: sgfile.Sink[Command]{
-			Path:    "out/refused.csv",
-			Formats: []sgformat.Output[Command]{sgcsv.NewOutput(csvColumnsCommand, csvEncodeCommand, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfRefused,
+		File:      fileOfRefused.At,
 	})
 }
 

@@ -33,23 +33,25 @@ func NewPipeline() *runtime.Pipeline {
 
 func buildPipeline(g *runtime.Graph) {
 	s := declareStreams(g)
+	formatOfPayments := sgjson.Input(jsonColumnsPayment, jsonDecodePayment, sgjson.Options{})
+	filesOfPayments := sgfile.Source[Payment]{
+		Formats: []sgformat.Input[Payment]{formatOfPayments, sgcsv.NewInput(csvFieldsPayment, csvDecodePayment, sgcsv.InputOptions{})},
+	}
 	runtime.AddSource(s.Payments, runtime.Source[Payment]{
-		Files: sgfile.Source[Payment]{
-			Formats: []sgformat.Input[Payment]{sgjson.Input(jsonColumnsPayment, jsonDecodePayment, sgjson.Options{}), sgcsv.NewInput(csvFieldsPayment, csvDecodePayment, sgcsv.InputOptions{})},
-		},
 		Connector: sgkafka.Source[Payment]{
 			Topic: sgkafka.Topic{
 				Brokers: []string{"${KAFKA_BROKERS}"},
 				Name:    "payments",
 			},
 			Group: "limits",
-			Parse: sgjson.Input(jsonColumnsPayment, jsonDecodePayment, sgjson.Options{}).Parse,
+			Parse: formatOfPayments.Parse,
 			SetKey: func(r *Payment, key string, syntax sgcell.Syntax) (err error) {
 				r.Account = key
 				return nil
 			},
 			KeyColumn: "account",
 		},
+		Files: filesOfPayments.At,
 		Time: &runtime.SourceTime[Payment]{
 			Column: "at",
 			Of: func(records []Payment, times []time.Time) {
@@ -63,20 +65,22 @@ func buildPipeline(g *runtime.Graph) {
 		Codec: codecPayment(),
 	})
 	addChainLimit(s)
+	formatOfAlerts := sgjson.Output(jsonEncodeAlert)
+	fileOfAlerts := sgfile.Sink[Alert]{
+		Formats: []sgformat.Output[Alert]{formatOfAlerts, sgcsv.NewOutput(csvColumnsAlert, csvEncodeAlert, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Alerts, runtime.Sink[Alert]{
-		File: sgfile.Sink[Alert]{
-			Formats: []sgformat.Output[Alert]{sgjson.Output(jsonEncodeAlert), sgcsv.NewOutput(csvColumnsAlert, csvEncodeAlert, sgcsv.OutputOptions{})},
-		},
 		Connector: sgkafka.Sink[Alert]{
 			Topic: sgkafka.Topic{
 				Brokers: []string{"${KAFKA_BROKERS}"},
 				Name:    "alerts",
 			},
-			Format: sgjson.Output(jsonEncodeAlert),
+			Format: formatOfAlerts,
 			AppendKey: func(dst []byte, r *Alert) ([]byte, bool) {
 				return append(dst, r.Account...), true
 			},
 		},
+		File: fileOfAlerts.At,
 	})
 }
 

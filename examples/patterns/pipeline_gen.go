@@ -31,17 +31,21 @@ func NewPipeline() *runtime.Pipeline {
 
 func buildPipeline(g *runtime.Graph) {
 	s := declareStreams(g)
+	filesOfPatterns := sgfile.Source[Pattern]{
+		Paths:   []string{"patterns.csv"},
+		Formats: []sgformat.Input[Pattern]{sgcsv.NewInput(csvFieldsPattern, csvDecodePattern, sgcsv.InputOptions{})},
+	}
 	runtime.AddSource(s.Patterns, runtime.Source[Pattern]{
-		Files: sgfile.Source[Pattern]{
-			Paths:   []string{"patterns.csv"},
-			Formats: []sgformat.Input[Pattern]{sgcsv.NewInput(csvFieldsPattern, csvDecodePattern, sgcsv.InputOptions{})},
-		},
+		Connector: filesOfPatterns,
+		Files:     filesOfPatterns.At,
 	})
+	filesOfActions := sgfile.Source[Action]{
+		Paths:   []string{"actions.csv"},
+		Formats: []sgformat.Input[Action]{sgcsv.NewInput(csvFieldsAction, csvDecodeAction, sgcsv.InputOptions{})},
+	}
 	runtime.AddSource(s.Actions, runtime.Source[Action]{
-		Files: sgfile.Source[Action]{
-			Paths:   []string{"actions.csv"},
-			Formats: []sgformat.Input[Action]{sgcsv.NewInput(csvFieldsAction, csvDecodeAction, sgcsv.InputOptions{})},
-		},
+		Connector: filesOfActions,
+		Files:     filesOfActions.At,
 		Time: &runtime.SourceTime[Action]{
 			Column: "at",
 			Of: func(records []Action, times []time.Time) {
@@ -53,11 +57,13 @@ func buildPipeline(g *runtime.Graph) {
 		Codec: codecAction(),
 	})
 	addChainMatcher(s)
+	fileOfOut := sgfile.Sink[Match]{
+		Path:    "-",
+		Formats: []sgformat.Output[Match]{sgcsv.NewOutput(csvColumnsMatch, csvEncodeMatch, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Out, runtime.Sink[Match]{
-		File: sgfile.Sink[Match]{
-			Path:    "-",
-			Formats: []sgformat.Output[Match]{sgcsv.NewOutput(csvColumnsMatch, csvEncodeMatch, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfOut,
+		File:      fileOfOut.At,
 	})
 }
 

@@ -45,23 +45,29 @@ func NewPipeline() *runtime.Pipeline {
 
 func buildPipeline(g *runtime.Graph) {
 	s := declareStreams(g)
+	filesOfZones := sgfile.Source[Zone]{
+		Paths:   []string{"zones.csv"},
+		Formats: []sgformat.Input[Zone]{sgcsv.NewInput(csvFieldsZone, csvDecodeZone, sgcsv.InputOptions{})},
+	}
 	runtime.AddSource(s.Zones, runtime.Source[Zone]{
-		Files: sgfile.Source[Zone]{
-			Paths:   []string{"zones.csv"},
-			Formats: []sgformat.Input[Zone]{sgcsv.NewInput(csvFieldsZone, csvDecodeZone, sgcsv.InputOptions{})},
-		},
+		Connector: filesOfZones,
+		Files:     filesOfZones.At,
 	})
+	filesOfRates := sgfile.Source[Rate]{
+		Paths:   []string{"rates.csv"},
+		Formats: []sgformat.Input[Rate]{sgcsv.NewInput(csvFieldsRate, csvDecodeRate, sgcsv.InputOptions{})},
+	}
 	runtime.AddSource(s.Rates, runtime.Source[Rate]{
-		Files: sgfile.Source[Rate]{
-			Paths:   []string{"rates.csv"},
-			Formats: []sgformat.Input[Rate]{sgcsv.NewInput(csvFieldsRate, csvDecodeRate, sgcsv.InputOptions{})},
-		},
+		Connector: filesOfRates,
+		Files:     filesOfRates.At,
 	})
+	filesOfTrips := sgfile.Source[Trip]{
+		Paths:   []string{"trips.csv"},
+		Formats: []sgformat.Input[Trip]{sgcsv.NewInput(csvFieldsTrip, csvDecodeTrip, sgcsv.InputOptions{Zone: sgcell.Zone("America/New_York")})},
+	}
 	runtime.AddSource(s.Trips, runtime.Source[Trip]{
-		Files: sgfile.Source[Trip]{
-			Paths:   []string{"trips.csv"},
-			Formats: []sgformat.Input[Trip]{sgcsv.NewInput(csvFieldsTrip, csvDecodeTrip, sgcsv.InputOptions{Zone: sgcell.Zone("America/New_York")})},
-		},
+		Connector: filesOfTrips,
+		Files:     filesOfTrips.At,
 		Time: &runtime.SourceTime[Trip]{
 			Column: "tpep_dropoff_datetime",
 			Of: func(records []Trip, times []time.Time) {
@@ -76,17 +82,21 @@ func buildPipeline(g *runtime.Graph) {
 	addChainPrice(s)
 	addChainByZone(s)
 	addChainByVendor(s)
+	fileOfDays := sgfile.Sink[ZoneDay]{
+		Path:    "out/days.csv",
+		Formats: []sgformat.Output[ZoneDay]{sgcsv.NewOutput(csvColumnsZoneDay, csvEncodeZoneDay, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Days, runtime.Sink[ZoneDay]{
-		File: sgfile.Sink[ZoneDay]{
-			Path:    "out/days.csv",
-			Formats: []sgformat.Output[ZoneDay]{sgcsv.NewOutput(csvColumnsZoneDay, csvEncodeZoneDay, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfDays,
+		File:      fileOfDays.At,
 	})
+	fileOfVendors := sgfile.Sink[VendorTotal]{
+		Path:    "-",
+		Formats: []sgformat.Output[VendorTotal]{sgcsv.NewOutput(csvColumnsVendorTotal, csvEncodeVendorTotal, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Vendors, runtime.Sink[VendorTotal]{
-		File: sgfile.Sink[VendorTotal]{
-			Path:    "-",
-			Formats: []sgformat.Output[VendorTotal]{sgcsv.NewOutput(csvColumnsVendorTotal, csvEncodeVendorTotal, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfVendors,
+		File:      fileOfVendors.At,
 	})
 }
 

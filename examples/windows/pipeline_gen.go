@@ -52,11 +52,13 @@ func NewPipeline() *runtime.Pipeline {
 
 func buildPipeline(g *runtime.Graph) {
 	s := declareStreams(g)
+	filesOfClicks := sgfile.Source[Click]{
+		Paths:   []string{"clicks.csv"},
+		Formats: []sgformat.Input[Click]{sgcsv.NewInput(csvFieldsClick, csvDecodeClick, sgcsv.InputOptions{})},
+	}
 	runtime.AddSource(s.Clicks, runtime.Source[Click]{
-		Files: sgfile.Source[Click]{
-			Paths:   []string{"clicks.csv"},
-			Formats: []sgformat.Input[Click]{sgcsv.NewInput(csvFieldsClick, csvDecodeClick, sgcsv.InputOptions{})},
-		},
+		Connector: filesOfClicks,
+		Files:     filesOfClicks.At,
 		Time: &runtime.SourceTime[Click]{
 			Column: "at",
 			Of: func(records []Click, times []time.Time) {
@@ -71,29 +73,37 @@ func buildPipeline(g *runtime.Graph) {
 	addChainSliding(s)
 	addChainSession(s)
 	addChainDaily(s)
+	fileOfHours := sgfile.Sink[Count]{
+		Path:    "out/hours.csv",
+		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(csvColumnsCount, csvEncodeCount, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Hours, runtime.Sink[Count]{
-		File: sgfile.Sink[Count]{
-			Path:    "out/hours.csv",
-			Formats: []sgformat.Output[Count]{sgcsv.NewOutput(csvColumnsCount, csvEncodeCount, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfHours,
+		File:      fileOfHours.At,
 	})
+	fileOfLastHour := sgfile.Sink[Count]{
+		Path:    "out/last_hour.csv",
+		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(csvColumnsCount, csvEncodeCount, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.LastHour, runtime.Sink[Count]{
-		File: sgfile.Sink[Count]{
-			Path:    "out/last_hour.csv",
-			Formats: []sgformat.Output[Count]{sgcsv.NewOutput(csvColumnsCount, csvEncodeCount, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfLastHour,
+		File:      fileOfLastHour.At,
 	})
+	fileOfDays := sgfile.Sink[Count]{
+		Path:    "out/days.csv",
+		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(csvColumnsCount, csvEncodeCount, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Days, runtime.Sink[Count]{
-		File: sgfile.Sink[Count]{
-			Path:    "out/days.csv",
-			Formats: []sgformat.Output[Count]{sgcsv.NewOutput(csvColumnsCount, csvEncodeCount, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfDays,
+		File:      fileOfDays.At,
 	})
+	fileOfSessions := sgfile.Sink[Count]{
+		Path:    "-",
+		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(csvColumnsCount, csvEncodeCount, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Sessions, runtime.Sink[Count]{
-		File: sgfile.Sink[Count]{
-			Path:    "-",
-			Formats: []sgformat.Output[Count]{sgcsv.NewOutput(csvColumnsCount, csvEncodeCount, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfSessions,
+		File:      fileOfSessions.At,
 	})
 }
 

@@ -13,12 +13,24 @@ import (
 
 // A Source yields records of type T in partitions.
 type Source[T any] interface {
-	// Live reports whether the source need not end.
-	Live() bool
+	// Describe says what the source can do. It opens nothing.
+	Describe() SourceTraits
 
 	// Open checks the source against its saved positions and adds the partitions that it has now.
 	// A live source may add more until ctx is done, which is when the run is over.
 	Open(ctx context.Context, r Reading[T]) error
+}
+
+// SourceTraits is what a Source declares about itself.
+type SourceTraits struct {
+	Live       bool     // it need not end
+	Fleeting   bool     // what it has read may be gone by the next start
+	Paths      []string // the local files and globs that it reads, as written, with any ${VAR}
+	OwnReasons bool     // the reasons of its bad records are the user's words, which may quote the data
+
+	// Unshared says why workers on other machines cannot read it, or is empty if they can.
+	// NAME in it stands for the node's name.
+	Unshared string
 }
 
 // Reading is what a Source is opened with.
@@ -59,6 +71,10 @@ type Partition[T any] struct {
 	// The runtime then takes its silence for quiet, and blocks need not say Idle.
 	Listens bool
 
+	// Load returns the block that a Block.Ref stands for, in another process than the one that read it.
+	// The block may alias ref. Load is set if any block has a Ref.
+	Load func(ctx context.Context, ref []byte) (Block[T], error)
+
 	// Saved, if set, learns the Position of a checkpoint that is complete.
 	Saved func(position []byte)
 	// Close, if set, is called once, after the last call of Next has returned.
@@ -76,6 +92,10 @@ type Block[T any] struct {
 	// Original, if set, returns the input's own bytes for text that was transcoded.
 	Original func(text string) []byte
 
+	// Ref returns what another process needs to Load the block. It is nil if the block must be
+	// decoded where it was read.
+	Ref func() []byte
+
 	Position []byte // where to resume after this block; nil leaves it as it was
 	Consumed int64  // bytes of input, for the progress bar
 
@@ -89,10 +109,40 @@ type Block[T any] struct {
 	Replaces bool
 }
 
+// A Reject is a bad record, as the file of rejects has it.
+type Reject struct {
+	Source string `json:"source"`
+	File   string `json:"file"`
+	Line   int64  `json:"line"`
+	Reason string `json:"reason"`
+	Raw    string `json:"raw"`
+	// RawBytes is the input's own bytes for a Raw that did not decode, which no JSON string can hold.
+	RawBytes []byte `json:"raw_base64,omitempty"`
+}
+
 // A Sink takes records of type T.
 type Sink[T any] interface {
+	// Describe says what the sink can do. It opens nothing, and fails on a setting that is wrong.
+	Describe() (SinkTraits[T], error)
+
 	Open(ctx context.Context, w Writing) (Writer[T], error)
 }
+
+// SinkTraits is what a Sink declares about itself.
+type SinkTraits[T any] struct {
+	Path string // the local file that it writes, as written, or "" if none
+	File string // Path with its variables expanded; "-" is standard output
+
+	// Unshared says why a cluster cannot write it as a folder of parts, and what to do. It is empty
+	// if a cluster can. NAME in it stands for the node's name.
+	Unshared string
+	// Header and Encode give the text of such parts. Encode is as in a Writer.
+	Header []byte
+	Encode func(dst []byte, records []T) ([]byte, int, error)
+}
+
+// NotAFile is the Unshared of a sink that writes no file.
+const NotAFile = "it is Kafka or custom, but a cluster writes only files; name a file with -sink NAME=PATH, or give it a path in the schema"
 
 // Writing is what a Sink is opened with.
 type Writing struct {

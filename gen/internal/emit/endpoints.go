@@ -16,26 +16,24 @@ import (
 
 const codecsFile = "codecs_gen.go"
 
-// formatsOf lists the formats that a node can take a file in. What stands in for Kafka may be CSV.
-func formatsOf(endpoint schema.Endpoint) []string {
-	if endpoint.Kafka != nil {
-		return []string{endpoint.Format, "csv"}
-	}
-	return []string{endpoint.Format}
-}
-
 func (e *emitter) source(n *schema.Node) jen.Code {
 	src, record := n.Source, n.Outputs[0].Record
 	var fields []jen.Code
+	code := jen.Null()
 	if src.Custom {
 		declare(e.file("records_gen.go"), fmt.Sprintf("%sEmitter takes the records of the source %s.", n.GoName, n.Name),
 			jen.Type().Id(n.GoName+"Emitter").Op("=").Qual(customPackage, "Emitter").Index(recordType(record)))
 		fields = append(fields, field("Connector", jen.Qual(customPackage, "Source").Index(recordType(record)).Call(jen.New(jen.Id(n.GoName)))))
 	} else {
-		fields = append(fields, field("Files", e.sourceFiles(n)))
-	}
-	if src.Kafka != nil {
-		fields = append(fields, field("Connector", kafkagen.Source(n, e.input(n, src.Format))))
+		files, input := id("filesOf%s", n.GoName), e.input(n, src.Format)
+		var connector jen.Code = files
+		if src.Kafka != nil {
+			code.Add(id("formatOf%s := ", n.GoName), input).Line()
+			input = id("formatOf%s", n.GoName)
+			connector = kafkagen.Source(n, input)
+		}
+		code.Add(files).Op(":=").Add(e.sourceFiles(n, input)).Line()
+		fields = append(fields, field("Connector", connector), field("Files", jen.Add(files).Dot("At")))
 	}
 	if src.RepeatedHour == "by_order" {
 		fields = append(fields, field("ByOrder", byOrder(src, record)))
@@ -46,10 +44,10 @@ func (e *emitter) source(n *schema.Node) jen.Code {
 	if src.EventTime != nil || slices.ContainsFunc(e.pipeline.Nodes, func(n *schema.Node) bool { return n.Live }) {
 		fields = append(fields, field("Codec", e.codec(schema.Type{Record: record})))
 	}
-	return rt("AddSource").Call(id("s.%s", n.GoName), rt("Source").Index(recordType(record)).Add(lines(fields...)))
+	return code.Add(rt("AddSource")).Call(id("s.%s", n.GoName), rt("Source").Index(recordType(record)).Add(lines(fields...)))
 }
 
-func (e *emitter) sourceFiles(n *schema.Node) jen.Code {
+func (e *emitter) sourceFiles(n *schema.Node, input jen.Code) jen.Code {
 	src, record := n.Source, n.Outputs[0].Record
 	var fields, paths, formats []jen.Code
 	for _, path := range src.Paths {
@@ -58,8 +56,9 @@ func (e *emitter) sourceFiles(n *schema.Node) jen.Code {
 	if len(paths) > 0 {
 		fields = append(fields, field("Paths", jen.Index().String().Values(paths...)))
 	}
-	for _, name := range formatsOf(src.Endpoint) {
-		formats = append(formats, e.input(n, name))
+	formats = append(formats, input)
+	if src.Kafka != nil {
+		formats = append(formats, e.input(n, "csv"))
 	}
 	fields = append(fields, field("Formats", jen.Index().Qual(formatPackage, "Input").Index(recordType(record)).Values(formats...)))
 	if src.Follow {
@@ -128,6 +127,7 @@ func (e *emitter) input(n *schema.Node, format string) jen.Code {
 func (e *emitter) sink(n *schema.Node) jen.Code {
 	sink := n.Sink
 	var fields []jen.Code
+	code := jen.Null()
 	if sink.Custom {
 		fields = append(fields, field("Connector", jen.Qual(customPackage, "Sink").Index(inputType(n)).Call(jen.New(jen.Id(n.GoName)))))
 	} else {
@@ -135,19 +135,22 @@ func (e *emitter) sink(n *schema.Node) jen.Code {
 		for _, path := range sink.Paths {
 			file = append(file, field("Path", jen.Lit(path)))
 		}
-		for _, name := range formatsOf(sink.Endpoint) {
-			formats = append(formats, e.output(n, name))
+		name, output := id("fileOf%s", n.GoName), e.output(n, sink.Format)
+		var connector jen.Code = name
+		formats = append(formats, output)
+		if sink.Kafka != nil {
+			code.Add(id("formatOf%s := ", n.GoName), output).Line()
+			formats = []jen.Code{id("formatOf%s", n.GoName), e.output(n, "csv")}
+			connector = kafkagen.Sink(n, formats[0])
 		}
 		file = append(file, field("Formats", jen.Index().Qual(formatPackage, "Output").Index(inputType(n)).Values(formats...)))
 		if sink.Array {
 			file = append(file, field("Array", jen.True()))
 		}
-		fields = append(fields, field("File", jen.Qual(filePackage, "Sink").Index(inputType(n)).Add(lines(file...))))
+		code.Add(name).Op(":=").Qual(filePackage, "Sink").Index(inputType(n)).Add(lines(file...)).Line()
+		fields = append(fields, field("Connector", connector), field("File", jen.Add(name).Dot("At")))
 	}
-	if sink.Kafka != nil {
-		fields = append(fields, field("Connector", kafkagen.Sink(n, e.output(n, sink.Format))))
-	}
-	return rt("AddSink").Call(id("s.%s", n.GoName), rt("Sink").Index(inputType(n)).Add(lines(fields...)))
+	return code.Add(rt("AddSink")).Call(id("s.%s", n.GoName), rt("Sink").Index(inputType(n)).Add(lines(fields...)))
 }
 
 // output returns the format.Output of a sink.

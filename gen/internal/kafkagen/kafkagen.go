@@ -23,6 +23,9 @@ func Source(n *schema.Node, input jen.Code) jen.Code {
 		s.set("Latest", jen.True())
 	}
 	s.set("Parse", jen.Add(input).Dot("Parse"))
+	if n.Source.Format == "custom" {
+		s.set("OwnReasons", jen.True())
+	}
 	isJSON := n.Source.Format == "jsonl"
 	if k.Key != nil {
 		s.set("SetKey", setKey(k.Key, record))

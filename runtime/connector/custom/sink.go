@@ -19,6 +19,10 @@ func Sink[T any](user Writer[T]) connector.Sink[T] { return sink[T]{user} }
 
 type sink[T any] struct{ user Writer[T] }
 
+func (sink[T]) Describe() (connector.SinkTraits[T], error) {
+	return connector.SinkTraits[T]{Unshared: connector.NotAFile}, nil
+}
+
 func (s sink[T]) Open(ctx context.Context, _ connector.Writing) (connector.Writer[T], error) {
 	return s, openIfAble(ctx, s.user)
 }

@@ -33,7 +33,9 @@ func Source[T any](user Runner[T]) connector.Source[T] { return source[T]{user} 
 
 type source[T any] struct{ user Runner[T] }
 
-func (source[T]) Live() bool { return true }
+func (source[T]) Describe() connector.SourceTraits {
+	return connector.SourceTraits{Live: true, Unshared: "it is custom"}
+}
 
 func (s source[T]) Open(ctx context.Context, r connector.Reading[T]) error {
 	p := &partition[T]{user: s.user, log: r.Log, out: &Emitter[T]{ctx: ctx, room: 1}}

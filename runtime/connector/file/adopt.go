@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
 )
 
 // A verdict says why one version of a file has no tail.
@@ -116,7 +118,7 @@ func (s *scan[T]) missedMatches() (missed []entry) {
 	}
 	var names []string
 	for _, pattern := range s.globs {
-		matches, _ := glob(s.disk, pattern+"?*") // the listing has any error
+		matches, _ := paths.Glob(s.disk, pattern+"?*") // the listing has any error
 		names = append(names, matches...)
 	}
 	slices.Sort(names)

@@ -13,7 +13,7 @@ func (s Sink[T]) openArray(ctx context.Context, w connector.Writing) (connector.
 	if w.Live {
 		return nil, fmt.Errorf("%s would be one JSON array, which a live run never ends; name a .jsonl file for one object a line", s.Path)
 	}
-	opened, err := Sink[T]{Path: s.Path, Formats: []format.Output[T]{elements[T]{s.Formats[0]}}}.Open(ctx, w)
+	opened, err := Sink[T]{Path: s.Path, Formats: []format.Output[T]{elements[T]{s.Formats[0]}}}.open(ctx, w)
 	if err != nil {
 		return nil, err
 	}

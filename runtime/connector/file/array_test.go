@@ -22,7 +22,7 @@ var idSink = Sink[int64]{Formats: []format.Output[int64]{json.Output(func(dst []
 
 // writeArray writes batches to path. If it crashes, it does so before each of them and before the commit.
 func writeArray(t *testing.T, path string, crashes bool, batches ...[]int64) []byte {
-	sink, err := idSink.At(path)
+	sink, err := idSink.at(path)
 	require.NoError(t, err)
 	writing := connector.Writing{Log: slog.New(slog.DiscardHandler), Saves: true}
 	w, err := sink.Open(t.Context(), writing)
@@ -87,15 +87,15 @@ func TestThePathSaysWhetherASinkIsAnArray(t *testing.T) {
 	for path, want := range map[string]bool{"${NAME}": true, "${NAME}l": false, "${NAME}/lines.json": false} {
 		sink := idSink
 		sink.Path = path
-		sink, err := sink.Expanded()
+		sink, err := sink.expanded()
 		require.NoError(t, err)
 		assert.Equal(t, want, sink.Array, path)
 	}
-	array, err := idSink.At("out.json")
+	array, err := idSink.at("out.json")
 	require.NoError(t, err)
 	_, err = array.Open(t.Context(), connector.Writing{Live: true})
 	require.ErrorContains(t, err, "name a .jsonl file")
-	byLine, err := array.At("out.jsonl")
+	byLine, err := array.at("out.jsonl")
 	require.NoError(t, err)
 	assert.False(t, byLine.Array)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 	"github.com/streamgen-dev/streamgen/runtime/internal/health"
+	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
 )
 
 // These are variables for the sake of tests.
@@ -70,7 +71,7 @@ func (s Source[T]) follow(ctx context.Context, r connector.Reading[T]) error {
 	}
 	for _, path := range s.Paths {
 		f.paths = append(f.paths, filepath.Clean(path))
-		if isGlobOn(f.disk, path) {
+		if paths.IsGlob(f.disk, path) {
 			f.globs = append(f.globs, filepath.Clean(path))
 		}
 	}
@@ -85,7 +86,7 @@ func (s Source[T]) follow(ctx context.Context, r connector.Reading[T]) error {
 
 // follows reports whether a file of this name would be followed.
 func (f *follower[T]) follows(name string) bool {
-	matches := func(pattern string) bool { return globMatches(pattern, name) }
+	matches := func(pattern string) bool { return paths.Matches(pattern, name) }
 	return f.names(name) || !isPacked(name) && slices.ContainsFunc(f.globs, matches)
 }
 

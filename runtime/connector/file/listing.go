@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
 )
 
 // An entry is a plain file under one of its names.
@@ -24,7 +25,7 @@ func statEntry(d disk.FS, name string) (e entry, err error) {
 	if err == nil && e.info.Mode()&fs.ModeSymlink != 0 {
 		e.info, err = d.Stat(name)
 		if d == disk.OS {
-			e.target = resolve(name)
+			e.target = paths.Resolve(name)
 		}
 	}
 	if err == nil && !e.info.Mode().IsRegular() {
@@ -46,10 +47,10 @@ type listing struct {
 	errs     map[string]error // by path or name
 }
 
-func listFiles(d disk.FS, paths []string) *listing {
+func listFiles(d disk.FS, patterns []string) *listing {
 	l := &listing{named: map[string]entry{}, errs: map[string]error{}}
-	for _, path := range paths {
-		names, err := glob(d, path)
+	for _, path := range patterns {
+		names, err := paths.Glob(d, path)
 		if err != nil {
 			l.errs[path] = err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
 )
 
 // Each case is what the next run finds after a crash with the row "new" staged for out.csv.
@@ -36,7 +37,7 @@ func TestAStagedRowIsWrittenOnce(t *testing.T) {
 			t.Chdir(t.TempDir())
 			open := func(w connector.Writing) *logFile {
 				w.Log, w.Files = slog.New(slog.DiscardHandler), []string{"out.csv", "out-1.csv"}
-				l := &logFile{Writing: w, disk: disk.OS, name: "out.csv", path: resolve("out.csv"), header: []byte(header)}
+				l := &logFile{Writing: w, disk: disk.OS, name: "out.csv", path: paths.Resolve("out.csv"), header: []byte(header)}
 				require.NoError(t, l.open())
 				return l
 			}

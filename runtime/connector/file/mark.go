@@ -8,6 +8,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
@@ -52,7 +53,7 @@ func decodeMark(saved []byte, name string, header []byte) (mark, error) {
 	switch {
 	case r.Err() != nil:
 		return m, errors.New("was not this sink's output when the checkpoint was taken")
-	case m.name != name && resolve(m.name) != resolve(name):
+	case m.name != name && paths.Resolve(m.name) != paths.Resolve(name):
 		return m, fmt.Errorf("is not %s, which this sink was writing when the checkpoint was taken", m.name)
 	case !bytes.Equal(m.header, header):
 		return m, errors.New("has other columns than this sink now writes")

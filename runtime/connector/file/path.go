@@ -13,20 +13,8 @@ import (
 	"github.com/streamgen-dev/streamgen/internal/filetype"
 	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
-	"github.com/streamgen-dev/streamgen/runtime/internal/environ"
+	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
 )
-
-// ExpandPath returns a sink's path with the value of each ${VAR} in it.
-func ExpandPath(path string) (string, error) { return environ.Expand("the path "+path, path, nil) }
-
-// expandPattern is ExpandPath for a source, in whose variables no character is a wildcard.
-func expandPattern(d disk.FS, path string) (string, error) {
-	plain, err := ExpandPath(path)
-	if err != nil || !isGlobOn(d, plain) {
-		return plain, err
-	}
-	return environ.Expand(path, path, quoteGlob)
-}
 
 // A match is a file that a source's paths name.
 type match struct {
@@ -36,10 +24,10 @@ type match struct {
 }
 
 // findFiles returns the files that paths name, each glob's in name order.
-func findFiles(d disk.FS, paths []string) ([]match, error) {
+func findFiles(d disk.FS, patterns []string) ([]match, error) {
 	var all []match
 	seen := map[string]bool{}
-	for _, path := range paths {
+	for _, path := range patterns {
 		matches, err := findMatches(d, path)
 		if err != nil {
 			return nil, err
@@ -56,14 +44,14 @@ func findFiles(d disk.FS, paths []string) ([]match, error) {
 }
 
 func findMatches(d disk.FS, pattern string) (matches []match, err error) {
-	names, err := glob(d, pattern)
+	names, err := paths.Glob(d, pattern)
 	if err != nil {
 		return nil, err
 	}
-	globbed := isGlobOn(d, pattern)
+	globbed := paths.IsGlob(d, pattern)
 	var folder string
 	for _, name := range names {
-		info, err := statOn(d, name, os.Stdin)
+		info, err := paths.Stat(d, name, os.Stdin)
 		switch {
 		case err != nil:
 			return nil, err
@@ -76,7 +64,7 @@ func findMatches(d disk.FS, pattern string) (matches []match, err error) {
 		}
 	}
 	switch {
-	case folder != "" && !strings.Contains(pattern, anyDepth) && !slices.ContainsFunc(matches, func(m match) bool { return !m.void }):
+	case folder != "" && !strings.Contains(pattern, paths.AnyDepth) && !slices.ContainsFunc(matches, func(m match) bool { return !m.void }):
 		return nil, folderError(folder)
 	case len(matches) == 0:
 		return nil, fmt.Errorf("no file matches %s", pattern)
@@ -110,13 +98,13 @@ func isEmpty(d disk.FS, name string, info fs.FileInfo) bool {
 }
 
 func folderError(name string) error {
-	return fmt.Errorf("%s is a folder; name the files in it with a glob such as %s, or %s for any depth", name, filepath.Join(name, "*"), filepath.Join(name, anyDepth))
+	return fmt.Errorf("%s is a folder; name the files in it with a glob such as %s, or %s for any depth", name, filepath.Join(name, "*"), filepath.Join(name, paths.AnyDepth))
 }
 
 // holdsAny reports whether one of names, which are sorted, lies in folder.
 func holdsAny(folder string, names []string) bool {
-	i, _ := slices.BinarySearch(names, folder+separator)
-	return i < len(names) && strings.HasPrefix(names[i], folder+separator)
+	i, _ := slices.BinarySearch(names, folder+string(filepath.Separator))
+	return i < len(names) && strings.HasPrefix(names[i], folder+string(filepath.Separator))
 }
 
 // IsMarker knows the files in which Hadoop's and Spark's committers say that a job is done.
@@ -125,39 +113,14 @@ func IsMarker(name string) bool {
 	return base == "_SUCCESS" || strings.HasPrefix(base, "_committed_") || strings.HasPrefix(base, "_started_")
 }
 
-func stat(path string, standard *os.File) (fs.FileInfo, error) {
-	return statOn(disk.OS, path, standard)
-}
-
-func statOn(d disk.FS, path string, standard *os.File) (fs.FileInfo, error) {
-	if path == "-" {
-		return standard.Stat()
-	}
-	info, err := d.Stat(path)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
-	}
-	return info, nil
-}
-
-func withoutPath(err error) error {
-	if pathError := new(fs.PathError); errors.As(err, &pathError) {
-		return pathError.Err
-	}
-	return err
-}
-
 // extension returns that of path, or of the file inside a compressed one, in lower case.
 func extension(path string) string { return strings.ToLower(filepath.Ext(compression.Trim(path))) }
 
 // formatOf returns the one of formats that the extensions of paths name, or else the first.
-func formatOf[F interface{ Name() string }](formats []F, paths []string) (chosen F, err error) {
-	if len(formats) == 0 {
-		return chosen, errors.New("it is custom, so no file can take its place")
-	}
+func formatOf[F interface{ Name() string }](formats []F, patterns []string) (chosen F, err error) {
 	chosen = formats[0]
-	for i, path := range paths {
-		if path, err = ExpandPath(path); err != nil {
+	for i, path := range patterns {
+		if path, err = paths.Expand(path); err != nil {
 			return chosen, err
 		}
 		name := filetype.Of(extension(path)).Name
@@ -182,18 +145,4 @@ func checkExtension(path, format string) error {
 	default:
 		return fmt.Errorf("%s is %s by its extension, but the format there is %s, plain or in .gz or .zst; use a file of that format", path, name, format)
 	}
-}
-
-// resolve returns an absolute path that goes through no symbolic link, as far as it exists.
-func resolve(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		path = abs
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if dir := filepath.Dir(path); dir != path {
-		return filepath.Join(resolve(dir), filepath.Base(path))
-	}
-	return path
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
 )
 
 const (
@@ -81,7 +82,7 @@ var errReplaced = errors.New("the file was replaced or rewritten while it was be
 func (h *handle) open() error {
 	f, err := h.pool.disk.OpenFile(h.name, os.O_RDONLY, 0)
 	if err != nil {
-		return withoutPath(err)
+		return paths.WithoutPath(err)
 	}
 	now, err := f.Stat()
 	if h.first == nil {

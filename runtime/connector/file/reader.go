@@ -34,6 +34,9 @@ func (r *reader[T]) next(_ context.Context, size int) (connector.Block[T], error
 	r.enter()
 	defer r.leave()
 	block, err := r.cut(size)
+	if err == nil && block.Raw == nil {
+		block.Ref = blockRef{line: block.Line, text: block.Text, end: r.bytes, verbatim: r.content.verbatim()}.encode
+	}
 	block.Consumed, r.reported = r.content.file.furthest-r.reported, r.content.file.furthest
 	return block, err
 }

@@ -48,10 +48,10 @@ func (c *cutter[T]) awaitDecoding(block *connector.Block[T]) {
 	}
 	if block.Text != "" {
 		c.review.pending.Add(1)
-		decode, releaseOnce := block.Decode, sync.OnceFunc(release) // a cluster uses one block's Decode for many
+		decode := block.Decode
 		block.Decode = func(text string, rows *format.Rows[T]) {
 			decode(text, rows)
-			releaseOnce()
+			release()
 		}
 	}
 	if c.done {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/health"
+	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
 )
 
 // A scan brings the tails in line with a listing. It has the follower's turn.
@@ -116,7 +117,7 @@ func (s *scan[T]) reportPaths() {
 	for _, path := range s.found.barren {
 		var read, recent bool
 		for _, t := range s.tails {
-			if t.origin == path || !s.names(path) && globMatches(path, t.origin) {
+			if t.origin == path || !s.names(path) && paths.Matches(path, t.origin) {
 				read = read || !t.vacant()
 				recent = recent || time.Since(t.missed) < linger && !s.first
 			}

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
 )
 
 // inSiblings returns what may be t's file in the folders beside its own, as after olddir ../archive
@@ -52,7 +54,7 @@ func (s *survey) besideFolderOf(origin string) (found []relative) {
 		index = newFolderIndex()
 		s.siblings[parent] = index
 		for _, child := range s.folder(parent).children {
-			if child.IsDir() && matchName("*", child.Name()) {
+			if child.IsDir() && paths.MatchName("*", child.Name()) {
 				s.index(index, filepath.Join(parent, child.Name()), subfolderDepth)
 			}
 		}

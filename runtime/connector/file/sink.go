@@ -15,6 +15,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
 )
 
 // A Sink writes one file. A bounded run writes it under a hidden name, and renames it on success.
@@ -26,12 +27,14 @@ type Sink[T any] struct {
 }
 
 // At returns s with another path.
-func (s Sink[T]) At(path string) (Sink[T], error) {
+func (s Sink[T]) At(path string) (connector.Sink[T], error) { return s.at(path) }
+
+func (s Sink[T]) at(path string) (Sink[T], error) {
 	output, err := formatOf(s.Formats, []string{path})
 	if err != nil {
 		return s, err
 	}
-	expanded, err := ExpandPath(path)
+	expanded, err := paths.Expand(path)
 	if ext := extension(expanded); filetype.Of(ext).Kind != filetype.Unknown {
 		s.Array = ext == ".json"
 	}
@@ -39,21 +42,50 @@ func (s Sink[T]) At(path string) (Sink[T], error) {
 	return s, err
 }
 
-// Expanded returns s with the value of each ${VAR} in its path. That may bring another extension.
-func (s Sink[T]) Expanded() (Sink[T], error) {
-	path, err := ExpandPath(s.Path)
+// expanded returns s with the value of each ${VAR} in its path. That may bring another extension.
+func (s Sink[T]) expanded() (Sink[T], error) {
+	path, err := paths.Expand(s.Path)
 	if err == nil && extension(path) != extension(s.Path) {
-		s, err = s.At(s.Path)
+		s, err = s.at(s.Path)
 	}
 	s.Path = path
 	return s, err
 }
 
+// Describe implements connector.Sink.
+func (s Sink[T]) Describe() (connector.SinkTraits[T], error) {
+	traits := connector.SinkTraits[T]{Path: s.Path}
+	s, err := s.expanded()
+	if err != nil {
+		return traits, err
+	}
+	traits.File = s.Path
+	traits.Header = s.Formats[0].Header()
+	traits.Encode = s.Formats[0].Append
+	switch {
+	case s.Array:
+		traits.Unshared = "it writes one JSON array, but a cluster writes a folder of parts; name a .jsonl file with -sink NAME=PATH, or set format: jsonl"
+	case s.Path == "-":
+		traits.Unshared = noStandardOutput + " with -sink NAME=PATH"
+	}
+	return traits, nil
+}
+
+const noStandardOutput = "a cluster has no standard output; name a file"
+
 // Open implements connector.Sink.
 func (s Sink[T]) Open(ctx context.Context, w connector.Writing) (connector.Writer[T], error) {
-	if s.Array {
+	s, err := s.expanded()
+	switch {
+	case err != nil:
+		return nil, err
+	case s.Array:
 		return s.openArray(ctx, w)
 	}
+	return s.open(ctx, w)
+}
+
+func (s Sink[T]) open(ctx context.Context, w connector.Writing) (connector.Writer[T], error) {
 	d, encoding := disk.From(ctx), encoder[T]{s.Formats[0]}
 	out := &output{Writing: w, name: s.Path, header: s.Formats[0].Header()}
 	if direct, err := out.openDirect(d); direct || err != nil {
@@ -81,7 +113,7 @@ func (s Sink[T]) Open(ctx context.Context, w connector.Writing) (connector.Write
 // realPath follows links, which only the real file system has.
 func realPath(d disk.FS, path string) string {
 	if d == disk.OS {
-		return resolve(path)
+		return paths.Resolve(path)
 	}
 	return path
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
 )
 
 // A Source reads files, each as a partition.
@@ -24,11 +25,11 @@ type Source[T any] struct {
 }
 
 // At returns s with other paths. What cannot be followed or reloaded, such as a pipe, is read once.
-func (s Source[T]) At(paths []string) (Source[T], error) {
-	input, err := formatOf(s.Formats, paths)
-	s.Paths, s.Formats = paths, []format.Input[T]{input}
-	for _, path := range paths {
-		path, _ = ExpandPath(path) // formatOf has reported any error
+func (s Source[T]) At(patterns []string) (connector.Source[T], error) {
+	input, err := formatOf(s.Formats, patterns)
+	s.Paths, s.Formats = patterns, []format.Input[T]{input}
+	for _, path := range patterns {
+		path, _ = paths.Expand(path) // formatOf has reported any error
 		if info, err := os.Stat(path); path == "-" || err == nil && !info.Mode().IsRegular() || s.Follow && compression.Is(path) {
 			s.Follow, s.Reload = false, 0
 		}
@@ -36,8 +37,26 @@ func (s Source[T]) At(paths []string) (Source[T], error) {
 	return s, err
 }
 
-// Live implements connector.Source.
-func (s Source[T]) Live() bool { return s.Follow || s.Reload > 0 }
+// Describe implements connector.Source.
+func (s Source[T]) Describe() connector.SourceTraits {
+	traits := connector.SourceTraits{
+		Live: s.Follow || s.Reload > 0, Fleeting: s.Follow, Paths: s.Paths, OwnReasons: s.Formats[0].Name() == "custom",
+	}
+	switch {
+	case s.Follow:
+		traits.Unshared = "it has follow: true"
+	case s.Reload > 0:
+		traits.Unshared = "it has reload"
+	case slices.ContainsFunc(s.Paths, isStandardInput):
+		traits.Unshared = "it reads standard input, unless -source NAME=PATH names a file"
+	}
+	return traits
+}
+
+func isStandardInput(path string) bool {
+	expanded, _ := paths.Expand(path) // Open reports any error
+	return expanded == "-"
+}
 
 // Open implements connector.Source.
 func (s Source[T]) Open(ctx context.Context, r connector.Reading[T]) error {
@@ -57,7 +76,7 @@ func (s Source[T]) Open(ctx context.Context, r connector.Reading[T]) error {
 func (s Source[T]) expanded(d disk.FS) (_ Source[T], err error) {
 	patterns := make([]string, len(s.Paths))
 	for i, path := range s.Paths {
-		if patterns[i], err = expandPattern(d, path); err != nil {
+		if patterns[i], err = paths.ExpandPattern(d, path); err != nil {
 			return s, err
 		}
 		if extension(patterns[i]) != extension(path) { // the schema has not seen it
@@ -101,11 +120,12 @@ func (s Source[T]) readOnce(ctx context.Context, r connector.Reading[T]) error {
 		r.Add(connector.Partition[T]{Name: void[0], Next: noBlocks[T]})
 	}
 	p, d := &pool{disk: disk.From(ctx)}, &doubts{log: r.Log}
+	l := &loader[T]{input: s.Formats[0], pool: p}
 	for _, m := range matches {
 		if err := s.checkFound(m.name); err != nil {
 			return err
 		}
-		if err := s.add(ctx, r, m, p, d); err != nil {
+		if err := s.add(ctx, r, m, l, d); err != nil {
 			return err
 		}
 	}
@@ -124,7 +144,7 @@ func withoutVoid(matches []match, saved map[string][]byte) (kept []match, void [
 	return kept, void
 }
 
-func (s Source[T]) add(ctx context.Context, r connector.Reading[T], m match, p *pool, d *doubts) error {
+func (s Source[T]) add(ctx context.Context, r connector.Reading[T], m match, l *loader[T], d *doubts) error {
 	partition := connector.Partition[T]{Name: m.name, Waits: !m.info.Mode().IsRegular()}
 	if !partition.Waits {
 		partition.Size = m.info.Size()
@@ -139,7 +159,8 @@ func (s Source[T]) add(ctx context.Context, r connector.Reading[T], m match, p *
 		f.review = whole
 		partition.Next, partition.Close, resume = f.next, f.close, f.resume
 	} else {
-		f := newReader(m, s.Formats[0], r.Saves, p)
+		f := newReader(m, s.Formats[0], r.Saves, l.pool)
+		partition.Load = func(_ context.Context, ref []byte) (connector.Block[T], error) { return l.load(m, ref) }
 		f.review = whole
 		partition.Next, partition.Close, resume = f.next, f.close, f.resume
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
 )
 
 // subfolderDepth is how far below a file its rotated ones are looked for, as in old/2026/.
@@ -139,7 +140,7 @@ func (s *survey) index(index *folderIndex, dir string, depth int) {
 	for _, child := range f.children {
 		name := filepath.Join(dir, child.Name())
 		if child.IsDir() {
-			if depth < subfolderDepth && matchName("*", child.Name()) {
+			if depth < subfolderDepth && paths.MatchName("*", child.Name()) {
 				s.index(index, name, depth+1)
 			}
 			continue

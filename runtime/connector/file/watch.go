@@ -9,6 +9,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
 )
 
 // watch scans until the run is over: at once when something asks for it, and otherwise by the clock.
@@ -105,7 +106,7 @@ func (l *listener) route(event fsnotify.Event) {
 	case known && event.Op == fsnotify.Write:
 		notify(wake)
 	case known || slices.ContainsFunc(l.paths, func(path string) bool {
-		return matchName(filepath.Base(path), filepath.Base(name)) || filepath.Base(path) == filepath.Base(name)
+		return paths.MatchName(filepath.Base(path), filepath.Base(name)) || filepath.Base(path) == filepath.Base(name)
 	}):
 		notify(l.stale)
 	}
@@ -119,7 +120,7 @@ func (l *listener) aim(wakes map[string]chan struct{}) {
 	folders := map[string]string{} // a folder has one name in events, however many it has in paths
 	watched := func(folder string) string {
 		if folders[folder] == "" {
-			folders[folder] = resolve(folder)
+			folders[folder] = paths.Resolve(folder)
 		}
 		return folders[folder]
 	}
@@ -154,6 +155,6 @@ func folderOf(path string, globs []string) string {
 	if !slices.Contains(globs, path) {
 		return filepath.Dir(path)
 	}
-	root, _ := splitGlob(path)
+	root, _ := paths.SplitGlob(path)
 	return root
 }

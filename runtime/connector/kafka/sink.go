@@ -39,6 +39,11 @@ type Sink[T any] struct {
 	AppendKey func(dst []byte, record *T) (key []byte, present bool)
 }
 
+// Describe implements connector.Sink.
+func (Sink[T]) Describe() (connector.SinkTraits[T], error) {
+	return connector.SinkTraits[T]{Unshared: connector.NotAFile}, nil
+}
+
 // Open implements connector.Sink. It waits for a cluster that is down.
 func (s Sink[T]) Open(ctx context.Context, writing connector.Writing) (connector.Writer[T], error) {
 	topic, err := s.Topic.expand(new(environment))

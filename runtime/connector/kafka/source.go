@@ -21,6 +21,7 @@ type Source[T any] struct {
 	Latest bool   // with no checkpoint, start at the end
 
 	Parse        func(value string) (T, error)
+	OwnReasons   bool                                                  // Parse is the user's
 	SetKey       func(record *T, key string, syntax cell.Syntax) error // nil if keys are ignored
 	KeySyntax    cell.Syntax
 	SetTombstone func(record *T) // nil if a null value is a bad record
@@ -29,8 +30,10 @@ type Source[T any] struct {
 	KeyColumn, TombstoneColumn string
 }
 
-// Live implements connector.Source.
-func (Source[T]) Live() bool { return true }
+// Describe implements connector.Source.
+func (s Source[T]) Describe() connector.SourceTraits {
+	return connector.SourceTraits{Live: true, OwnReasons: s.OwnReasons, Unshared: "it reads Kafka, unless -source NAME=PATH names a file"}
+}
 
 // Open implements connector.Source. It waits for a cluster that is down.
 func (s Source[T]) Open(ctx context.Context, reading connector.Reading[T]) error {

@@ -30,20 +30,24 @@ func NewPipeline() *runtime.Pipeline {
 
 func buildPipeline(g *runtime.Graph) {
 	s := declareStreams(g)
+	filesOfIn := sgfile.Source[Row]{
+		Paths:   []string{"in/*.csv"},
+		Formats: []sgformat.Input[Row]{sgcsv.NewInput(csvFieldsRow, csvDecodeRow, sgcsv.InputOptions{})},
+		Follow:  true,
+	}
 	runtime.AddSource(s.In, runtime.Source[Row]{
-		Files: sgfile.Source[Row]{
-			Paths:   []string{"in/*.csv"},
-			Formats: []sgformat.Input[Row]{sgcsv.NewInput(csvFieldsRow, csvDecodeRow, sgcsv.InputOptions{})},
-			Follow:  true,
-		},
-		Codec: codecRow(),
+		Connector: filesOfIn,
+		Files:     filesOfIn.At,
+		Codec:     codecRow(),
 	})
 	addChainCount(s)
+	fileOfRows := sgfile.Sink[Counted]{
+		Path:    "out/rows.csv",
+		Formats: []sgformat.Output[Counted]{sgcsv.NewOutput(csvColumnsCounted, csvEncodeCounted, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Rows, runtime.Sink[Counted]{
-		File: sgfile.Sink[Counted]{
-			Path:    "out/rows.csv",
-			Formats: []sgformat.Output[Counted]{sgcsv.NewOutput(csvColumnsCounted, csvEncodeCounted, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfRows,
+		File:      fileOfRows.At,
 	})
 }
 

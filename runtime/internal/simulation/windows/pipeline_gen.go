@@ -46,12 +46,14 @@ func NewPipeline() *runtime.Pipeline {
 
 func buildPipeline(g *runtime.Graph) {
 	s := declareStreams(g)
+	filesOfIn := sgfile.Source[Row]{
+		Paths:   []string{"in/*.csv"},
+		Formats: []sgformat.Input[Row]{sgcsv.NewInput(csvFieldsRow, csvDecodeRow, sgcsv.InputOptions{})},
+		Follow:  true,
+	}
 	runtime.AddSource(s.In, runtime.Source[Row]{
-		Files: sgfile.Source[Row]{
-			Paths:   []string{"in/*.csv"},
-			Formats: []sgformat.Input[Row]{sgcsv.NewInput(csvFieldsRow, csvDecodeRow, sgcsv.InputOptions{})},
-			Follow:  true,
-		},
+		Connector: filesOfIn,
+		Files:     filesOfIn.At,
 		Time: &runtime.SourceTime[Row]{
 			Column: "at",
 			Of: func(records []Row, times []time.Time) {
@@ -66,29 +68,37 @@ func buildPipeline(g *runtime.Graph) {
 	addChainTumbling(s)
 	addChainSliding(s)
 	addChainSession(s)
+	fileOfRows := sgfile.Sink[Row]{
+		Path:    "out/rows.csv",
+		Formats: []sgformat.Output[Row]{sgcsv.NewOutput(csvColumnsRow, csvEncodeRow, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Rows, runtime.Sink[Row]{
-		File: sgfile.Sink[Row]{
-			Path:    "out/rows.csv",
-			Formats: []sgformat.Output[Row]{sgcsv.NewOutput(csvColumnsRow, csvEncodeRow, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfRows,
+		File:      fileOfRows.At,
 	})
+	fileOfTumbled := sgfile.Sink[Total]{
+		Path:    "out/tumbled.csv",
+		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(csvColumnsTotal, csvEncodeTotal, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Tumbled, runtime.Sink[Total]{
-		File: sgfile.Sink[Total]{
-			Path:    "out/tumbled.csv",
-			Formats: []sgformat.Output[Total]{sgcsv.NewOutput(csvColumnsTotal, csvEncodeTotal, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfTumbled,
+		File:      fileOfTumbled.At,
 	})
+	fileOfSlid := sgfile.Sink[Total]{
+		Path:    "out/slid.csv",
+		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(csvColumnsTotal, csvEncodeTotal, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Slid, runtime.Sink[Total]{
-		File: sgfile.Sink[Total]{
-			Path:    "out/slid.csv",
-			Formats: []sgformat.Output[Total]{sgcsv.NewOutput(csvColumnsTotal, csvEncodeTotal, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfSlid,
+		File:      fileOfSlid.At,
 	})
+	fileOfSessions := sgfile.Sink[Total]{
+		Path:    "out/sessions.csv",
+		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(csvColumnsTotal, csvEncodeTotal, sgcsv.OutputOptions{})},
+	}
 	runtime.AddSink(s.Sessions, runtime.Sink[Total]{
-		File: sgfile.Sink[Total]{
-			Path:    "out/sessions.csv",
-			Formats: []sgformat.Output[Total]{sgcsv.NewOutput(csvColumnsTotal, csvEncodeTotal, sgcsv.OutputOptions{})},
-		},
+		Connector: fileOfSessions,
+		File:      fileOfSessions.At,
 	})
 }
 

@@ -1,4 +1,4 @@
-package file
+package paths
 
 import (
 	"fmt"
@@ -19,7 +19,7 @@ type Use struct {
 func CheckClashes(reads, writes []Use) error {
 	var written []target
 	for _, w := range writes {
-		path, err := ExpandPath(w.Path)
+		path, err := Expand(w.Path)
 		if err != nil {
 			return fmt.Errorf("%s: %w", w.By, err)
 		}
@@ -33,7 +33,7 @@ func CheckClashes(reads, writes []Use) error {
 	}
 	var readsStdin string
 	for _, r := range reads {
-		pattern, err := expandPattern(disk.OS, r.Path)
+		pattern, err := ExpandPattern(disk.OS, r.Path)
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s: %w", r.By, err)
@@ -51,19 +51,19 @@ func CheckClashes(reads, writes []Use) error {
 
 // firstRead returns the index of a file among written that pattern names, or -1.
 func firstRead(pattern string, written []target) int {
-	names, _ := glob(disk.OS, pattern) // a bad pattern is reported when the source opens
+	names, _ := Glob(disk.OS, pattern) // a bad pattern is reported when the source opens
 	for _, name := range names {
 		if i := slices.IndexFunc(written, newTarget(Use{Path: name}, os.Stdin).same); i >= 0 {
 			return i
 		}
 	}
-	if !isGlobOn(disk.OS, pattern) {
+	if !IsGlob(disk.OS, pattern) {
 		return -1
 	}
 	// The next run, or a source that follows, would read a file that does not exist yet.
-	root, segments := splitGlob(pattern)
+	root, segments := SplitGlob(pattern)
 	return slices.IndexFunc(written, func(w target) bool {
-		return w.Path != "-" && matchesBelow(resolve(root), segments, resolve(w.Path))
+		return w.Path != "-" && matchesBelow(Resolve(root), segments, Resolve(w.Path))
 	})
 }
 
@@ -76,10 +76,10 @@ type target struct {
 
 func newTarget(u Use, standard *os.File) target {
 	t := target{Use: u}
-	if info, err := stat(u.Path, standard); err == nil {
+	if info, err := Stat(disk.OS, u.Path, standard); err == nil {
 		t.info = info
 	} else if u.Path != "-" {
-		t.resolved = resolve(u.Path)
+		t.resolved = Resolve(u.Path)
 	}
 	return t
 }

@@ -1,4 +1,4 @@
-package file
+package paths
 
 import (
 	"errors"
@@ -14,20 +14,20 @@ import (
 
 const (
 	wildcards = "*?["
-	anyDepth  = "**"
+	AnyDepth  = "**"
 	separator = string(filepath.Separator)
 )
 
-// glob returns the files and folders that pattern matches, in name order. A path that exists, or has
+// Glob returns the files and folders that pattern matches, in name order. A path that exists, or has
 // no wildcard, stands for itself. A folder that cannot be read is an error, beside the other matches.
 //
 // As in a shell, ** alone between separators matches a folder and all below it, without following
 // links, and no wildcard matches a hidden name, such as that of unfinished output.
-func glob(d disk.FS, pattern string) ([]string, error) {
-	if !isGlobOn(d, pattern) {
+func Glob(d disk.FS, pattern string) ([]string, error) {
+	if !IsGlob(d, pattern) {
 		return []string{pattern}, nil
 	}
-	root, segments := splitGlob(pattern)
+	root, segments := SplitGlob(pattern)
 	for _, segment := range segments {
 		if _, err := filepath.Match(segment, ""); err != nil {
 			return nil, fmt.Errorf("%s: %w", pattern, err)
@@ -41,10 +41,10 @@ func glob(d disk.FS, pattern string) ([]string, error) {
 	return names, errors.Join(w.errs...)
 }
 
-// globMatches reports whether glob would find name, which need not exist. Both are absolute, or
+// Matches reports whether glob would find name, which need not exist. Both are absolute, or
 // relative to the same folder.
-func globMatches(pattern, name string) bool {
-	root, segments := splitGlob(pattern)
+func Matches(pattern, name string) bool {
+	root, segments := SplitGlob(pattern)
 	return matchesBelow(root, segments, name)
 }
 
@@ -60,17 +60,17 @@ func matchSegments(segments, names []string) bool {
 	switch {
 	case len(segments) == 0:
 		return len(names) == 0
-	case segments[0] != anyDepth:
-		return len(names) > 0 && matchName(segments[0], names[0]) && matchSegments(segments[1:], names[1:])
+	case segments[0] != AnyDepth:
+		return len(names) > 0 && MatchName(segments[0], names[0]) && matchSegments(segments[1:], names[1:])
 	}
-	return matchSegments(segments[1:], names) || len(names) > 0 && matchName("*", names[0]) && matchSegments(segments, names[1:])
+	return matchSegments(segments[1:], names) || len(names) > 0 && MatchName("*", names[0]) && matchSegments(segments, names[1:])
 }
 
 // workFolders hold what a writer has not published, or keeps for itself. Other names that start with
 // an underscore may well be data.
 var workFolders = []string{"_temporary", "_spark_metadata", "_delta_log", "lost+found"}
 
-func matchName(segment, name string) bool {
+func MatchName(segment, name string) bool {
 	if (name[0] == '.' || slices.Contains(workFolders, name)) && segment[0] != name[0] {
 		return false
 	}
@@ -78,7 +78,7 @@ func matchName(segment, name string) bool {
 	return matches
 }
 
-func isGlobOn(d disk.FS, path string) bool {
+func IsGlob(d disk.FS, path string) bool {
 	if !strings.ContainsAny(path, wildcards) {
 		return false
 	}
@@ -86,8 +86,8 @@ func isGlobOn(d disk.FS, path string) bool {
 	return err != nil
 }
 
-// splitGlob returns the folder before the first wildcard, and the names from there on.
-func splitGlob(pattern string) (root string, segments []string) {
+// SplitGlob returns the folder before the first wildcard, and the names from there on.
+func SplitGlob(pattern string) (root string, segments []string) {
 	root = filepath.Clean(pattern)
 	for strings.ContainsAny(root[len(filepath.VolumeName(root)):], wildcards) {
 		root, segments = filepath.Dir(root), append(segments, filepath.Base(root))
@@ -116,7 +116,7 @@ type walker struct {
 func (w *walker) step(folders []string, segment string, last bool) (names []string) {
 	for _, folder := range folders {
 		switch {
-		case segment == anyDepth:
+		case segment == AnyDepth:
 			names = w.appendTree(names, folder, last)
 		case !strings.ContainsAny(segment, wildcards+`\`):
 			name := filepath.Join(folder, segment)
@@ -125,7 +125,7 @@ func (w *walker) step(folders []string, segment string, last bool) (names []stri
 			}
 		default:
 			for _, entry := range w.list(folder) {
-				if (last || !entry.Type().IsRegular()) && matchName(segment, entry.Name()) {
+				if (last || !entry.Type().IsRegular()) && MatchName(segment, entry.Name()) {
 					names = append(names, filepath.Join(folder, entry.Name()))
 				}
 			}
@@ -142,7 +142,7 @@ func (w *walker) appendTree(names []string, folder string, files bool) []string 
 	names = append(names, folder)
 	for _, entry := range w.list(folder) {
 		switch {
-		case !matchName("*", entry.Name()):
+		case !MatchName("*", entry.Name()):
 		case entry.IsDir():
 			names = w.appendTree(names, filepath.Join(folder, entry.Name()), files)
 		case files:
