@@ -49,6 +49,8 @@ func readFolder(dir string) (*folder, error) {
 	return f, nil
 }
 
+func (f *folder) path(name string) string { return filepath.Join(f.dir, name) }
+
 func isGenerated(name string, src []byte) bool {
 	return (strings.HasSuffix(name, "_gen.go") || strings.HasSuffix(name, "_gen_test.go")) &&
 		bytes.HasPrefix(bytes.TrimPrefix(src, []byte("\ufeff")), []byte(header))
@@ -61,7 +63,7 @@ func (f *folder) checkNamesAreFree(generated map[string][]byte) error {
 		for name := range generated {
 			if _, ours := f.generated[entry]; !ours && strings.EqualFold(entry, name) {
 				errs = append(errs, fmt.Errorf("%s: streamgen needs the name %s, but this file lacks its header and will not be overwritten; rename or delete it",
-					filepath.Join(f.dir, entry), name))
+					f.path(entry), name))
 			}
 		}
 	}
@@ -72,7 +74,7 @@ func (f *folder) checkNamesAreFree(generated map[string][]byte) error {
 func (f *folder) changes(generated, user map[string][]byte) []Change {
 	var changes []Change
 	note := func(name string, action Action, content []byte) {
-		changes = append(changes, Change{Path: filepath.Join(f.dir, name), Action: action, content: content})
+		changes = append(changes, Change{Path: f.path(name), Action: action, content: content})
 	}
 	for name, content := range generated {
 		if old, exists := f.generated[name]; !exists {
@@ -83,7 +85,7 @@ func (f *folder) changes(generated, user map[string][]byte) []Change {
 	}
 	for name := range f.generated {
 		if _, kept := generated[name]; !kept {
-			note(name, Removed, nil)
+			changes = append(changes, f.removal(name))
 		}
 	}
 	for name, content := range user {

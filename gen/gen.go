@@ -15,8 +15,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/emit"
 	"github.com/streamgen-dev/streamgen/gen/internal/gomod"
 	"github.com/streamgen-dev/streamgen/gen/internal/stubs"
+	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
@@ -44,13 +46,15 @@ const (
 	Updated  Action = "updated"
 	Extended Action = "added stubs to"
 	Removed  Action = "removed"
+	Emptied  Action = "emptied" // in place of Removed, where go generate would fail without the file
 )
 
 // A Change is one file that differs from what is on disk.
 type Change struct {
-	Path    string
-	Action  Action
-	content []byte
+	Path     string
+	Action   Action
+	content  []byte
+	optional bool // the package is up to date without it
 }
 
 // A StaleError lists the files that do not agree with their schema.
@@ -60,7 +64,10 @@ type StaleError struct {
 }
 
 func (e *StaleError) Error() string {
-	faults := map[Action]string{Created: "is missing", Updated: "is out of date", Extended: "lacks stubs", Removed: "is no longer generated"}
+	faults := map[Action]string{
+		Created: "is missing", Updated: "is out of date", Extended: "lacks stubs",
+		Removed: "is no longer generated", Emptied: "is no longer generated",
+	}
 	var b strings.Builder
 	for _, c := range e.Changes {
 		fmt.Fprintf(&b, "%s %s\n", c.Path, faults[c.Action])
@@ -74,19 +81,20 @@ func Generate(schemaPath string, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	generated, err := render(p)
+	pl := plan.New(p)
+	generated, err := emit.Files(pl)
 	if err != nil {
 		return nil, err
 	}
-	return update(schemaPath, p, generated, options)
+	return update(schemaPath, pl, generated, options)
 }
 
-func update(schemaPath string, p *schema.Pipeline, generated map[string][]byte, options Options) (*Result, error) {
+func update(schemaPath string, p *plan.Plan, generated map[string][]byte, options Options) (*Result, error) {
 	pkg, err := readFolder(filepath.Dir(schemaPath))
 	if err != nil {
 		return nil, err
 	}
-	warnings, err := pkg.checkOwner(schemaPath, p)
+	warnings, err := pkg.checkOwner(schemaPath, p.Pipeline)
 	// A schema that gives the very code that is there overwrites nothing.
 	if err != nil && !maps.EqualFunc(pkg.generated, generated, bytes.Equal) {
 		return nil, err
@@ -103,8 +111,11 @@ func update(schemaPath string, p *schema.Pipeline, generated map[string][]byte, 
 	}
 
 	result := &Result{Changes: pkg.changes(generated, userCode.Files), Warnings: append(warnings, userCode.Warnings...)}
-	if options.Check && len(result.Changes) > 0 {
-		return nil, &StaleError{Schema: schemaPath, Changes: result.Changes}
+	if options.Check {
+		result.Changes = required(result.Changes)
+		if len(result.Changes) > 0 {
+			return nil, &StaleError{Schema: schemaPath, Changes: result.Changes}
+		}
 	}
 	if err := apply(result.Changes); err != nil {
 		return nil, err

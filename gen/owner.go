@@ -60,7 +60,7 @@ func (f *folder) directives() (found []directive) {
 				path = filepath.Join(path, defaultSchema)
 			}
 			if sameFile(filepath.Dir(path), f.dir) {
-				found = append(found, directive{fmt.Sprintf("%s:%d", filepath.Join(f.dir, file), i+1), path})
+				found = append(found, directive{fmt.Sprintf("%s:%d", f.path(file), i+1), path})
 			}
 		}
 	}
@@ -81,7 +81,7 @@ func (f *folder) generatedFrom(path string, p *schema.Pipeline) string {
 		return bytes.Contains(f.generated["pipeline_gen.go"], fmt.Appendf(nil, "NewPipeline(%q,", p.Name))
 	}
 	for _, entry := range f.entries {
-		other := filepath.Join(f.dir, entry)
+		other := f.path(entry)
 		isYAML := strings.HasSuffix(entry, ".yaml") || strings.HasSuffix(entry, ".yml")
 		if !isYAML || sameFile(other, path) || named(p) && entry != defaultSchema {
 			continue

@@ -15,7 +15,8 @@ func (p *parser) connect() {
 		sinks[d.Name] = d.Sink != nil
 		for _, s := range d.Outputs {
 			if name := s.Name(); streams[name] == nil {
-				streams[name], names = s, append(names, name)
+				streams[name] = s
+				names = append(names, name)
 			} else {
 				p.readersHidden = true // which of the two is read is not known
 			}
@@ -25,21 +26,22 @@ func (p *parser) connect() {
 		others := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return streams[name].Node == d.Node })
 		for _, in := range d.inputs {
 			var words []*yaml.Node
-			words, in.whole = in.someWords("from")
+			words, in.resolved = in.someWords("from")
 			for _, word := range words {
 				if s := streams[word.Value]; s != nil {
-					*in.streams = append(*in.streams, s)
+					in.From = append(in.From, s)
 					continue
 				}
-				in.whole = false
+				in.resolved = false
 				if sinks[word.Value] {
 					p.errorf(word, "%s reads %q, which is a sink and has no output", in.what, word.Value)
 				} else if !p.nodesHidden {
 					p.errorf(word, "%s reads %q, which does not exist%s", in.what, word.Value, didYouMean(p.closest(word.Value, others)))
 				}
 			}
-			if !in.whole {
-				d.unsure, p.readersHidden = true, true
+			if !in.resolved {
+				d.unsure = true
+				p.readersHidden = true
 			}
 		}
 	}
@@ -50,7 +52,7 @@ func (p *parser) sortNodes() {
 	placed := map[*Node]bool{}
 	waitsFor := func(d *draft) *draft {
 		for _, in := range d.inputs {
-			for _, s := range *in.streams {
+			for _, s := range in.From {
 				if !placed[s.Node] {
 					return p.nodes[s.Node]
 				}
@@ -80,9 +82,11 @@ func (p *parser) cutCycle(d *draft, waitsFor func(*draft) *draft) {
 		names = append(names, member.Name)
 	}
 	p.errorf(d.at, "%s is in a cycle, and records cannot flow back: %q", d.what, strings.Join(names, " reads "))
-	d.unsure, p.readersHidden = true, true
+	d.unsure = true
+	p.readersHidden = true
 	for _, in := range d.inputs {
-		*in.streams, in.whole = nil, false
+		in.From = nil
+		in.resolved = false
 	}
 }
 
@@ -92,7 +96,9 @@ func (p *parser) checkNode(d *draft) {
 	if d.Kind == KindFilter {
 		d.Outputs[0].Record = record
 	}
-	d.KeyBy, d.KeyIsStruct = d.key("key_by", record)
+	if d.keyed {
+		d.main.Key = d.key("key_by", record, d.Names().Key)
+	}
 	p.checkForward(d)
 	p.inherit(d)
 	p.checkTime(d)
@@ -109,12 +115,8 @@ func (p *parser) checkInputs(d *draft) (main *Record) {
 		if in == d.main {
 			main = record
 		}
-		if l := in.lookup; l != nil {
-			if in.get("key") != nil && len(items(in.get("key"))) == 0 {
-				in.errorf("key", "key is an empty list")
-			}
-			l.Key, l.KeyIsStruct = in.key("key", record)
-			p.findTombstone(in, record)
+		if in.Role == RoleLookup {
+			p.checkLookup(d, in, record)
 		}
 	}
 	if d.Sink != nil && d.Sink.Kafka != nil {
@@ -123,9 +125,18 @@ func (p *parser) checkInputs(d *draft) (main *Record) {
 	return main
 }
 
+func (p *parser) checkLookup(d *draft, in *input, row *Record) {
+	if in.get("key") != nil && len(items(in.get("key"))) == 0 {
+		in.errorf("key", "key is an empty list")
+	}
+	in.Key = in.key("key", row, d.GoName+in.GoName+"Key")
+	in.States = []*State{{Decl: in.Decl, Type: Type{Key: &in.Key.Type, Elem: &Type{Record: row}}}}
+	p.findTombstone(in, row)
+}
+
 func (in *input) commonRecord() *Record {
 	var first *Stream
-	for _, s := range *in.streams {
+	for _, s := range in.From {
 		switch {
 		case s.Record == nil:
 		case first == nil:
@@ -147,7 +158,7 @@ func (p *parser) checkForward(d *draft) {
 	if d.Partition != "forward" || !known(d) {
 		return
 	}
-	for _, s := range d.From {
+	for _, s := range Streams(d.InputsOf(RoleMain)) {
 		if known(p.nodes[s.Node]) && p.pipeline.ParallelismOf(s.Node) != p.pipeline.ParallelismOf(d.Node) {
 			d.errorf("partition", "partition forward needs the same parallelism here and on %q; make them equal, or use rebalance", s.Node.Name)
 		}
@@ -160,7 +171,7 @@ func (p *parser) checkAllRead() {
 	}
 	read := map[*Stream]bool{}
 	for _, d := range p.drafts {
-		for _, s := range d.Inputs() {
+		for _, s := range Streams(d.Inputs) {
 			read[s] = true
 		}
 	}

@@ -50,7 +50,7 @@ func (p *parser) readSource(d *draft) {
 
 func (p *parser) readSink(d *draft) {
 	d.Kind = KindSink
-	d.main = d.addInput(d.object, &d.From)
+	d.main = d.addInput(d.object, RoleMain)
 	d.Sink = &Sink{Endpoint: d.readEndpoint(sinkFormats)}
 	d.Sink.Spreadsheet = d.boolean("spreadsheet", false)
 	// A file named .json keeps one object a line if the sink asks for jsonl by name.

@@ -37,28 +37,6 @@ type Field struct {
 	Optional bool   // its column may be absent; only a nullable field
 }
 
-// A Scalar is a field type, spelled as in the schema.
-type Scalar string
-
-// The field types.
-const (
-	String    Scalar = "string"
-	Bool      Scalar = "bool"
-	Int32     Scalar = "int32"
-	Int64     Scalar = "int64"
-	Float64   Scalar = "float64"
-	Decimal   Scalar = "decimal"
-	Date      Scalar = "date"
-	Timestamp Scalar = "timestamp"
-)
-
-// A Type is a scalar, which may be nullable, or a record.
-type Type struct {
-	Scalar   Scalar
-	Nullable bool
-	Record   *Record
-}
-
 // A Kind says what a node does, spelled as in the schema.
 type Kind string
 
@@ -85,20 +63,15 @@ type Node struct {
 	Timed       bool   // its records carry event time
 	Live        bool   // a source with follow, reload, kafka or custom is this node, or above it
 
-	From    []*Stream // as listed; all of one record type
+	Inputs  []*Input  // the main input, the broadcast input, then the lookups; none for a source
 	Outputs []*Stream // the main output, then the side outputs; none for a sink
 
 	Source *Source
 	Sink   *Sink
 
-	Keyed       bool
-	KeyBy       []*Field // of the input record
-	KeyIsStruct bool     // key_by is a list, so the key is a generated struct
 	States      []*State
 	Timers      bool
 	OnEnd       bool
-	Broadcast   *Broadcast
-	Lookups     []*Lookup
 	Accumulator *Record
 	Window      *Window
 }
@@ -110,28 +83,37 @@ type Stream struct {
 	Record *Record
 }
 
-// A Broadcast is the broadcast input of a process and the state that it writes.
-type Broadcast struct {
-	From   []*Stream
-	States []*State
+// A Role says what a node does with the records of an input.
+type Role string
+
+// The roles.
+const (
+	RoleMain      Role = "main"      // each record goes to one subtask
+	RoleBroadcast Role = "broadcast" // user code writes them to state that every subtask reads
+	RoleLookup    Role = "lookup"    // they are the rows of a table that every subtask reads
+)
+
+// An Input is one "from" of a node.
+type Input struct {
+	Decl      // of a lookup; zero otherwise
+	Role      Role
+	From      []*Stream // as listed; all of one record type
+	Key       *Key      // key_by, or the key of a lookup; nil if there is none
+	States    []*State  // what a broadcast input writes; of a lookup, its table
+	Tombstone *Field    // when true in a row of a lookup, the row deletes its key
 }
 
-// A Lookup is a table that the runtime fills from a broadcast input.
-type Lookup struct {
-	Decl
-	From        []*Stream
-	Key         []*Field
-	KeyIsStruct bool   // key is a list, so the key is a generated struct
-	Tombstone   *Field // when true in a row, the row deletes its key
+// A Key is some fields of an input's record.
+type Key struct {
+	Fields []*Field
+	Type   Type // that of the one field or, if the schema has a list of them, a generated record
 }
 
 // A State is V, list[V], map[K]V or map[K]list[V].
 type State struct {
 	Decl
-	Key   *Type // set for a map
-	List  bool
-	Value Type
-	TTL   time.Duration // 0 keeps it for ever
+	Type Type
+	TTL  time.Duration // 0 keeps it for ever
 }
 
 // A Window is tumbling (Slide equals Size), sliding, or a session (Gap alone).

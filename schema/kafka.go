@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -93,18 +94,17 @@ func (o *object) checkVariables(v *yaml.Node) {
 
 // findTombstone lets a Kafka source above a lookup, with the same record, delete its rows.
 func (p *parser) findTombstone(in *input, record *Record) {
-	l := in.lookup
 	for _, source := range p.rootsOf(in) {
 		k := source.Source.Kafka
 		if k == nil || k.Tombstone == nil || k.Key == nil || source.Outputs[0].Record != record {
 			continue
 		}
 		switch {
-		case len(l.Key) > 1 || len(l.Key) == 1 && l.Key[0] != k.Key:
+		case slices.ContainsFunc(in.Key.Fields, func(f *Field) bool { return f != k.Key }):
 			in.errorf("key", "a tombstone of %s carries only %q, so it could not delete a row by this key; make that field the key", source.what, k.Key.Name)
-		case l.Tombstone != nil && l.Tombstone != k.Tombstone:
-			in.errorf("from", "its sources mark tombstones in different fields, %q and %q; use one", l.Tombstone.Name, k.Tombstone.Name)
+		case in.Tombstone != nil && in.Tombstone != k.Tombstone:
+			in.errorf("from", "its sources mark tombstones in different fields, %q and %q; use one", in.Tombstone.Name, k.Tombstone.Name)
 		}
-		l.Tombstone = k.Tombstone
+		in.Tombstone = k.Tombstone
 	}
 }

@@ -158,21 +158,21 @@ func requireResolved(t *testing.T, p *Pipeline) {
 	for _, n := range p.Nodes {
 		require.NotEmpty(t, n.GoName)
 		require.NotEmpty(t, n.Kind)
-		require.Equal(t, n.Source == nil, len(n.From) > 0)
-		require.True(t, !n.Keyed || n.KeyIsStruct || len(n.KeyBy) == 1)
+		require.Equal(t, n.Source == nil, len(Streams(n.InputsOf(RoleMain))) > 0)
+		require.True(t, n.Key() == nil || n.Key().IsStruct() || len(n.Key().Fields) == 1)
 		if n.Source != nil {
 			require.Contains(t, p.ReadOrder, n)
 			require.True(t, !n.Timed || n.Source.EventTime.Field != nil)
 		}
-		for _, s := range n.Inputs() {
+		for _, s := range Streams(n.Inputs) {
 			require.True(t, placed[s.Node])
 			require.NotNil(t, s.Record)
 		}
-		for _, l := range n.Lookups {
-			require.NotEmpty(t, l.Key)
+		for _, l := range n.InputsOf(RoleLookup) {
+			require.NotEmpty(t, l.Key.Fields)
 		}
 		for _, s := range n.States {
-			require.NotZero(t, s.Value)
+			require.False(t, s.Type.Contains(isUnknown))
 		}
 		placed[n] = true
 	}

@@ -101,29 +101,51 @@ func (p *parser) checkGoNames() {
 	}
 	for _, d := range p.drafts {
 		if p.claim(nodes, d.section, d.Decl, d.GoName) {
-			p.claim(pkg, d.section, d.Decl, packageNames(d.Node)...)
+			p.claim(pkg, d.section, d.Decl, d.Names().all()...)
 		}
 		p.checkMethodNames(d.Node, pkg)
 	}
 }
 
-// packageNames lists what a node declares in the Go package, but for its lookups' keys.
-func packageNames(n *Node) []string {
+// Names are the Go names that users know a node by. Those that it has no use for are empty, but
+// an operator holds all of its own whatever its kind, so that changing the kind causes no clash.
+type Names struct {
+	Code                                     string // the user's function or type
+	Emitter                                  string
+	Collector                                string
+	Context, BroadcastContext, BroadcastView string
+	Key                                      string
+	Harness, NewHarness                      string
+}
+
+// Names returns what n declares in the Go package, but for its lookups' keys.
+func (n *Node) Names() Names {
 	name := n.GoName
 	switch {
 	case n.Source != nil && n.Source.Custom:
-		return []string{name, name + "Emitter"}
+		return Names{Code: name, Emitter: name + "Emitter"}
 	case n.Source != nil && n.Source.Format == "custom":
-		return []string{"Parse" + name}
+		return Names{Code: "Parse" + name}
 	case n.Sink != nil && n.Sink.Custom:
-		return []string{name}
+		return Names{Code: name}
 	case n.Source != nil, n.Sink != nil:
-		return nil
+		return Names{}
 	}
-	return []string{
-		name, name + "Collector", name + "Context", name + "BroadcastContext", name + "BroadcastView",
-		name + "Key", name + "Harness", "New" + name + "Harness",
+	return Names{
+		Code:             name,
+		Collector:        name + "Collector",
+		Context:          name + "Context",
+		BroadcastContext: name + "BroadcastContext",
+		BroadcastView:    name + "BroadcastView",
+		Key:              name + "Key",
+		Harness:          name + "Harness",
+		NewHarness:       "New" + name + "Harness",
 	}
+}
+
+func (n Names) all() []string {
+	all := []string{n.Code, n.Emitter, n.Collector, n.Context, n.BroadcastContext, n.BroadcastView, n.Key, n.Harness, n.NewHarness}
+	return slices.DeleteFunc(all, func(name string) bool { return name == "" })
 }
 
 func (p *parser) checkMethodNames(n *Node, pkg scope) {
@@ -132,21 +154,21 @@ func (p *parser) checkMethodNames(n *Node, pkg scope) {
 	outputs := reserved("a method of the test harness", "Process", "Broadcast", "AdvanceTo", "End", "Output")
 	outputs["Collect"] = "a method of the collector"
 
-	if n.Broadcast != nil {
-		for _, s := range n.Broadcast.States {
+	for _, in := range n.InputsOf(RoleBroadcast) {
+		for _, s := range in.States {
 			p.claim(context, "broadcast state", s.Decl, s.GoName)
 		}
 	}
 	for _, s := range n.States {
 		p.claim(context, "state", s.Decl, s.GoName)
 	}
-	for _, l := range n.Lookups {
+	for _, l := range n.InputsOf(RoleLookup) {
 		if !p.claim(context, "lookup", l.Decl, l.GoName) {
 			continue
 		}
 		outputs["Load"+l.GoName] = "the test harness's loader of lookup " + l.Name
-		if l.KeyIsStruct {
-			p.claim(pkg, "lookup", l.Decl, n.GoName+l.GoName+"Key")
+		if l.Key.IsStruct() {
+			p.claim(pkg, "lookup", l.Decl, l.Key.Type.Record.GoName)
 		}
 	}
 	for _, s := range n.Outputs {

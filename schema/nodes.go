@@ -16,8 +16,9 @@ type draft struct {
 	section string // "source", "operator" or "sink"
 
 	main         *input   // nil for a source
-	inputs       []*input // the main input, then the broadcast input, then the lookups
+	inputs       []*input // one for each of Node.Inputs
 	stateObjects []*object
+	keyed        bool // it has key_by
 
 	unsure   bool     // a mistake here or above hides whether it is timed or live
 	endless  bool     // a source that never ends
@@ -26,12 +27,11 @@ type draft struct {
 	above    []*draft // every source above it
 }
 
-// An input is one "from".
+// An input is an Input with the YAML that it came from.
 type input struct {
+	*Input
 	*object
-	streams *[]*Stream
-	lookup  *Lookup
-	whole   bool // every entry was resolved
+	resolved bool // every entry of its "from" names a stream
 }
 
 // declareNodes reads all of each node that does not depend on another. It returns false if there are too many.
@@ -47,7 +47,8 @@ func (p *parser) declareNodes(top *object) bool {
 			top.errorf(key, "it needs at least one %s", section.name)
 		}
 		if len(declared) == 0 && (!optional || !ok && top.has(key)) {
-			p.nodesHidden, p.readersHidden = p.nodesHidden || section.name != "sink", true
+			p.nodesHidden = p.nodesHidden || section.name != "sink"
+			p.readersHidden = true
 		}
 		for _, e := range declared {
 			if len(p.drafts) == maxNodes {
@@ -76,7 +77,7 @@ func (d *draft) readPlacement() {
 		d.Chain = "head"
 	}
 	d.Chain = cmp.Or(d.choice("chain", chainChoices), d.Chain)
-	if d.Keyed {
+	if d.keyed {
 		d.refuse("does not apply to a keyed node, whose input is partitioned by its key", "partition")
 	}
 	d.Partition = d.choice("partition", partitions)
@@ -93,13 +94,15 @@ func (p *parser) checkIdentities() {
 		if first := uids[d.UID]; first != nil {
 			d.errorf("uid", "uid %q is also that of %s; saved state goes by it, so it must be unique", d.UID, first.what)
 		}
-		names[d.Name], uids[d.UID] = d, d
+		names[d.Name] = d
+		uids[d.UID] = d
 	}
 }
 
-func (d *draft) addInput(o *object, streams *[]*Stream) *input {
+func (d *draft) addInput(o *object, role Role) *input {
 	o.require("from")
-	in := &input{object: o, streams: streams}
+	in := &input{Input: &Input{Role: role}, object: o}
+	d.Inputs = append(d.Inputs, in.Input)
 	d.inputs = append(d.inputs, in)
 	return in
 }
@@ -107,23 +110,24 @@ func (d *draft) addInput(o *object, streams *[]*Stream) *input {
 func (p *parser) readOperator(d *draft) {
 	d.require("kind")
 	d.Kind = Kind(d.choice("kind", operatorKinds))
-	d.main = d.addInput(d.object, &d.From)
+	d.main = d.addInput(d.object, RoleMain)
 	d.checkKindKeys()
 	d.Outputs = []*Stream{{Node: d.Node, Record: d.record("emits")}}
 	p.readSideOutputs(d)
 
-	d.Keyed = d.has("key_by")
-	d.Timers, d.OnEnd = d.boolean("timers", false), d.boolean("on_end", false)
+	d.keyed = d.has("key_by")
+	d.Timers = d.boolean("timers", false)
+	d.OnEnd = d.boolean("on_end", false)
 	p.readKeyedStates(d)
 	for key, used := range map[string]bool{"state": len(d.States) > 0, "timers": d.Timers, "on_end": d.OnEnd} {
-		if used && !d.Keyed {
+		if used && !d.keyed {
 			d.refuse(`needs key_by; "key_by: []" is one key for everything`, key)
 		}
 	}
 	if d.has("broadcast") {
 		o := d.child("broadcast", broadcastKeys)
-		d.Broadcast = &Broadcast{States: p.readBroadcastStates(o)}
-		d.addInput(o, &d.Broadcast.From)
+		in := d.addInput(o, RoleBroadcast)
+		in.States = p.readBroadcastStates(o)
 	}
 	p.readLookups(d)
 	d.Accumulator = d.record("accumulator")
@@ -175,11 +179,11 @@ func (p *parser) readLookups(d *draft) {
 	declared, ok := p.entries("lookups of "+d.what, d.get("lookups"))
 	p.readersHidden = p.readersHidden || !ok && d.has("lookups")
 	for _, e := range declared {
-		l := &Lookup{Decl: p.declare("lookup", e.key)}
-		o := p.object(label("lookup", l.Name), e.key, e.value, lookupKeys)
+		name := p.declare("lookup", e.key)
+		o := p.object(label("lookup", name.Name), e.key, e.value, lookupKeys)
 		o.require("key")
-		d.addInput(o, &l.From).lookup = l
-		d.Lookups = append(d.Lookups, l)
+		in := d.addInput(o, RoleLookup)
+		in.Decl = name
 	}
 }
 
@@ -224,7 +228,8 @@ func readOffset(o *object, w *Window) time.Duration {
 		o.errorf("offset", "offset %v must be shorter than size %v", offset, w.Size)
 		return 0
 	}
-	if offset %= w.Slide; offset < 0 {
+	offset %= w.Slide
+	if offset < 0 {
 		offset += w.Slide
 	}
 	return offset

@@ -19,7 +19,7 @@ func (p *parser) sourcesOf(streams []*Stream, pick func(*draft) []*draft) []*dra
 }
 
 func (p *parser) rootsOf(in *input) []*draft {
-	return p.sourcesOf(*in.streams, func(d *draft) []*draft { return d.roots })
+	return p.sourcesOf(in.From, func(d *draft) []*draft { return d.roots })
 }
 
 func (p *parser) emittersOf(streams []*Stream) []*draft {
@@ -36,18 +36,16 @@ func (p *parser) inherit(d *draft) {
 		d.roots, d.emitters, d.above = []*draft{d}, []*draft{d}, []*draft{d}
 		return
 	}
-	d.roots, d.above = p.rootsOf(d.main), p.sourcesAbove(d.Inputs())
-	emitting := d.From
-	if d.Broadcast != nil {
-		emitting = slices.Concat(d.From, d.Broadcast.From)
+	d.roots = p.rootsOf(d.main)
+	d.above = p.sourcesAbove(Streams(d.Inputs))
+	d.emitters = p.emittersOf(Streams(d.InputsOf(RoleMain, RoleBroadcast)))
+	for _, s := range Streams(d.Inputs) {
+		upstream := p.nodes[s.Node]
+		d.unsure = d.unsure || upstream.unsure
+		d.Live = d.Live || upstream.Live
 	}
-	d.emitters = p.emittersOf(emitting)
-	for _, s := range d.Inputs() {
-		up := p.nodes[s.Node]
-		d.unsure, d.Live = d.unsure || up.unsure, d.Live || up.Live
-	}
-	d.Timed = slices.ContainsFunc(d.From, isTimed)
-	for _, source := range p.sourcesAbove(d.BroadcastInputs()) {
+	d.Timed = slices.ContainsFunc(d.main.From, isTimed)
+	for _, source := range p.sourcesAbove(Streams(d.InputsOf(RoleBroadcast, RoleLookup))) {
 		source.Source.FeedsBroadcast = true
 	}
 }
@@ -60,7 +58,7 @@ func (p *parser) checkTime(d *draft) {
 		if d.unsure {
 			return
 		}
-		streams := *in.streams
+		streams := in.From
 		switch timed, untimed := slices.IndexFunc(streams, isTimed), slices.IndexFunc(streams, isUntimed); {
 		case timed >= 0 && untimed >= 0:
 			in.errorf("from", "%q is timed and %q is not, so their union has no order; give event_time to the sources of both, or of neither",
@@ -68,7 +66,7 @@ func (p *parser) checkTime(d *draft) {
 			d.unsure = true
 		case timed >= 0 && !d.Timed:
 			in.errorf("from", "%q is timed and the main input %q is not, so every record would come before the first broadcast element; "+
-				"give event_time to the sources of both, or of neither", streams[timed].Name(), d.From[0].Name())
+				"give event_time to the sources of both, or of neither", streams[timed].Name(), d.main.From[0].Name())
 			d.unsure = true
 		}
 	}
@@ -111,7 +109,7 @@ func (p *parser) checkReloads() {
 				switch {
 				case !reloaded(source) || refused[source]:
 					continue
-				case in == d.main && (d.Kind == KindProcess || d.Kind == KindAggregate || d.Kind == KindSink):
+				case in.Role == RoleMain && (d.Kind == KindProcess || d.Kind == KindAggregate || d.Kind == KindSink):
 					source.errorf("reload", "its records reach the main input of %s, which would get them again at each reload; "+
 						"a reloaded source leads only to broadcast inputs and lookups, through filter, map and flat_map", d.what)
 				case len(roots) > 1:
@@ -142,7 +140,8 @@ func (before precedence) ahead(sources ...*draft) map[*draft]bool {
 	for pending := slices.Clone(sources); len(pending) > 0; pending = pending[1:] {
 		for first := range before[pending[0]] {
 			if !found[first] {
-				found[first], pending = true, append(pending, first)
+				found[first] = true
+				pending = append(pending, first)
 			}
 		}
 	}
@@ -156,7 +155,7 @@ func (p *parser) orderSources() {
 	// That is ordered too where it can be, but refusing it would bar two operators from sharing their rules.
 	p.eachBroadcastInput(func(d *draft, _ *input, tables []*draft) {
 		ahead := before.ahead(tables...)
-		for _, emitter := range p.emittersOf(d.From) {
+		for _, emitter := range p.emittersOf(d.main.From) {
 			if !ahead[emitter] && !slices.Contains(tables, emitter) {
 				for _, table := range tables {
 					before.add(table, emitter)
@@ -197,7 +196,7 @@ func (p *parser) eachBroadcastInput(visit func(d *draft, in *input, tables []*dr
 	for _, n := range p.pipeline.Nodes {
 		d := p.nodes[n]
 		for _, in := range d.inputs {
-			if in != d.main && !d.unsure && !isTimed((*in.streams)[0]) {
+			if in.Role != RoleMain && !d.unsure && !isTimed(in.From[0]) {
 				visit(d, in, p.rootsOf(in))
 			}
 		}

@@ -74,16 +74,17 @@ func TestEverything(t *testing.T) {
 
 	check := node["check"]
 	assert.Equal(t, "check-v1", check.UID)
-	assert.Equal(t, []*Field{order.Fields[1]}, check.KeyBy)
-	assert.Equal(t, "list[date?]", check.States[1].TypeString())
+	assert.Equal(t, []*Field{order.Fields[1]}, check.Key().Fields)
+	assert.Equal(t, "list[date?]", check.States[1].Type.String())
 	assert.Equal(t, 24*time.Hour, check.States[1].TTL)
-	assert.Equal(t, "map[Rule]list[float64]", check.States[2].TypeString())
-	assert.Equal(t, "map[string]Rule", check.Broadcast.States[0].TypeString())
-	assert.Same(t, user.Fields[2], check.Lookups[0].Tombstone)
-	assert.Nil(t, check.Lookups[1].Tombstone)
+	assert.Equal(t, "map[Rule]list[float64]", check.States[2].Type.String())
+	assert.Equal(t, "map[string]Rule", check.InputsOf(RoleBroadcast)[0].States[0].Type.String())
+	lookups := check.InputsOf(RoleLookup)
+	assert.Same(t, user.Fields[2], lookups[0].Tombstone)
+	assert.Nil(t, lookups[1].Tombstone)
 	assert.Equal(t, []bool{false, false, true, true},
-		[]bool{check.KeyIsStruct, check.Lookups[0].KeyIsStruct, check.Lookups[1].KeyIsStruct, node["hourly"].KeyIsStruct})
-	assert.Same(t, check.Outputs[1], node["odd"].From[0])
+		[]bool{check.Key().IsStruct(), lookups[0].Key.IsStruct(), lookups[1].Key.IsStruct(), node["hourly"].Key().IsStruct()})
+	assert.Same(t, check.Outputs[1], node["odd"].Main().From[0])
 	assert.Equal(t, &Window{Size: time.Hour, Slide: time.Hour, Offset: 45 * time.Minute, Timezone: "Asia/Kolkata"}, node["hourly"].Window)
 
 	for name, want := range map[string][2]bool{"paid": {true, false}, "active": {false, true}, "sheet": {true, true}, "mine": {false, true}} {

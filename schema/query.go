@@ -8,20 +8,41 @@ import (
 // ParallelismOf returns the node's own parallelism or else the pipeline's. 0 means the CPUs at run time.
 func (p *Pipeline) ParallelismOf(n *Node) int { return cmp.Or(n.Parallelism, p.Parallelism) }
 
-// BroadcastInputs returns the streams of the broadcast input, then those of each lookup.
-func (n *Node) BroadcastInputs() []*Stream {
-	var streams []*Stream
-	if n.Broadcast != nil {
-		streams = append(streams, n.Broadcast.From...)
+// Main returns the main input. A source has none, and gives nil.
+func (n *Node) Main() *Input {
+	if len(n.Inputs) == 0 {
+		return nil
 	}
-	for _, l := range n.Lookups {
-		streams = append(streams, l.From...)
+	return n.Inputs[0]
+}
+
+// Key returns what the node is keyed by, or nil.
+func (n *Node) Key() *Key {
+	if n.Main() == nil {
+		return nil
+	}
+	return n.Main().Key
+}
+
+// InputsOf returns the inputs that have one of roles.
+func (n *Node) InputsOf(roles ...Role) []*Input {
+	return slices.DeleteFunc(slices.Clone(n.Inputs), func(in *Input) bool { return !slices.Contains(roles, in.Role) })
+}
+
+// Streams returns every stream that inputs read.
+func Streams(inputs []*Input) []*Stream {
+	var streams []*Stream
+	for _, in := range inputs {
+		streams = append(streams, in.From...)
 	}
 	return streams
 }
 
-// Inputs returns every stream that the node reads, broadcast ones first.
-func (n *Node) Inputs() []*Stream { return slices.Concat(n.BroadcastInputs(), n.From) }
+// Record returns the type of the input's records.
+func (in *Input) Record() *Record { return in.From[0].Record }
+
+// IsStruct reports whether the key is a generated record.
+func (k *Key) IsStruct() bool { return k.Type.Record != nil }
 
 // Name returns what a "from" calls the stream: node, or node.side_output.
 func (s *Stream) Name() string {
@@ -29,28 +50,4 @@ func (s *Stream) Name() string {
 		return s.Node.Name + "." + s.Side.Name
 	}
 	return s.Node.Name
-}
-
-// String spells the type as the schema does.
-func (t Type) String() string {
-	switch {
-	case t.Record != nil:
-		return t.Record.Name
-	case t.Nullable:
-		return string(t.Scalar) + "?"
-	default:
-		return string(t.Scalar)
-	}
-}
-
-// TypeString spells the state's type as the schema does.
-func (s *State) TypeString() string {
-	spelled := s.Value.String()
-	if s.List {
-		spelled = "list[" + spelled + "]"
-	}
-	if s.Key != nil {
-		spelled = "map[" + s.Key.String() + "]" + spelled
-	}
-	return spelled
 }

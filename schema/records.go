@@ -17,7 +17,8 @@ func (p *parser) readRecords(top *object) {
 		if slices.Contains(scalars, r.Name) {
 			p.errorf(e.key, "record %s has the name of a field type; rename it", r.Name)
 		}
-		p.records[r.Name], p.recordNames = r, append(p.recordNames, r.Name)
+		p.records[r.Name] = r
+		p.recordNames = append(p.recordNames, r.Name)
 		p.pipeline.Records = append(p.pipeline.Records, r)
 	}
 	p.typeNames = slices.Concat(scalars, p.recordNames)
@@ -159,8 +160,9 @@ func (o *object) fieldAt(name *yaml.Node, r *Record) *Field {
 
 const noFloatKeys = "a key cannot contain a float, as equal amounts may differ in their last bit; use decimal or int64"
 
-// key resolves the fields of r that key names.
-func (o *object) key(key string, r *Record) (fields []*Field, isStruct bool) {
+// key resolves the fields of r that key names. A list of them makes a record called structName.
+func (o *object) key(key string, r *Record, structName string) *Key {
+	var fields []*Field
 	names, _ := o.words(key)
 	for _, name := range names {
 		switch f := o.fieldAt(name, r); {
@@ -173,7 +175,13 @@ func (o *object) key(key string, r *Record) (fields []*Field, isStruct bool) {
 			fields = append(fields, f)
 		}
 	}
-	return fields, o.get(key) != nil && o.get(key).Kind == yaml.SequenceNode
+	k := &Key{Fields: fields}
+	if list := o.get(key); list != nil && list.Kind == yaml.SequenceNode {
+		k.Type.Record = &Record{Decl: Decl{Name: structName, GoName: structName}, Fields: fields}
+	} else if len(fields) > 0 {
+		k.Type = fields[0].Type
+	}
+	return k
 }
 
 // checkJSONColumns refuses columns that cannot be written into one JSON object.

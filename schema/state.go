@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,7 +17,8 @@ func (p *parser) readStates(kind string, owner *object) (states []*State, object
 		s := &State{Decl: p.declare(kind, e.key)}
 		o := p.typed(label(kind, s.Name), e, stateKeys)
 		s.readType(o)
-		states, objects = append(states, s), append(objects, o)
+		states = append(states, s)
+		objects = append(objects, o)
 	}
 	return states, objects
 }
@@ -32,20 +34,26 @@ func (s *State) readType(o *object) {
 		return
 	}
 	key, element, plain := parts[1], parts[2], parts[3]
-	s.List = element != ""
-	s.Value = o.valueType(element + plain)
-	if key == "" {
-		return
+	s.Type = o.valueType(element + plain)
+	if element != "" {
+		s.Type = Type{Elem: new(s.Type)}
 	}
-	s.Key = new(o.valueType(key))
-	if s.Key.Scalar == Float64 {
+	if key != "" {
+		s.Type = Type{Key: new(o.mapKeyType(key)), Elem: new(s.Type)}
+	}
+}
+
+func (o *object) mapKeyType(spelled string) Type {
+	t := o.valueType(spelled)
+	if t.Scalar == Float64 {
 		o.errorf("type", "%s", noFloatKeys)
 	}
-	if r := s.Key.Record; r != nil {
+	if r := t.Record; r != nil {
 		if i := slices.IndexFunc(r.Fields, func(f *Field) bool { return f.Type.Scalar == Float64 }); i >= 0 {
 			o.errorf("type", "field %q of its key is a float64; %s", r.Fields[i].Name, noFloatKeys)
 		}
 	}
+	return t
 }
 
 // valueType reads a field type or the name of a record.
@@ -64,6 +72,9 @@ func (o *object) valueType(spelled string) Type {
 	return o.scalarType(spelled, o.p.typeNames)
 }
 
+// isUnknown reports whether a mistake hides what t is.
+func isUnknown(t Type) bool { return t == Type{} }
+
 func (p *parser) readKeyedStates(d *draft) {
 	d.States, d.stateObjects = p.readStates("state", d.object)
 	for i, s := range d.States {
@@ -75,7 +86,8 @@ func (p *parser) readBroadcastStates(broadcast *object) []*State {
 	states, objects := p.readStates("broadcast state", broadcast)
 	for i, s := range states {
 		objects[i].refuse("applies only to keyed state; delete entries in ProcessBroadcastElement", "ttl")
-		if s.Key == nil && s.Value != (Type{}) {
+		value := cmp.Or(s.Type.Elem, &s.Type)
+		if s.Type.Form() != FormMap && !isUnknown(*value) {
 			objects[i].wrong("type", "map[K]V or map[K]list[V]")
 		}
 	}

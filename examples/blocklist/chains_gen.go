@@ -3,79 +3,148 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"iter"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 )
 
-// chainScreen is one subtask of screen.
-type chainScreen struct {
+// ---- screen (process) ----
+
+// sgChainScreen is one subtask of screen.
+type sgChainScreen struct {
 	runtime.Subtask
-	shared            *sharedScreen
-	foresightNetworks runtime.Foresight
-	opScreen          *Screen
-	ctxScreen         ScreenContext
-	outScreen         ScreenCollector
-	toScreen          runtime.Output[Hit]
+	shared           *sgSharedScreen
+	prefetchNetworks runtime.Foresight
+	opScreen         *Screen
+	ctxScreen        ScreenContext
+	outScreen        ScreenCollector
+	toScreen         runtime.Output[Hit]
 }
 
-func addChainScreen(s *pipelineStreams) {
-	shared := new(sharedScreen)
+// The operators of sgChainScreen.
+const (
+	sgOpScreen = iota
+)
+
+// sgSharedScreen is the broadcast state of screen, which its subtasks share.
+type sgSharedScreen struct {
+	Networks sgstate.Map[string, Network]
+}
+
+func sgAddChainScreen(s *sgStreams) {
+	shared := new(sgSharedScreen)
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Screen.Node()},
 		Broadcasts: []runtime.BroadcastInput{
 			runtime.Lookup(
-				(*chainScreen).loadNetworks,
+				(*sgChainScreen).loadNetworks,
 				[]*runtime.Stream[Network]{s.Networks},
-				runtime.BroadcastMap("networks", &shared.Networks, keyType_String(), codecNetwork()),
+				runtime.BroadcastMap("networks", &shared.Networks, sgKeyType_string(), sgCodecNetwork()),
 				"cidr",
 			),
 		},
 	}
 	runtime.AddChain(chain, func() runtime.UnkeyedTask[Request] {
-		return newChainScreen(s, shared)
+		return sgNewChainScreen(s, shared)
 	})
 }
 
-func newChainScreen(s *pipelineStreams, shared *sharedScreen) *chainScreen {
-	c := new(chainScreen)
+func sgNewChainScreen(s *sgStreams, shared *sgSharedScreen) *sgChainScreen {
+	c := new(sgChainScreen)
 	c.opScreen = runtime.NewOperator[Screen](&c.Subtask, s.Screen.Node())
 	c.ctxScreen.c = c
 	c.outScreen.c = c
 	runtime.Connect(&c.Subtask, &c.toScreen, s.Screen)
 	c.shared = shared
 	runtime.WatchBroadcast(&c.Subtask, c.opScreen, ScreenBroadcastView{c})
-	runtime.Foresee[Request](&c.Subtask, &c.foresightNetworks, &shared.Networks, fieldHashesRequest_Client, fieldHashesRequest_Request)
+	runtime.Foresee[Request](&c.Subtask, &c.prefetchNetworks, &shared.Networks, sgFieldHashesRequest_Client, sgFieldHashesRequest_Request)
 	return c
 }
 
-func (c *chainScreen) Process(in runtime.Batch[Request]) {
-	for i := 0; i < len(in.Records) && !c.Stopped; i++ {
-		c.Step = in.Steps[i]
-		c.runScreen(&in.Records[i])
+func (c *sgChainScreen) Process(batch runtime.Batch[Request]) {
+	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
+		c.Step = batch.Steps[i]
+		in := &batch.Records[i]
+		c.Operator = sgOpScreen
+		if err := c.opScreen.ProcessElement(&c.ctxScreen, *in, &c.outScreen); err != nil {
+			c.Fail(sgOpScreen, err)
+		}
 	}
 }
 
-func (c *chainScreen) runScreen(in *Request) {
-	c.Operator = 0
-	if err := c.opScreen.ProcessElement(&c.ctxScreen, *in, &c.outScreen); err != nil {
-		c.Fail(0, err)
-	}
-}
-
-func (c *chainScreen) loadNetworks(row Network) (replaced bool) {
+func (c *sgChainScreen) loadNetworks(row Network) (replaced bool) {
 	key := row.Cidr
 	hash := sgstate.HashString(key)
 	value := c.shared.Networks.Edit(hash, key)
-	if replaced = value != nil; !replaced {
+	replaced = value != nil
+	if !replaced {
 		value = c.shared.Networks.Add(hash, c.Keeper.Keep(key))
 	}
-	*value = keepNetwork(&c.Keeper, row)
+	*value = sgKeepNetwork(&c.Keeper, row)
 	return replaced
+}
+
+// ScreenContext is what screen knows of the current record. It is valid during the call that it is
+// passed to.
+type ScreenContext struct {
+	c *sgChainScreen
+}
+
+// Context is done when the run has been stopped.
+func (ctx *ScreenContext) Context() context.Context {
+	return ctx.c.Context()
+}
+
+// Networks returns the lookup networks.
+func (ctx *ScreenContext) Networks() Screen_NetworksView {
+	return Screen_NetworksView{ctx.c}
+}
+
+// ScreenBroadcastView is the broadcast state of screen, read-only, for OnBroadcastChange.
+type ScreenBroadcastView struct {
+	c *sgChainScreen
+}
+
+// Networks returns the lookup networks.
+func (ctx ScreenBroadcastView) Networks() Screen_NetworksView {
+	return Screen_NetworksView{ctx.c}
+}
+
+// Screen_NetworksView is the table networks of screen, read-only.
+type Screen_NetworksView struct {
+	c *sgChainScreen
+}
+
+// Get returns the value of key, and whether there is one.
+func (s Screen_NetworksView) Get(key string) (Network, bool) {
+	hash := sgstate.HashString(key)
+	s.c.prefetchNetworks.Note(hash)
+	return s.c.shared.Networks.Get(hash, key)
+}
+
+// Contains reports whether key has a value.
+func (s Screen_NetworksView) Contains(key string) bool {
+	hash := sgstate.HashString(key)
+	s.c.prefetchNetworks.Note(hash)
+	return s.c.shared.Networks.Find(hash, key) != nil
+}
+
+// Len returns the number of keys.
+func (s Screen_NetworksView) Len() int {
+	return s.c.shared.Networks.Len()
+}
+
+// All visits the entries in ascending key order, as they were when the loop began.
+func (s Screen_NetworksView) All() iter.Seq2[string, Network] {
+	return s.c.shared.Networks.All(cmp.Compare[string])
 }
 
 // ScreenCollector takes what screen emits. It is valid during the call that it is passed to.
 type ScreenCollector struct {
-	c *chainScreen
+	c *sgChainScreen
 }
 
 // Collect emits a record.

@@ -4,7 +4,7 @@ package main
 
 import sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 
-var csvColumnsHit = []string{
+var sgCSVColumnsHit = []string{
 	"time",
 	"client",
 	"request",
@@ -12,8 +12,8 @@ var csvColumnsHit = []string{
 	"reason",
 }
 
-// csvEncodeHit appends rows to dst as CSV.
-func csvEncodeHit(w *sgcsv.Writer, dst []byte, rows []Hit) []byte {
+// sgCSVEncodeHit appends rows to dst as CSV.
+func sgCSVEncodeHit(w *sgcsv.Writer, dst []byte, rows []Hit) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Timestamp(dst, r.Time)

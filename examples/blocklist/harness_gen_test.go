@@ -3,32 +3,38 @@
 package main
 
 import (
-	"github.com/streamgen-dev/streamgen/runtime"
 	"testing"
 	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime"
 )
 
 // ScreenHarness runs screen alone, on a clock of its own. An error of the operator fails the test.
 type ScreenHarness struct {
-	t          testing.TB
-	run        *runtime.Harness
-	keptScreen func() []Hit
+	t        testing.TB
+	run      *runtime.Harness
+	toScreen func() []Hit
 }
 
 // NewScreenHarness opens the operator, which is closed by End or when the test ends.
 func NewScreenHarness(t testing.TB, op *Screen) *ScreenHarness {
 	t.Helper()
 	run, g := runtime.NewHarness(t, op)
-	s := declareStreams(g)
+	s := sgDeclareStreams(g)
 	run.Start(s.Screen.Node(), func() {
-		addChainScreen(s)
+		sgAddChainScreen(s)
 	})
 	return &ScreenHarness{
-		t:          t,
-		run:        run,
-		keptScreen: runtime.Keep(run, s.Screen),
+		t:        t,
+		run:      run,
+		toScreen: runtime.Keep(run, s.Screen),
 	}
 }
+
+// The broadcast inputs of screen.
+const (
+	sgInputScreen_LoadNetworks = iota
+)
 
 // Process passes records to the main input.
 func (h *ScreenHarness) Process(records ...Request) {
@@ -42,11 +48,12 @@ func (h *ScreenHarness) Process(records ...Request) {
 func (h *ScreenHarness) LoadNetworks(records ...Network) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, 0, record, time.Time{})
+		runtime.Send(h.run, sgInputScreen_LoadNetworks, record, time.Time{})
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
+// t.
 func (h *ScreenHarness) AdvanceTo(t time.Time) {
 	h.t.Helper()
 	h.run.AdvanceTo(t)
@@ -60,5 +67,5 @@ func (h *ScreenHarness) End() {
 
 // Output returns all that has been emitted so far.
 func (h *ScreenHarness) Output() []Hit {
-	return h.keptScreen()
+	return h.toScreen()
 }

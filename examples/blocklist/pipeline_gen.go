@@ -3,35 +3,38 @@
 package main
 
 import (
+	"time"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
 	_ "github.com/streamgen-dev/streamgen/runtime/connector/file/xz"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 	sglines "github.com/streamgen-dev/streamgen/runtime/format/lines"
-	"time"
 )
 
 // This fails to compile against a runtime that the code was not generated for.
 const _ = runtime.RunGoGenerateIfUndefinedV2
 
-// stubScreen is what the schema asks of Screen.
-type stubScreen interface {
+// sgStubScreen is what the schema asks of Screen.
+type sgStubScreen interface {
 	ProcessElement(*ScreenContext, Request, *ScreenCollector) error
 }
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[stubScreen]((*Screen)(nil))
+	_ = runtime.StubMustMatchSchema[func(string) (Network, error)](ParseNetworks)
+	_ = runtime.StubMustMatchSchema[func(string) (Request, error)](ParseRequests)
+	_ = runtime.StubMustMatchSchema[sgStubScreen]((*Screen)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("blocklist", 0, buildPipeline)
+	return runtime.NewPipeline("blocklist", 0, sgBuildPipeline)
 }
 
-func buildPipeline(g *runtime.Graph) {
-	s := declareStreams(g)
+func sgBuildPipeline(g *runtime.Graph) {
+	s := sgDeclareStreams(g)
 	filesOfNetworks := sgfile.Source[Network]{
 		Paths:   []string{"networks.txt"},
 		Formats: []sgformat.Input[Network]{sglines.Input[Network](ParseNetworks, sglines.Options{})},
@@ -40,7 +43,7 @@ func buildPipeline(g *runtime.Graph) {
 	runtime.AddSource(s.Networks, runtime.Source[Network]{
 		Connector: filesOfNetworks,
 		Files:     filesOfNetworks.At,
-		Codec:     codecNetwork(),
+		Codec:     sgCodecNetwork(),
 	})
 	filesOfRequests := sgfile.Source[Request]{
 		Paths:   []string{"access.log"},
@@ -50,12 +53,12 @@ func buildPipeline(g *runtime.Graph) {
 	runtime.AddSource(s.Requests, runtime.Source[Request]{
 		Connector: filesOfRequests,
 		Files:     filesOfRequests.At,
-		Codec:     codecRequest(),
+		Codec:     sgCodecRequest(),
 	})
-	addChainScreen(s)
+	sgAddChainScreen(s)
 	fileOfHits := sgfile.Sink[Hit]{
 		Path:    "-",
-		Formats: []sgformat.Output[Hit]{sgcsv.NewOutput(csvColumnsHit, csvEncodeHit, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Hit]{sgcsv.NewOutput(sgCSVColumnsHit, sgCSVEncodeHit, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Hits, runtime.Sink[Hit]{
 		Connector: fileOfHits,
@@ -63,15 +66,16 @@ func buildPipeline(g *runtime.Graph) {
 	})
 }
 
-type pipelineStreams struct {
+// sgStreams holds the streams and the sinks of one run.
+type sgStreams struct {
 	Networks *runtime.Stream[Network]
 	Requests *runtime.Stream[Request]
 	Screen   *runtime.Stream[Hit]
 	Hits     *runtime.Node
 }
 
-func declareStreams(g *runtime.Graph) *pipelineStreams {
-	s := new(pipelineStreams)
+func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+	s := new(sgStreams)
 	s.Networks = runtime.NewStream[Network](g.Add(runtime.Node{Name: "networks", Kind: "source", Chain: 1}))
 	s.Requests = runtime.NewStream[Request](g.Add(runtime.Node{Name: "requests", Kind: "source", Chain: 2}))
 	s.Screen = runtime.NewStream[Hit](g.Add(runtime.Node{Name: "screen", Kind: "process", Chain: 3}, s.Requests).Broadcasts(s.Networks))

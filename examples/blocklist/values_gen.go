@@ -4,53 +4,62 @@ package main
 
 import (
 	"cmp"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
-func codecNetwork() sgwire.Codec[Network] {
+func sgPutNetwork(w *sgwire.Writer, v Network) {
+	w.String(v.Cidr)
+	w.String(v.Reason)
+}
+
+func sgGetNetwork(r *sgwire.Reader) Network {
+	return Network{
+		Cidr:   r.String(),
+		Reason: r.String(),
+	}
+}
+
+func sgCodecNetwork() sgwire.Codec[Network] {
 	return sgwire.Codec[Network]{
 		Type: sgwire.Record(
-			sgwire.Field{Name: "cidr", Type: sgwire.Scalar("string")},
-			sgwire.Field{Name: "reason", Type: sgwire.Scalar("string")},
+			sgwire.Field{Name: "cidr", Type: sgwire.String().Type},
+			sgwire.Field{Name: "reason", Type: sgwire.String().Type},
 		),
-		Put: func(w *sgwire.Writer, v Network) {
-			w.String(v.Cidr)
-			w.String(v.Reason)
-		},
-		Get: func(r *sgwire.Reader) Network {
-			return Network{
-				Cidr:   r.String(),
-				Reason: r.String(),
-			}
-		},
+		Put: sgPutNetwork,
+		Get: sgGetNetwork,
 	}
 }
 
-func codecRequest() sgwire.Codec[Request] {
+func sgPutRequest(w *sgwire.Writer, v Request) {
+	w.Time(v.Time)
+	w.String(v.Client)
+	w.String(v.Request)
+}
+
+func sgGetRequest(r *sgwire.Reader) Request {
+	return Request{
+		Time:    r.Time(),
+		Client:  r.String(),
+		Request: r.String(),
+	}
+}
+
+func sgCodecRequest() sgwire.Codec[Request] {
 	return sgwire.Codec[Request]{
 		Type: sgwire.Record(
-			sgwire.Field{Name: "time", Type: sgwire.Scalar("timestamp")},
-			sgwire.Field{Name: "client", Type: sgwire.Scalar("string")},
-			sgwire.Field{Name: "request", Type: sgwire.Scalar("string")},
+			sgwire.Field{Name: "time", Type: sgwire.Timestamp().Type},
+			sgwire.Field{Name: "client", Type: sgwire.String().Type},
+			sgwire.Field{Name: "request", Type: sgwire.String().Type},
 		),
-		Put: func(w *sgwire.Writer, v Request) {
-			w.Time(v.Time)
-			w.String(v.Client)
-			w.String(v.Request)
-		},
-		Get: func(r *sgwire.Reader) Request {
-			return Request{
-				Time:    r.Time(),
-				Client:  r.String(),
-				Request: r.String(),
-			}
-		},
+		Put: sgPutRequest,
+		Get: sgGetRequest,
 	}
 }
 
-func keyType_String() runtime.KeyType[string] {
+func sgKeyType_string() runtime.KeyType[string] {
 	return runtime.KeyType[string]{
 		Hash:    sgstate.HashString,
 		Compare: cmp.Compare[string],
@@ -59,19 +68,19 @@ func keyType_String() runtime.KeyType[string] {
 	}
 }
 
-func fieldHashesRequest_Client(records []Request, rows []int32, hashes []uint64) {
+func sgFieldHashesRequest_Client(records []Request, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		hashes[i] = sgstate.HashString(records[row].Client)
 	}
 }
 
-func fieldHashesRequest_Request(records []Request, rows []int32, hashes []uint64) {
+func sgFieldHashesRequest_Request(records []Request, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		hashes[i] = sgstate.HashString(records[row].Request)
 	}
 }
 
-func keepNetwork(k *sgstate.Keeper, v Network) Network {
+func sgKeepNetwork(k *sgstate.Keeper, v Network) Network {
 	v.Cidr = k.Keep(v.Cidr)
 	v.Reason = k.Keep(v.Reason)
 	return v

@@ -4,88 +4,96 @@ package main
 
 import "github.com/streamgen-dev/streamgen/runtime"
 
-// chainNotComment is one subtask of not_comment.
-type chainNotComment struct {
+// ---- not_comment (filter) ----
+
+// sgChainNotComment is one subtask of not_comment.
+type sgChainNotComment struct {
 	runtime.Subtask
 	toNotComment runtime.Output[Text]
 }
 
-func addChainNotComment(s *pipelineStreams) {
+// The operators of sgChainNotComment.
+const (
+	sgOpNotComment = iota
+)
+
+func sgAddChainNotComment(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.NotComment.Node()},
 	}
 	runtime.AddChain(chain, func() runtime.UnkeyedTask[Text] {
-		return newChainNotComment(s)
+		return sgNewChainNotComment(s)
 	})
 }
 
-func newChainNotComment(s *pipelineStreams) *chainNotComment {
-	c := new(chainNotComment)
+func sgNewChainNotComment(s *sgStreams) *sgChainNotComment {
+	c := new(sgChainNotComment)
 	runtime.Connect(&c.Subtask, &c.toNotComment, s.NotComment)
 	return c
 }
 
-func (c *chainNotComment) Process(in runtime.Batch[Text]) {
-	for i := 0; i < len(in.Records) && !c.Stopped; i++ {
-		c.Step = in.Steps[i]
-		c.runNotComment(&in.Records[i])
+func (c *sgChainNotComment) Process(batch runtime.Batch[Text]) {
+	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
+		c.Step = batch.Steps[i]
+		in := &batch.Records[i]
+		c.Operator = sgOpNotComment
+		keepNotComment, err := NotComment(*in)
+		if err != nil {
+			c.Fail(sgOpNotComment, err)
+			return
+		}
+		if !keepNotComment {
+			continue
+		}
+		c.toNotComment.Count++
+		c.toNotComment.Add(*in, c.Step)
 	}
 }
 
-func (c *chainNotComment) runNotComment(in *Text) {
-	c.Operator = 0
-	keepNotComment, err := NotComment(*in)
-	if err != nil {
-		c.Fail(0, err)
-		return
-	}
-	if !keepNotComment {
-		return
-	}
-	c.toNotComment.Count++
-	c.toNotComment.Add(*in, c.Step)
-}
+// ---- split (flat_map) ----
 
-// chainSplit is one subtask of split.
-type chainSplit struct {
+// sgChainSplit is one subtask of split.
+type sgChainSplit struct {
 	runtime.Subtask
 	outSplit SplitCollector
 	toSplit  runtime.Output[Text]
 }
 
-func addChainSplit(s *pipelineStreams) {
+// The operators of sgChainSplit.
+const (
+	sgOpSplit = iota
+)
+
+func sgAddChainSplit(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Split.Node()},
 	}
 	runtime.AddChain(chain, func() runtime.UnkeyedTask[Text] {
-		return newChainSplit(s)
+		return sgNewChainSplit(s)
 	})
 }
 
-func newChainSplit(s *pipelineStreams) *chainSplit {
-	c := new(chainSplit)
+func sgNewChainSplit(s *sgStreams) *sgChainSplit {
+	c := new(sgChainSplit)
 	c.outSplit.c = c
 	runtime.Connect(&c.Subtask, &c.toSplit, s.Split)
 	return c
 }
 
-func (c *chainSplit) Process(in runtime.Batch[Text]) {
-	for i := 0; i < len(in.Records) && !c.Stopped; i++ {
-		c.Step = in.Steps[i]
-		c.runSplit(&in.Records[i])
-	}
-}
-
-func (c *chainSplit) runSplit(in *Text) {
-	c.Operator = 0
-	if err := Split(*in, &c.outSplit); err != nil {
-		c.Fail(0, err)
+func (c *sgChainSplit) Process(batch runtime.Batch[Text]) {
+	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
+		c.Step = batch.Steps[i]
+		in := &batch.Records[i]
+		c.Operator = sgOpSplit
+		if err := Split(*in, &c.outSplit); err != nil {
+			c.Fail(sgOpSplit, err)
+		}
 	}
 }
 
 // SplitCollector takes what split emits. It is valid during the call that it is passed to.
 type SplitCollector struct {
-	c *chainSplit
+	c *sgChainSplit
 }
 
 // Collect emits a record.
@@ -98,161 +106,177 @@ func (out *SplitCollector) Collect(record Text) {
 	c.toSplit.Add(record, c.Step)
 }
 
-// chainLower is one subtask of lower.
-type chainLower struct {
+// ---- lower (map) ----
+
+// sgChainLower is one subtask of lower.
+type sgChainLower struct {
 	runtime.Subtask
 	toLower runtime.Output[Text]
 }
 
-func addChainLower(s *pipelineStreams) {
+// The operators of sgChainLower.
+const (
+	sgOpLower = iota
+)
+
+func sgAddChainLower(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Lower.Node()},
 	}
 	runtime.AddChain(chain, func() runtime.UnkeyedTask[Text] {
-		return newChainLower(s)
+		return sgNewChainLower(s)
 	})
 }
 
-func newChainLower(s *pipelineStreams) *chainLower {
-	c := new(chainLower)
+func sgNewChainLower(s *sgStreams) *sgChainLower {
+	c := new(sgChainLower)
 	runtime.Connect(&c.Subtask, &c.toLower, s.Lower)
 	return c
 }
 
-func (c *chainLower) Process(in runtime.Batch[Text]) {
-	for i := 0; i < len(in.Records) && !c.Stopped; i++ {
-		c.Step = in.Steps[i]
-		c.runLower(&in.Records[i])
+func (c *sgChainLower) Process(batch runtime.Batch[Text]) {
+	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
+		c.Step = batch.Steps[i]
+		in := &batch.Records[i]
+		c.Operator = sgOpLower
+		fromLower, err := Lower(*in)
+		if err != nil {
+			c.Fail(sgOpLower, err)
+			return
+		}
+		c.toLower.Count++
+		c.toLower.Add(fromLower, c.Step)
 	}
 }
 
-func (c *chainLower) runLower(in *Text) {
-	c.Operator = 0
-	fromLower, err := Lower(*in)
-	if err != nil {
-		c.Fail(0, err)
-		return
-	}
-	c.toLower.Count++
-	c.toLower.Add(fromLower, c.Step)
-}
+// ---- strip (map) ----
 
-// chainStrip is one subtask of strip.
-type chainStrip struct {
+// sgChainStrip is one subtask of strip.
+type sgChainStrip struct {
 	runtime.Subtask
 	toStrip runtime.Output[Text]
 }
 
-func addChainStrip(s *pipelineStreams) {
+// The operators of sgChainStrip.
+const (
+	sgOpStrip = iota
+)
+
+func sgAddChainStrip(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Strip.Node()},
 	}
 	runtime.AddChain(chain, func() runtime.UnkeyedTask[Text] {
-		return newChainStrip(s)
+		return sgNewChainStrip(s)
 	})
 }
 
-func newChainStrip(s *pipelineStreams) *chainStrip {
-	c := new(chainStrip)
+func sgNewChainStrip(s *sgStreams) *sgChainStrip {
+	c := new(sgChainStrip)
 	runtime.Connect(&c.Subtask, &c.toStrip, s.Strip)
 	return c
 }
 
-func (c *chainStrip) Process(in runtime.Batch[Text]) {
-	for i := 0; i < len(in.Records) && !c.Stopped; i++ {
-		c.Step = in.Steps[i]
-		c.runStrip(&in.Records[i])
+func (c *sgChainStrip) Process(batch runtime.Batch[Text]) {
+	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
+		c.Step = batch.Steps[i]
+		in := &batch.Records[i]
+		c.Operator = sgOpStrip
+		fromStrip, err := Strip(*in)
+		if err != nil {
+			c.Fail(sgOpStrip, err)
+			return
+		}
+		c.toStrip.Count++
+		c.toStrip.Add(fromStrip, c.Step)
 	}
 }
 
-func (c *chainStrip) runStrip(in *Text) {
-	c.Operator = 0
-	fromStrip, err := Strip(*in)
-	if err != nil {
-		c.Fail(0, err)
-		return
-	}
-	c.toStrip.Count++
-	c.toStrip.Add(fromStrip, c.Step)
-}
+// ---- measure (map) ----
 
-// chainMeasure is one subtask of measure.
-type chainMeasure struct {
+// sgChainMeasure is one subtask of measure.
+type sgChainMeasure struct {
 	runtime.Subtask
 	toMeasure runtime.Output[Word]
 }
 
-func addChainMeasure(s *pipelineStreams) {
+// The operators of sgChainMeasure.
+const (
+	sgOpMeasure = iota
+)
+
+func sgAddChainMeasure(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Measure.Node()},
 	}
 	runtime.AddChain(chain, func() runtime.UnkeyedTask[Text] {
-		return newChainMeasure(s)
+		return sgNewChainMeasure(s)
 	})
 }
 
-func newChainMeasure(s *pipelineStreams) *chainMeasure {
-	c := new(chainMeasure)
+func sgNewChainMeasure(s *sgStreams) *sgChainMeasure {
+	c := new(sgChainMeasure)
 	runtime.Connect(&c.Subtask, &c.toMeasure, s.Measure)
 	return c
 }
 
-func (c *chainMeasure) Process(in runtime.Batch[Text]) {
-	for i := 0; i < len(in.Records) && !c.Stopped; i++ {
-		c.Step = in.Steps[i]
-		c.runMeasure(&in.Records[i])
+func (c *sgChainMeasure) Process(batch runtime.Batch[Text]) {
+	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
+		c.Step = batch.Steps[i]
+		in := &batch.Records[i]
+		c.Operator = sgOpMeasure
+		fromMeasure, err := Measure(*in)
+		if err != nil {
+			c.Fail(sgOpMeasure, err)
+			return
+		}
+		c.toMeasure.Count++
+		c.toMeasure.Add(fromMeasure, c.Step)
 	}
 }
 
-func (c *chainMeasure) runMeasure(in *Text) {
-	c.Operator = 0
-	fromMeasure, err := Measure(*in)
-	if err != nil {
-		c.Fail(0, err)
-		return
-	}
-	c.toMeasure.Count++
-	c.toMeasure.Add(fromMeasure, c.Step)
-}
+// ---- long (filter) ----
 
-// chainLong is one subtask of long.
-type chainLong struct {
+// sgChainLong is one subtask of long.
+type sgChainLong struct {
 	runtime.Subtask
 	toLong runtime.Output[Word]
 }
 
-func addChainLong(s *pipelineStreams) {
+// The operators of sgChainLong.
+const (
+	sgOpLong = iota
+)
+
+func sgAddChainLong(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Long.Node()},
 	}
 	runtime.AddChain(chain, func() runtime.UnkeyedTask[Word] {
-		return newChainLong(s)
+		return sgNewChainLong(s)
 	})
 }
 
-func newChainLong(s *pipelineStreams) *chainLong {
-	c := new(chainLong)
+func sgNewChainLong(s *sgStreams) *sgChainLong {
+	c := new(sgChainLong)
 	runtime.Connect(&c.Subtask, &c.toLong, s.Long)
 	return c
 }
 
-func (c *chainLong) Process(in runtime.Batch[Word]) {
-	for i := 0; i < len(in.Records) && !c.Stopped; i++ {
-		c.Step = in.Steps[i]
-		c.runLong(&in.Records[i])
+func (c *sgChainLong) Process(batch runtime.Batch[Word]) {
+	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
+		c.Step = batch.Steps[i]
+		in := &batch.Records[i]
+		c.Operator = sgOpLong
+		keepLong, err := Long(*in)
+		if err != nil {
+			c.Fail(sgOpLong, err)
+			return
+		}
+		if !keepLong {
+			continue
+		}
+		c.toLong.Count++
+		c.toLong.Add(*in, c.Step)
 	}
-}
-
-func (c *chainLong) runLong(in *Word) {
-	c.Operator = 0
-	keepLong, err := Long(*in)
-	if err != nil {
-		c.Fail(0, err)
-		return
-	}
-	if !keepLong {
-		return
-	}
-	c.toLong.Count++
-	c.toLong.Add(*in, c.Step)
 }

@@ -4,24 +4,24 @@ package main
 
 import sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 
-var csvFieldsText = []sgcsv.Field{
+var sgCSVFieldsText = []sgcsv.Field{
 	{Column: "text", Text: true},
 }
 
-// csvDecodeText fills rows from a batch of CSV, one column at a time.
-func csvDecodeText(b *sgcsv.Batch, rows []Text) {
+// sgCSVDecodeText fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeText(b *sgcsv.Batch, rows []Text) {
 	for i, v := range b.Strings(0) {
 		rows[i].Text = v
 	}
 }
 
-var csvColumnsWord = []string{
+var sgCSVColumnsWord = []string{
 	"word",
 	"letters",
 }
 
-// csvEncodeWord appends rows to dst as CSV.
-func csvEncodeWord(w *sgcsv.Writer, dst []byte, rows []Word) []byte {
+// sgCSVEncodeWord appends rows to dst as CSV.
+func sgCSVEncodeWord(w *sgcsv.Writer, dst []byte, rows []Word) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.String(dst, r.Word)

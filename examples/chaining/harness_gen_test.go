@@ -3,30 +3,31 @@
 package main
 
 import (
-	"github.com/streamgen-dev/streamgen/runtime"
 	"testing"
 	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime"
 )
 
 // SplitHarness runs split alone, on a clock of its own. An error of the operator fails the test.
 type SplitHarness struct {
-	t         testing.TB
-	run       *runtime.Harness
-	keptSplit func() []Text
+	t       testing.TB
+	run     *runtime.Harness
+	toSplit func() []Text
 }
 
 // NewSplitHarness opens the operator, which is closed by End or when the test ends.
 func NewSplitHarness(t testing.TB) *SplitHarness {
 	t.Helper()
 	run, g := runtime.NewHarness(t, nil)
-	s := declareStreams(g)
+	s := sgDeclareStreams(g)
 	run.Start(s.Split.Node(), func() {
-		addChainSplit(s)
+		sgAddChainSplit(s)
 	})
 	return &SplitHarness{
-		t:         t,
-		run:       run,
-		keptSplit: runtime.Keep(run, s.Split),
+		t:       t,
+		run:     run,
+		toSplit: runtime.Keep(run, s.Split),
 	}
 }
 
@@ -38,7 +39,8 @@ func (h *SplitHarness) Process(records ...Text) {
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
+// t.
 func (h *SplitHarness) AdvanceTo(t time.Time) {
 	h.t.Helper()
 	h.run.AdvanceTo(t)
@@ -52,5 +54,5 @@ func (h *SplitHarness) End() {
 
 // Output returns all that has been emitted so far.
 func (h *SplitHarness) Output() []Text {
-	return h.keptSplit()
+	return h.toSplit()
 }

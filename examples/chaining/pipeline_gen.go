@@ -24,14 +24,14 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("chaining", 0, buildPipeline)
+	return runtime.NewPipeline("chaining", 0, sgBuildPipeline)
 }
 
-func buildPipeline(g *runtime.Graph) {
-	s := declareStreams(g)
+func sgBuildPipeline(g *runtime.Graph) {
+	s := sgDeclareStreams(g)
 	filesOfBody := sgfile.Source[Text]{
 		Paths:   []string{"body.csv"},
-		Formats: []sgformat.Input[Text]{sgcsv.NewInput(csvFieldsText, csvDecodeText, sgcsv.InputOptions{})},
+		Formats: []sgformat.Input[Text]{sgcsv.NewInput(sgCSVFieldsText, sgCSVDecodeText, sgcsv.InputOptions{})},
 	}
 	runtime.AddSource(s.Body, runtime.Source[Text]{
 		Connector: filesOfBody,
@@ -39,21 +39,21 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	filesOfTitles := sgfile.Source[Text]{
 		Paths:   []string{"titles.csv"},
-		Formats: []sgformat.Input[Text]{sgcsv.NewInput(csvFieldsText, csvDecodeText, sgcsv.InputOptions{})},
+		Formats: []sgformat.Input[Text]{sgcsv.NewInput(sgCSVFieldsText, sgCSVDecodeText, sgcsv.InputOptions{})},
 	}
 	runtime.AddSource(s.Titles, runtime.Source[Text]{
 		Connector: filesOfTitles,
 		Files:     filesOfTitles.At,
 	})
-	addChainNotComment(s)
-	addChainSplit(s)
-	addChainLower(s)
-	addChainStrip(s)
-	addChainMeasure(s)
-	addChainLong(s)
+	sgAddChainNotComment(s)
+	sgAddChainSplit(s)
+	sgAddChainLower(s)
+	sgAddChainStrip(s)
+	sgAddChainMeasure(s)
+	sgAddChainLong(s)
 	fileOfOut := sgfile.Sink[Word]{
 		Path:    "-",
-		Formats: []sgformat.Output[Word]{sgcsv.NewOutput(csvColumnsWord, csvEncodeWord, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Word]{sgcsv.NewOutput(sgCSVColumnsWord, sgCSVEncodeWord, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Out, runtime.Sink[Word]{
 		Connector: fileOfOut,
@@ -61,7 +61,8 @@ func buildPipeline(g *runtime.Graph) {
 	})
 }
 
-type pipelineStreams struct {
+// sgStreams holds the streams and the sinks of one run.
+type sgStreams struct {
 	Body       *runtime.Stream[Text]
 	Titles     *runtime.Stream[Text]
 	NotComment *runtime.Stream[Text]
@@ -73,8 +74,8 @@ type pipelineStreams struct {
 	Out        *runtime.Node
 }
 
-func declareStreams(g *runtime.Graph) *pipelineStreams {
-	s := new(pipelineStreams)
+func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+	s := new(sgStreams)
 	s.Body = runtime.NewStream[Text](g.Add(runtime.Node{Name: "body", Kind: "source", Chain: 1}))
 	s.Titles = runtime.NewStream[Text](g.Add(runtime.Node{Name: "titles", Kind: "source", Chain: 2}))
 	s.NotComment = runtime.NewStream[Text](g.Add(runtime.Node{Name: "not_comment", Kind: "filter", Chain: 1}, s.Body))

@@ -2,56 +2,69 @@
 
 package main
 
-import "github.com/streamgen-dev/streamgen/runtime"
+import (
+	"cmp"
+	"context"
+	"iter"
 
-// chainPaid is one subtask of paid.
-type chainPaid struct {
+	"github.com/streamgen-dev/streamgen/runtime"
+	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
+)
+
+// ---- paid (filter) ----
+
+// sgChainPaid is one subtask of paid.
+type sgChainPaid struct {
 	runtime.Subtask
 	toPaid runtime.Output[Order]
 }
 
-func addChainPaid(s *pipelineStreams) {
+// The operators of sgChainPaid.
+const (
+	sgOpPaid = iota
+)
+
+func sgAddChainPaid(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Paid.Node()},
 	}
 	runtime.AddChain(chain, func() runtime.UnkeyedTask[Order] {
-		return newChainPaid(s)
+		return sgNewChainPaid(s)
 	})
 }
 
-func newChainPaid(s *pipelineStreams) *chainPaid {
-	c := new(chainPaid)
+func sgNewChainPaid(s *sgStreams) *sgChainPaid {
+	c := new(sgChainPaid)
 	runtime.Connect(&c.Subtask, &c.toPaid, s.Paid)
 	return c
 }
 
-func (c *chainPaid) Process(in runtime.Batch[Order]) {
-	for i := 0; i < len(in.Records) && !c.Stopped; i++ {
-		c.Step = in.Steps[i]
-		c.runPaid(&in.Records[i])
+func (c *sgChainPaid) Process(batch runtime.Batch[Order]) {
+	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
+		c.Step = batch.Steps[i]
+		in := &batch.Records[i]
+		c.Operator = sgOpPaid
+		keepPaid, err := Paid(*in)
+		if err != nil {
+			c.Fail(sgOpPaid, err)
+			return
+		}
+		if !keepPaid {
+			continue
+		}
+		c.toPaid.Count++
+		c.toPaid.Add(*in, c.Step)
 	}
 }
 
-func (c *chainPaid) runPaid(in *Order) {
-	c.Operator = 0
-	keepPaid, err := Paid(*in)
-	if err != nil {
-		c.Fail(0, err)
-		return
-	}
-	if !keepPaid {
-		return
-	}
-	c.toPaid.Count++
-	c.toPaid.Add(*in, c.Step)
-}
+// ---- attach_user (process) ----
 
-// chainAttachUser is one subtask of attach_user.
-type chainAttachUser struct {
+// sgChainAttachUser is one subtask of attach_user.
+type sgChainAttachUser struct {
 	runtime.Subtask
-	shared                 *sharedAttachUser
+	shared                 *sgSharedAttachUser
 	broadcastContext       AttachUserBroadcastContext
-	foresightUsers         runtime.Foresight
+	prefetchUsers          runtime.Foresight
 	opAttachUser           *AttachUser
 	ctxAttachUser          AttachUserContext
 	outAttachUser          AttachUserCollector
@@ -59,25 +72,36 @@ type chainAttachUser struct {
 	toAttachUser_Unmatched runtime.Output[Order]
 }
 
-func addChainAttachUser(s *pipelineStreams) {
-	shared := new(sharedAttachUser)
+// The operators of sgChainAttachUser.
+const (
+	sgOpAttachUser = iota
+)
+
+// sgSharedAttachUser is the broadcast state of attach_user, which its subtasks share.
+type sgSharedAttachUser struct {
+	Users sgstate.Map[int64, User]
+	op    *AttachUser
+}
+
+func sgAddChainAttachUser(s *sgStreams) {
+	shared := new(sgSharedAttachUser)
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.AttachUser.Node()},
 		Broadcasts: []runtime.BroadcastInput{
 			runtime.Broadcast(
-				(*chainAttachUser).broadcast,
+				(*sgChainAttachUser).broadcast,
 				[]*runtime.Stream[User]{s.Users},
-				runtime.BroadcastMap("users", &shared.Users, keyType_Int64(), codecUser()),
+				runtime.BroadcastMap("users", &shared.Users, sgKeyType_int64(), sgCodecUser()),
 			),
 		},
 	}
 	runtime.AddChain(chain, func() runtime.UnkeyedTask[Order] {
-		return newChainAttachUser(s, shared)
+		return sgNewChainAttachUser(s, shared)
 	})
 }
 
-func newChainAttachUser(s *pipelineStreams, shared *sharedAttachUser) *chainAttachUser {
-	c := new(chainAttachUser)
+func sgNewChainAttachUser(s *sgStreams, shared *sgSharedAttachUser) *sgChainAttachUser {
+	c := new(sgChainAttachUser)
 	c.opAttachUser = runtime.NewOperator[AttachUser](&c.Subtask, s.AttachUser.Node())
 	c.ctxAttachUser.c = c
 	c.outAttachUser.c = c
@@ -87,33 +111,154 @@ func newChainAttachUser(s *pipelineStreams, shared *sharedAttachUser) *chainAtta
 	runtime.WatchBroadcast(&c.Subtask, c.opAttachUser, AttachUserBroadcastView{c})
 	c.broadcastContext.c = c
 	runtime.BroadcastOperator(&c.Subtask, s.AttachUser.Node(), &shared.op)
-	runtime.Foresee[Order](&c.Subtask, &c.foresightUsers, &shared.Users, fieldHashesOrder_ID, fieldHashesOrder_UserID)
+	runtime.Foresee[Order](&c.Subtask, &c.prefetchUsers, &shared.Users, sgFieldHashesOrder_ID, sgFieldHashesOrder_UserID)
 	return c
 }
 
-func (c *chainAttachUser) Process(in runtime.Batch[Order]) {
-	for i := 0; i < len(in.Records) && !c.Stopped; i++ {
-		c.Step = in.Steps[i]
-		c.runAttachUser(&in.Records[i])
+func (c *sgChainAttachUser) Process(batch runtime.Batch[Order]) {
+	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
+		c.Step = batch.Steps[i]
+		in := &batch.Records[i]
+		c.Operator = sgOpAttachUser
+		if err := c.opAttachUser.ProcessElement(&c.ctxAttachUser, *in, &c.outAttachUser); err != nil {
+			c.Fail(sgOpAttachUser, err)
+		}
 	}
 }
 
-func (c *chainAttachUser) runAttachUser(in *Order) {
-	c.Operator = 0
-	if err := c.opAttachUser.ProcessElement(&c.ctxAttachUser, *in, &c.outAttachUser); err != nil {
-		c.Fail(0, err)
-	}
-}
-
-func (c *chainAttachUser) broadcast(in User) {
+func (c *sgChainAttachUser) broadcast(in User) {
 	if err := c.shared.op.ProcessBroadcastElement(&c.broadcastContext, in, &c.outAttachUser); err != nil {
-		c.Fail(0, err)
+		c.Fail(sgOpAttachUser, err)
 	}
 }
 
-// AttachUserCollector takes what attach_user emits. It is valid during the call that it is passed to.
+// AttachUserContext is what attach_user knows of the current record. It is valid during the call
+// that it is passed to.
+type AttachUserContext struct {
+	c *sgChainAttachUser
+}
+
+// Context is done when the run has been stopped.
+func (ctx *AttachUserContext) Context() context.Context {
+	return ctx.c.Context()
+}
+
+// Users returns the broadcast state users, read-only.
+func (ctx *AttachUserContext) Users() AttachUser_UsersView {
+	return AttachUser_UsersView{ctx.c}
+}
+
+// AttachUserBroadcastContext is what attach_user knows of the current broadcast element. It is
+// valid during the call that it is passed to.
+type AttachUserBroadcastContext struct {
+	c *sgChainAttachUser
+}
+
+// Context is done when the run has been stopped.
+func (ctx *AttachUserBroadcastContext) Context() context.Context {
+	return ctx.c.Context()
+}
+
+// Users returns the broadcast state users.
+func (ctx *AttachUserBroadcastContext) Users() AttachUser_UsersState {
+	return AttachUser_UsersState{ctx.c}
+}
+
+// AttachUserBroadcastView is the broadcast state of attach_user, read-only, for OnBroadcastChange.
+type AttachUserBroadcastView struct {
+	c *sgChainAttachUser
+}
+
+// Users returns the broadcast state users, read-only.
+func (ctx AttachUserBroadcastView) Users() AttachUser_UsersView {
+	return AttachUser_UsersView{ctx.c}
+}
+
+// AttachUser_UsersView is the table users of attach_user, read-only.
+type AttachUser_UsersView struct {
+	c *sgChainAttachUser
+}
+
+// Get returns the value of key, and whether there is one.
+func (s AttachUser_UsersView) Get(key int64) (User, bool) {
+	hash := sgstate.HashInt(key)
+	s.c.prefetchUsers.Note(hash)
+	return s.c.shared.Users.Get(hash, key)
+}
+
+// Contains reports whether key has a value.
+func (s AttachUser_UsersView) Contains(key int64) bool {
+	hash := sgstate.HashInt(key)
+	s.c.prefetchUsers.Note(hash)
+	return s.c.shared.Users.Find(hash, key) != nil
+}
+
+// Len returns the number of keys.
+func (s AttachUser_UsersView) Len() int {
+	return s.c.shared.Users.Len()
+}
+
+// All visits the entries in ascending key order, as they were when the loop began.
+func (s AttachUser_UsersView) All() iter.Seq2[int64, User] {
+	return s.c.shared.Users.All(cmp.Compare[int64])
+}
+
+// AttachUser_UsersState is the broadcast state users of attach_user.
+type AttachUser_UsersState struct {
+	c *sgChainAttachUser
+}
+
+// Get returns the value of key, and whether there is one.
+func (s AttachUser_UsersState) Get(key int64) (User, bool) {
+	hash := sgstate.HashInt(key)
+	return s.c.shared.Users.Get(hash, key)
+}
+
+// Contains reports whether key has a value.
+func (s AttachUser_UsersState) Contains(key int64) bool {
+	hash := sgstate.HashInt(key)
+	return s.c.shared.Users.Find(hash, key) != nil
+}
+
+// Len returns the number of keys.
+func (s AttachUser_UsersState) Len() int {
+	return s.c.shared.Users.Len()
+}
+
+// All visits the entries in ascending key order, as they were when the loop began.
+func (s AttachUser_UsersState) All() iter.Seq2[int64, User] {
+	return s.c.shared.Users.All(cmp.Compare[int64])
+}
+
+// entry returns where the value of key is, and adds key if it is new.
+func (s AttachUser_UsersState) entry(key int64) *User {
+	hash := sgstate.HashInt(key)
+	if value := s.c.shared.Users.Edit(hash, key); value != nil {
+		return value
+	}
+	return s.c.shared.Users.Add(hash, key)
+}
+
+// Put sets the value of key.
+func (s AttachUser_UsersState) Put(key int64, value User) {
+	*s.entry(key) = sgKeepUser(&s.c.Keeper, value)
+}
+
+// Delete removes key, if it is there.
+func (s AttachUser_UsersState) Delete(key int64) {
+	hash := sgstate.HashInt(key)
+	s.c.shared.Users.Remove(hash, key)
+}
+
+// Clear empties the state.
+func (s AttachUser_UsersState) Clear() {
+	s.c.shared.Users.Clear()
+}
+
+// AttachUserCollector takes what attach_user emits. It is valid during the call that it is passed
+// to.
 type AttachUserCollector struct {
-	c *chainAttachUser
+	c *sgChainAttachUser
 }
 
 // Collect emits a record.

@@ -7,14 +7,14 @@ import (
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
-var csvFieldsUser = []sgcsv.Field{
+var sgCSVFieldsUser = []sgcsv.Field{
 	{Column: "id"},
 	{Column: "name", Text: true},
 	{Column: "age"},
 }
 
-// csvDecodeUser fills rows from a batch of CSV, one column at a time.
-func csvDecodeUser(b *sgcsv.Batch, rows []User) {
+// sgCSVDecodeUser fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeUser(b *sgcsv.Batch, rows []User) {
 	for i, v := range b.Int64s(0) {
 		rows[i].ID = v
 	}
@@ -26,15 +26,15 @@ func csvDecodeUser(b *sgcsv.Batch, rows []User) {
 	}
 }
 
-var csvFieldsOrder = []sgcsv.Field{
+var sgCSVFieldsOrder = []sgcsv.Field{
 	{Column: "id"},
 	{Column: "user_id"},
 	{Column: "amount"},
 	{Column: "note", Text: true, Nullable: true},
 }
 
-// csvDecodeOrder fills rows from a batch of CSV, one column at a time.
-func csvDecodeOrder(b *sgcsv.Batch, rows []Order) {
+// sgCSVDecodeOrder fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeOrder(b *sgcsv.Batch, rows []Order) {
 	for i, v := range b.Int64s(0) {
 		rows[i].ID = v
 	}
@@ -49,14 +49,14 @@ func csvDecodeOrder(b *sgcsv.Batch, rows []Order) {
 	}
 }
 
-var csvColumnsEnriched = []string{
+var sgCSVColumnsEnriched = []string{
 	"order_id",
 	"name",
 	"amount",
 }
 
-// csvEncodeEnriched appends rows to dst as CSV.
-func csvEncodeEnriched(w *sgcsv.Writer, dst []byte, rows []Enriched) []byte {
+// sgCSVEncodeEnriched appends rows to dst as CSV.
+func sgCSVEncodeEnriched(w *sgcsv.Writer, dst []byte, rows []Enriched) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.OrderID)
@@ -67,15 +67,15 @@ func csvEncodeEnriched(w *sgcsv.Writer, dst []byte, rows []Enriched) []byte {
 	return dst
 }
 
-var csvColumnsOrder = []string{
+var sgCSVColumnsOrder = []string{
 	"id",
 	"user_id",
 	"amount",
 	"note",
 }
 
-// csvEncodeOrder appends rows to dst as CSV.
-func csvEncodeOrder(w *sgcsv.Writer, dst []byte, rows []Order) []byte {
+// sgCSVEncodeOrder appends rows to dst as CSV.
+func sgCSVEncodeOrder(w *sgcsv.Writer, dst []byte, rows []Order) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.ID)

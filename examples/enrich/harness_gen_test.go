@@ -3,34 +3,41 @@
 package main
 
 import (
-	"github.com/streamgen-dev/streamgen/runtime"
 	"testing"
 	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime"
 )
 
-// AttachUserHarness runs attach_user alone, on a clock of its own. An error of the operator fails the test.
+// AttachUserHarness runs attach_user alone, on a clock of its own. An error of the operator fails
+// the test.
 type AttachUserHarness struct {
-	t                        testing.TB
-	run                      *runtime.Harness
-	keptAttachUser           func() []Enriched
-	keptAttachUser_Unmatched func() []Order
+	t                      testing.TB
+	run                    *runtime.Harness
+	toAttachUser           func() []Enriched
+	toAttachUser_Unmatched func() []Order
 }
 
 // NewAttachUserHarness opens the operator, which is closed by End or when the test ends.
 func NewAttachUserHarness(t testing.TB, op *AttachUser) *AttachUserHarness {
 	t.Helper()
 	run, g := runtime.NewHarness(t, op)
-	s := declareStreams(g)
+	s := sgDeclareStreams(g)
 	run.Start(s.AttachUser.Node(), func() {
-		addChainAttachUser(s)
+		sgAddChainAttachUser(s)
 	})
 	return &AttachUserHarness{
-		t:                        t,
-		run:                      run,
-		keptAttachUser:           runtime.Keep(run, s.AttachUser),
-		keptAttachUser_Unmatched: runtime.Keep(run, s.AttachUser_Unmatched),
+		t:                      t,
+		run:                    run,
+		toAttachUser:           runtime.Keep(run, s.AttachUser),
+		toAttachUser_Unmatched: runtime.Keep(run, s.AttachUser_Unmatched),
 	}
 }
+
+// The broadcast inputs of attach_user.
+const (
+	sgInputAttachUser_Broadcast = iota
+)
 
 // Process passes records to the main input.
 func (h *AttachUserHarness) Process(records ...Order) {
@@ -44,11 +51,12 @@ func (h *AttachUserHarness) Process(records ...Order) {
 func (h *AttachUserHarness) Broadcast(records ...User) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, 0, record, time.Time{})
+		runtime.Send(h.run, sgInputAttachUser_Broadcast, record, time.Time{})
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
+// t.
 func (h *AttachUserHarness) AdvanceTo(t time.Time) {
 	h.t.Helper()
 	h.run.AdvanceTo(t)
@@ -62,10 +70,10 @@ func (h *AttachUserHarness) End() {
 
 // Output returns all that has been emitted so far.
 func (h *AttachUserHarness) Output() []Enriched {
-	return h.keptAttachUser()
+	return h.toAttachUser()
 }
 
 // Unmatched returns all that has been emitted to unmatched so far.
 func (h *AttachUserHarness) Unmatched() []Order {
-	return h.keptAttachUser_Unmatched()
+	return h.toAttachUser_Unmatched()
 }

@@ -12,28 +12,28 @@ import (
 // This fails to compile against a runtime that the code was not generated for.
 const _ = runtime.RunGoGenerateIfUndefinedV2
 
-// stubAttachUser is what the schema asks of AttachUser.
-type stubAttachUser interface {
-	ProcessElement(*AttachUserContext, Order, *AttachUserCollector) error
+// sgStubAttachUser is what the schema asks of AttachUser.
+type sgStubAttachUser interface {
 	ProcessBroadcastElement(*AttachUserBroadcastContext, User, *AttachUserCollector) error
+	ProcessElement(*AttachUserContext, Order, *AttachUserCollector) error
 }
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
 	_ = runtime.StubMustMatchSchema[func(Order) (bool, error)](Paid)
-	_ = runtime.StubMustMatchSchema[stubAttachUser]((*AttachUser)(nil))
+	_ = runtime.StubMustMatchSchema[sgStubAttachUser]((*AttachUser)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("enrich", 0, buildPipeline)
+	return runtime.NewPipeline("enrich", 0, sgBuildPipeline)
 }
 
-func buildPipeline(g *runtime.Graph) {
-	s := declareStreams(g)
+func sgBuildPipeline(g *runtime.Graph) {
+	s := sgDeclareStreams(g)
 	filesOfUsers := sgfile.Source[User]{
 		Paths:   []string{"user_details.csv", "user_details03.csv"},
-		Formats: []sgformat.Input[User]{sgcsv.NewInput(csvFieldsUser, csvDecodeUser, sgcsv.InputOptions{NoHeader: true})},
+		Formats: []sgformat.Input[User]{sgcsv.NewInput(sgCSVFieldsUser, sgCSVDecodeUser, sgcsv.InputOptions{NoHeader: true})},
 	}
 	runtime.AddSource(s.Users, runtime.Source[User]{
 		Connector: filesOfUsers,
@@ -41,17 +41,17 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	filesOfOrders := sgfile.Source[Order]{
 		Paths:   []string{"orders.csv"},
-		Formats: []sgformat.Input[Order]{sgcsv.NewInput(csvFieldsOrder, csvDecodeOrder, sgcsv.InputOptions{})},
+		Formats: []sgformat.Input[Order]{sgcsv.NewInput(sgCSVFieldsOrder, sgCSVDecodeOrder, sgcsv.InputOptions{})},
 	}
 	runtime.AddSource(s.Orders, runtime.Source[Order]{
 		Connector: filesOfOrders,
 		Files:     filesOfOrders.At,
 	})
-	addChainPaid(s)
-	addChainAttachUser(s)
+	sgAddChainPaid(s)
+	sgAddChainAttachUser(s)
 	fileOfOut := sgfile.Sink[Enriched]{
 		Path:    "-",
-		Formats: []sgformat.Output[Enriched]{sgcsv.NewOutput(csvColumnsEnriched, csvEncodeEnriched, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Enriched]{sgcsv.NewOutput(sgCSVColumnsEnriched, sgCSVEncodeEnriched, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Out, runtime.Sink[Enriched]{
 		Connector: fileOfOut,
@@ -59,7 +59,7 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	fileOfOrphans := sgfile.Sink[Order]{
 		Path:    "out/orphans.csv",
-		Formats: []sgformat.Output[Order]{sgcsv.NewOutput(csvColumnsOrder, csvEncodeOrder, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Order]{sgcsv.NewOutput(sgCSVColumnsOrder, sgCSVEncodeOrder, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Orphans, runtime.Sink[Order]{
 		Connector: fileOfOrphans,
@@ -67,7 +67,8 @@ func buildPipeline(g *runtime.Graph) {
 	})
 }
 
-type pipelineStreams struct {
+// sgStreams holds the streams and the sinks of one run.
+type sgStreams struct {
 	Users                *runtime.Stream[User]
 	Orders               *runtime.Stream[Order]
 	Paid                 *runtime.Stream[Order]
@@ -77,8 +78,8 @@ type pipelineStreams struct {
 	Orphans              *runtime.Node
 }
 
-func declareStreams(g *runtime.Graph) *pipelineStreams {
-	s := new(pipelineStreams)
+func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+	s := new(sgStreams)
 	s.Users = runtime.NewStream[User](g.Add(runtime.Node{Name: "users", Kind: "source", Chain: 1}))
 	s.Orders = runtime.NewStream[Order](g.Add(runtime.Node{Name: "orders", Kind: "source", Chain: 2}))
 	s.Paid = runtime.NewStream[Order](g.Add(runtime.Node{Name: "paid", Kind: "filter", Chain: 2}, s.Orders))

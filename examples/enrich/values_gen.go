@@ -4,12 +4,13 @@ package main
 
 import (
 	"cmp"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
-func keyType_Int64() runtime.KeyType[int64] {
+func sgKeyType_int64() runtime.KeyType[int64] {
 	return runtime.KeyType[int64]{
 		Hash:    sgstate.HashInt,
 		Compare: cmp.Compare[int64],
@@ -17,41 +18,45 @@ func keyType_Int64() runtime.KeyType[int64] {
 	}
 }
 
-func codecUser() sgwire.Codec[User] {
-	return sgwire.Codec[User]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "id", Type: sgwire.Scalar("int64")},
-			sgwire.Field{Name: "name", Type: sgwire.Scalar("string")},
-			sgwire.Field{Name: "age", Type: sgwire.Scalar("int32")},
-		),
-		Put: func(w *sgwire.Writer, v User) {
-			w.Int64(v.ID)
-			w.String(v.Name)
-			w.Int32(v.Age)
-		},
-		Get: func(r *sgwire.Reader) User {
-			return User{
-				ID:   r.Int64(),
-				Name: r.String(),
-				Age:  r.Int32(),
-			}
-		},
+func sgPutUser(w *sgwire.Writer, v User) {
+	w.Int64(v.ID)
+	w.String(v.Name)
+	w.Int32(v.Age)
+}
+
+func sgGetUser(r *sgwire.Reader) User {
+	return User{
+		ID:   r.Int64(),
+		Name: r.String(),
+		Age:  r.Int32(),
 	}
 }
 
-func fieldHashesOrder_ID(records []Order, rows []int32, hashes []uint64) {
+func sgCodecUser() sgwire.Codec[User] {
+	return sgwire.Codec[User]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "name", Type: sgwire.String().Type},
+			sgwire.Field{Name: "age", Type: sgwire.Int32().Type},
+		),
+		Put: sgPutUser,
+		Get: sgGetUser,
+	}
+}
+
+func sgFieldHashesOrder_ID(records []Order, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		hashes[i] = sgstate.HashInt(records[row].ID)
 	}
 }
 
-func fieldHashesOrder_UserID(records []Order, rows []int32, hashes []uint64) {
+func sgFieldHashesOrder_UserID(records []Order, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		hashes[i] = sgstate.HashInt(records[row].UserID)
 	}
 }
 
-func keepUser(k *sgstate.Keeper, v User) User {
+func sgKeepUser(k *sgstate.Keeper, v User) User {
 	v.Name = k.Keep(v.Name)
 	return v
 }

@@ -3,16 +3,23 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"iter"
+	"time"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 )
 
-// chainDetector is one subtask of detector.
-type chainDetector struct {
-	runtime.Keys[string, slotDetector]
-	shared             *sharedDetector
+// ---- detector (process) ----
+
+// sgChainDetector is one subtask of detector.
+type sgChainDetector struct {
+	runtime.Keys[string, sgSlotDetector]
+	shared             *sgSharedDetector
 	broadcastContext   DetectorBroadcastContext
-	foresightRules     runtime.Foresight
+	prefetchRules      runtime.Foresight
 	opDetector         *Detector
 	ctxDetector        DetectorContext
 	outDetector        DetectorCollector
@@ -21,35 +28,57 @@ type chainDetector struct {
 	toDetector_Refused runtime.Output[Command]
 }
 
-func addChainDetector(s *pipelineStreams) {
-	shared := new(sharedDetector)
+// The operators of sgChainDetector.
+const (
+	sgOpDetector = iota
+)
+
+// sgSlotDetector is all that detector holds for one key.
+type sgSlotDetector struct {
+	Recent           sgstate.List[Payment]
+	eventTimers      runtime.Timers
+	processingTimers runtime.Timers
+}
+
+func (slot *sgSlotDetector) empty() bool {
+	return slot.Recent.Empty() && slot.eventTimers.Empty() && slot.processingTimers.Empty()
+}
+
+// sgSharedDetector is the broadcast state of detector, which its subtasks share.
+type sgSharedDetector struct {
+	Rules sgstate.Map[string, Rule]
+	op    *Detector
+}
+
+func sgAddChainDetector(s *sgStreams) {
+	shared := new(sgSharedDetector)
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Detector.Node()},
 		Broadcasts: []runtime.BroadcastInput{
 			runtime.Broadcast(
-				(*chainDetector).broadcast,
+				(*sgChainDetector).broadcast,
 				[]*runtime.Stream[Command]{s.Commands},
-				runtime.BroadcastMap("rules", &shared.Rules, keyType_String(), codecRule()),
+				runtime.BroadcastMap("rules", &shared.Rules, sgKeyType_string(), sgCodecRule()),
 			),
 		},
 	}
-	keyed := runtime.Keyed[string, slotDetector]{
-		Key:   keyType_String(),
+	keyed := runtime.Keyed[string, sgSlotDetector]{
+		Key:   sgKeyType_string(),
 		KeyBy: "account",
 		Timed: true,
-		States: []runtime.KeyedState[slotDetector]{
-			runtime.KeyedList("recent", func(slot *slotDetector) *sgstate.List[Payment] { return &slot.Recent }, codecPayment()),
+		States: []runtime.KeyedState[sgSlotDetector]{
+			runtime.KeyedList("recent", func(slot *sgSlotDetector) *sgstate.List[Payment] { return &slot.Recent }, sgCodecPayment()),
 		},
-		EventTimers:      func(slot *slotDetector) *runtime.Timers { return &slot.eventTimers },
-		ProcessingTimers: func(slot *slotDetector) *runtime.Timers { return &slot.processingTimers },
+		EventTimers:      func(slot *sgSlotDetector) *runtime.Timers { return &slot.eventTimers },
+		ProcessingTimers: func(slot *sgSlotDetector) *runtime.Timers { return &slot.processingTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Payment, string, slotDetector] {
-		return newChainDetector(s, shared)
+	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Payment, string, sgSlotDetector] {
+		return sgNewChainDetector(s, shared)
 	})
 }
 
-func newChainDetector(s *pipelineStreams, shared *sharedDetector) *chainDetector {
-	c := new(chainDetector)
+func sgNewChainDetector(s *sgStreams, shared *sgSharedDetector) *sgChainDetector {
+	c := new(sgChainDetector)
 	c.opDetector = runtime.NewOperator[Detector](&c.Subtask, s.Detector.Node())
 	c.ctxDetector.c = c
 	c.outDetector.c = c
@@ -60,51 +89,266 @@ func newChainDetector(s *pipelineStreams, shared *sharedDetector) *chainDetector
 	runtime.WatchBroadcast(&c.Subtask, c.opDetector, DetectorBroadcastView{c})
 	c.broadcastContext.c = c
 	runtime.BroadcastOperator(&c.Subtask, s.Detector.Node(), &shared.op)
-	runtime.Foresee[Payment](&c.Subtask, &c.foresightRules, &shared.Rules, fieldHashesPayment_Account)
+	runtime.Foresee[Payment](&c.Subtask, &c.prefetchRules, &shared.Rules, sgFieldHashesPayment_Account)
 	return c
 }
 
-func (*chainDetector) Hash(records []Payment, hashes []uint64) {
+func (*sgChainDetector) Hash(records []Payment, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashString(records[i].Account)
 	}
 }
 
-func (c *chainDetector) Process(records []Payment, rows []int32, hashes []uint64) {
+func (c *sgChainDetector) Process(records []Payment, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.Account) {
 			return
 		}
-		c.runDetector(in)
+		c.Operator = sgOpDetector
+		if err := c.opDetector.ProcessElement(&c.ctxDetector, *in, &c.outDetector); err != nil {
+			c.Fail(sgOpDetector, err)
+		}
 		if c.Current.Value.empty() {
 			c.Forget()
 		}
 	}
 }
 
-func (c *chainDetector) OnTimer(timer runtime.Timer) {
+func (c *sgChainDetector) OnTimer(timer runtime.Timer) {
 	if err := c.opDetector.OnTimer(&c.ctxDetector, timer, &c.outDetector); err != nil {
-		c.Fail(0, err)
+		c.Fail(sgOpDetector, err)
 	}
 }
 
-func (c *chainDetector) runDetector(in *Payment) {
-	c.Operator = 0
-	if err := c.opDetector.ProcessElement(&c.ctxDetector, *in, &c.outDetector); err != nil {
-		c.Fail(0, err)
-	}
-}
-
-func (c *chainDetector) broadcast(in Command) {
+func (c *sgChainDetector) broadcast(in Command) {
 	if err := c.shared.op.ProcessBroadcastElement(&c.broadcastContext, in, &c.outDetector); err != nil {
-		c.Fail(0, err)
+		c.Fail(sgOpDetector, err)
 	}
+}
+
+// DetectorContext is what detector knows of the current record. It is valid during the call that it
+// is passed to.
+type DetectorContext struct {
+	c *sgChainDetector
+}
+
+// Context is done when the run has been stopped.
+func (ctx *DetectorContext) Context() context.Context {
+	return ctx.c.Context()
+}
+
+// Timestamp returns the event time of the current record or timer.
+func (ctx *DetectorContext) Timestamp() time.Time {
+	return ctx.c.Timestamp()
+}
+
+// Key returns the current key.
+func (ctx *DetectorContext) Key() string {
+	return ctx.c.Current.Key
+}
+
+// Recent returns the current key's state recent.
+func (ctx *DetectorContext) Recent() Detector_RecentState {
+	return Detector_RecentState{ctx.c}
+}
+
+// Rules returns the broadcast state rules, read-only.
+func (ctx *DetectorContext) Rules() Detector_RulesView {
+	return Detector_RulesView{ctx.c}
+}
+
+// ProcessingTime returns the clock that processing timers go by, which a test harness controls.
+func (ctx *DetectorContext) ProcessingTime() time.Time {
+	return ctx.c.ProcessingTime()
+}
+
+// RegisterEventTimer has OnTimer called for the current key after the records of time t. A key has
+// one timer for each time.
+func (ctx *DetectorContext) RegisterEventTimer(t time.Time) {
+	ctx.c.RegisterTimer(runtime.EventTime, &ctx.c.Current.Value.eventTimers, t)
+}
+
+// DeleteEventTimer removes the current key's timer for t, if there is one.
+func (ctx *DetectorContext) DeleteEventTimer(t time.Time) {
+	ctx.c.Current.Value.eventTimers.Delete(t)
+}
+
+// RegisterProcessingTimer has OnTimer called for the current key when the clock reaches t. A key
+// has one timer for each time.
+func (ctx *DetectorContext) RegisterProcessingTimer(t time.Time) {
+	ctx.c.RegisterTimer(runtime.ProcessingTime, &ctx.c.Current.Value.processingTimers, t)
+}
+
+// DeleteProcessingTimer removes the current key's timer for t, if there is one.
+func (ctx *DetectorContext) DeleteProcessingTimer(t time.Time) {
+	ctx.c.Current.Value.processingTimers.Delete(t)
+}
+
+// DetectorBroadcastContext is what detector knows of the current broadcast element. It is valid
+// during the call that it is passed to.
+type DetectorBroadcastContext struct {
+	c *sgChainDetector
+}
+
+// Context is done when the run has been stopped.
+func (ctx *DetectorBroadcastContext) Context() context.Context {
+	return ctx.c.Context()
+}
+
+// Timestamp returns the event time of the current record or timer.
+func (ctx *DetectorBroadcastContext) Timestamp() time.Time {
+	return ctx.c.Timestamp()
+}
+
+// Rules returns the broadcast state rules.
+func (ctx *DetectorBroadcastContext) Rules() Detector_RulesState {
+	return Detector_RulesState{ctx.c}
+}
+
+// ForEachKey visits every key that holds state, in ascending order, and stops at an error.
+func (ctx *DetectorBroadcastContext) ForEachKey(visit func(*DetectorContext) error) error {
+	return runtime.ForEachKey(&ctx.c.Keys, func(c *sgChainDetector) error { return visit(&c.ctxDetector) })
+}
+
+// DetectorBroadcastView is the broadcast state of detector, read-only, for OnBroadcastChange.
+type DetectorBroadcastView struct {
+	c *sgChainDetector
+}
+
+// Rules returns the broadcast state rules, read-only.
+func (ctx DetectorBroadcastView) Rules() Detector_RulesView {
+	return Detector_RulesView{ctx.c}
+}
+
+// Detector_RecentState is the state recent of detector, for the current key.
+type Detector_RecentState struct {
+	c *sgChainDetector
+}
+
+// Len returns the number of items.
+func (s Detector_RecentState) Len() int {
+	return s.c.Current.Value.Recent.Len()
+}
+
+// At returns item i, counted from 0.
+func (s Detector_RecentState) At(i int) Payment {
+	return s.c.Current.Value.Recent.At(i)
+}
+
+// All visits the items in order, as they were when it was called.
+func (s Detector_RecentState) All() iter.Seq[Payment] {
+	return s.c.Current.Value.Recent.All()
+}
+
+// Append adds an item at the end.
+func (s Detector_RecentState) Append(value Payment) {
+	s.c.Current.Value.Recent.Append(sgKeepPayment(&s.c.Keeper, value))
+}
+
+// Replace makes the list a copy of values.
+func (s Detector_RecentState) Replace(values []Payment) {
+	items := make([]Payment, len(values))
+	for i, value := range values {
+		items[i] = sgKeepPayment(&s.c.Keeper, value)
+	}
+	s.c.Current.Value.Recent.Replace(items)
+}
+
+// DropFirst removes the first n items, or all if there are fewer.
+func (s Detector_RecentState) DropFirst(n int) {
+	s.c.Current.Value.Recent.DropFirst(n)
+}
+
+// Clear empties the state.
+func (s Detector_RecentState) Clear() {
+	s.c.Current.Value.Recent.Clear()
+}
+
+// Detector_RulesView is the table rules of detector, read-only.
+type Detector_RulesView struct {
+	c *sgChainDetector
+}
+
+// Get returns the value of key, and whether there is one.
+func (s Detector_RulesView) Get(key string) (Rule, bool) {
+	hash := sgstate.HashString(key)
+	s.c.prefetchRules.Note(hash)
+	return s.c.shared.Rules.Get(hash, key)
+}
+
+// Contains reports whether key has a value.
+func (s Detector_RulesView) Contains(key string) bool {
+	hash := sgstate.HashString(key)
+	s.c.prefetchRules.Note(hash)
+	return s.c.shared.Rules.Find(hash, key) != nil
+}
+
+// Len returns the number of keys.
+func (s Detector_RulesView) Len() int {
+	return s.c.shared.Rules.Len()
+}
+
+// All visits the entries in ascending key order, as they were when the loop began.
+func (s Detector_RulesView) All() iter.Seq2[string, Rule] {
+	return s.c.shared.Rules.All(cmp.Compare[string])
+}
+
+// Detector_RulesState is the broadcast state rules of detector.
+type Detector_RulesState struct {
+	c *sgChainDetector
+}
+
+// Get returns the value of key, and whether there is one.
+func (s Detector_RulesState) Get(key string) (Rule, bool) {
+	hash := sgstate.HashString(key)
+	return s.c.shared.Rules.Get(hash, key)
+}
+
+// Contains reports whether key has a value.
+func (s Detector_RulesState) Contains(key string) bool {
+	hash := sgstate.HashString(key)
+	return s.c.shared.Rules.Find(hash, key) != nil
+}
+
+// Len returns the number of keys.
+func (s Detector_RulesState) Len() int {
+	return s.c.shared.Rules.Len()
+}
+
+// All visits the entries in ascending key order, as they were when the loop began.
+func (s Detector_RulesState) All() iter.Seq2[string, Rule] {
+	return s.c.shared.Rules.All(cmp.Compare[string])
+}
+
+// entry returns where the value of key is, and adds key if it is new.
+func (s Detector_RulesState) entry(key string) *Rule {
+	hash := sgstate.HashString(key)
+	if value := s.c.shared.Rules.Edit(hash, key); value != nil {
+		return value
+	}
+	return s.c.shared.Rules.Add(hash, s.c.Keeper.Keep(key))
+}
+
+// Put sets the value of key.
+func (s Detector_RulesState) Put(key string, value Rule) {
+	*s.entry(key) = value
+}
+
+// Delete removes key, if it is there.
+func (s Detector_RulesState) Delete(key string) {
+	hash := sgstate.HashString(key)
+	s.c.shared.Rules.Remove(hash, key)
+}
+
+// Clear empties the state.
+func (s Detector_RulesState) Clear() {
+	s.c.shared.Rules.Clear()
 }
 
 // DetectorCollector takes what detector emits. It is valid during the call that it is passed to.
 type DetectorCollector struct {
-	c *chainDetector
+	c *sgChainDetector
 }
 
 // Collect emits a record.

@@ -8,7 +8,7 @@ import (
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
-var csvFieldsCommand = []sgcsv.Field{
+var sgCSVFieldsCommand = []sgcsv.Field{
 	{Column: "at"},
 	{Column: "action", Text: true},
 	{Column: "rule", Text: true, Nullable: true},
@@ -16,8 +16,8 @@ var csvFieldsCommand = []sgcsv.Field{
 	{Column: "limit", Nullable: true},
 }
 
-// csvDecodeCommand fills rows from a batch of CSV, one column at a time.
-func csvDecodeCommand(b *sgcsv.Batch, rows []Command) {
+// sgCSVDecodeCommand fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeCommand(b *sgcsv.Batch, rows []Command) {
 	for i, v := range b.Timestamps(0, "") {
 		rows[i].At = v
 	}
@@ -35,14 +35,14 @@ func csvDecodeCommand(b *sgcsv.Batch, rows []Command) {
 	}
 }
 
-var csvFieldsPayment = []sgcsv.Field{
+var sgCSVFieldsPayment = []sgcsv.Field{
 	{Column: "at"},
 	{Column: "account", Text: true},
 	{Column: "amount"},
 }
 
-// csvDecodePayment fills rows from a batch of CSV, one column at a time.
-func csvDecodePayment(b *sgcsv.Batch, rows []Payment) {
+// sgCSVDecodePayment fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodePayment(b *sgcsv.Batch, rows []Payment) {
 	for i, v := range b.Timestamps(0, "") {
 		rows[i].At = v
 	}
@@ -54,15 +54,15 @@ func csvDecodePayment(b *sgcsv.Batch, rows []Payment) {
 	}
 }
 
-var csvColumnsAlert = []string{
+var sgCSVColumnsAlert = []string{
 	"at",
 	"account",
 	"rule",
 	"spent",
 }
 
-// csvEncodeAlert appends rows to dst as CSV.
-func csvEncodeAlert(w *sgcsv.Writer, dst []byte, rows []Alert) []byte {
+// sgCSVEncodeAlert appends rows to dst as CSV.
+func sgCSVEncodeAlert(w *sgcsv.Writer, dst []byte, rows []Alert) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Timestamp(dst, r.At)
@@ -74,15 +74,15 @@ func csvEncodeAlert(w *sgcsv.Writer, dst []byte, rows []Alert) []byte {
 	return dst
 }
 
-var csvColumnsFlushed = []string{
+var sgCSVColumnsFlushed = []string{
 	"at",
 	"account",
 	"payments",
 	"spent",
 }
 
-// csvEncodeFlushed appends rows to dst as CSV.
-func csvEncodeFlushed(w *sgcsv.Writer, dst []byte, rows []Flushed) []byte {
+// sgCSVEncodeFlushed appends rows to dst as CSV.
+func sgCSVEncodeFlushed(w *sgcsv.Writer, dst []byte, rows []Flushed) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Timestamp(dst, r.At)
@@ -94,7 +94,7 @@ func csvEncodeFlushed(w *sgcsv.Writer, dst []byte, rows []Flushed) []byte {
 	return dst
 }
 
-var csvColumnsCommand = []string{
+var sgCSVColumnsCommand = []string{
 	"at",
 	"action",
 	"rule",
@@ -102,8 +102,8 @@ var csvColumnsCommand = []string{
 	"limit",
 }
 
-// csvEncodeCommand appends rows to dst as CSV.
-func csvEncodeCommand(w *sgcsv.Writer, dst []byte, rows []Command) []byte {
+// sgCSVEncodeCommand appends rows to dst as CSV.
+func sgCSVEncodeCommand(w *sgcsv.Writer, dst []byte, rows []Command) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Timestamp(dst, r.At)

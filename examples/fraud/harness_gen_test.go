@@ -3,36 +3,43 @@
 package main
 
 import (
-	"github.com/streamgen-dev/streamgen/runtime"
 	"testing"
 	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime"
 )
 
-// DetectorHarness runs detector alone, on a clock of its own. An error of the operator fails the test.
+// DetectorHarness runs detector alone, on a clock of its own. An error of the operator fails the
+// test.
 type DetectorHarness struct {
-	t                    testing.TB
-	run                  *runtime.Harness
-	keptDetector         func() []Alert
-	keptDetector_Flushed func() []Flushed
-	keptDetector_Refused func() []Command
+	t                  testing.TB
+	run                *runtime.Harness
+	toDetector         func() []Alert
+	toDetector_Flushed func() []Flushed
+	toDetector_Refused func() []Command
 }
 
 // NewDetectorHarness opens the operator, which is closed by End or when the test ends.
 func NewDetectorHarness(t testing.TB, op *Detector) *DetectorHarness {
 	t.Helper()
 	run, g := runtime.NewHarness(t, op)
-	s := declareStreams(g)
+	s := sgDeclareStreams(g)
 	run.Start(s.Detector.Node(), func() {
-		addChainDetector(s)
+		sgAddChainDetector(s)
 	})
 	return &DetectorHarness{
-		t:                    t,
-		run:                  run,
-		keptDetector:         runtime.Keep(run, s.Detector),
-		keptDetector_Flushed: runtime.Keep(run, s.Detector_Flushed),
-		keptDetector_Refused: runtime.Keep(run, s.Detector_Refused),
+		t:                  t,
+		run:                run,
+		toDetector:         runtime.Keep(run, s.Detector),
+		toDetector_Flushed: runtime.Keep(run, s.Detector_Flushed),
+		toDetector_Refused: runtime.Keep(run, s.Detector_Refused),
 	}
 }
+
+// The broadcast inputs of detector.
+const (
+	sgInputDetector_Broadcast = iota
+)
 
 // Process passes records to the main input. The clock moves forward to the At of each.
 func (h *DetectorHarness) Process(records ...Payment) {
@@ -46,11 +53,12 @@ func (h *DetectorHarness) Process(records ...Payment) {
 func (h *DetectorHarness) Broadcast(records ...Command) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, 0, record, record.At)
+		runtime.Send(h.run, sgInputDetector_Broadcast, record, record.At)
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
+// t.
 func (h *DetectorHarness) AdvanceTo(t time.Time) {
 	h.t.Helper()
 	h.run.AdvanceTo(t)
@@ -64,15 +72,15 @@ func (h *DetectorHarness) End() {
 
 // Output returns all that has been emitted so far.
 func (h *DetectorHarness) Output() []Alert {
-	return h.keptDetector()
+	return h.toDetector()
 }
 
 // Flushed returns all that has been emitted to flushed so far.
 func (h *DetectorHarness) Flushed() []Flushed {
-	return h.keptDetector_Flushed()
+	return h.toDetector_Flushed()
 }
 
 // Refused returns all that has been emitted to refused so far.
 func (h *DetectorHarness) Refused() []Command {
-	return h.keptDetector_Refused()
+	return h.toDetector_Refused()
 }

@@ -3,38 +3,39 @@
 package main
 
 import (
+	"time"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
-	"time"
 )
 
 // This fails to compile against a runtime that the code was not generated for.
 const _ = runtime.RunGoGenerateIfUndefinedV2
 
-// stubDetector is what the schema asks of Detector.
-type stubDetector interface {
-	ProcessElement(*DetectorContext, Payment, *DetectorCollector) error
+// sgStubDetector is what the schema asks of Detector.
+type sgStubDetector interface {
 	ProcessBroadcastElement(*DetectorBroadcastContext, Command, *DetectorCollector) error
+	ProcessElement(*DetectorContext, Payment, *DetectorCollector) error
 	OnTimer(*DetectorContext, runtime.Timer, *DetectorCollector) error
 }
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[stubDetector]((*Detector)(nil))
+	_ = runtime.StubMustMatchSchema[sgStubDetector]((*Detector)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("fraud", 0, buildPipeline)
+	return runtime.NewPipeline("fraud", 0, sgBuildPipeline)
 }
 
-func buildPipeline(g *runtime.Graph) {
-	s := declareStreams(g)
+func sgBuildPipeline(g *runtime.Graph) {
+	s := sgDeclareStreams(g)
 	filesOfCommands := sgfile.Source[Command]{
 		Paths:   []string{"commands.csv"},
-		Formats: []sgformat.Input[Command]{sgcsv.NewInput(csvFieldsCommand, csvDecodeCommand, sgcsv.InputOptions{})},
+		Formats: []sgformat.Input[Command]{sgcsv.NewInput(sgCSVFieldsCommand, sgCSVDecodeCommand, sgcsv.InputOptions{})},
 	}
 	runtime.AddSource(s.Commands, runtime.Source[Command]{
 		Connector: filesOfCommands,
@@ -47,11 +48,11 @@ func buildPipeline(g *runtime.Graph) {
 				}
 			},
 		},
-		Codec: codecCommand(),
+		Codec: sgCodecCommand(),
 	})
 	filesOfPayments := sgfile.Source[Payment]{
 		Paths:   []string{"payments.csv"},
-		Formats: []sgformat.Input[Payment]{sgcsv.NewInput(csvFieldsPayment, csvDecodePayment, sgcsv.InputOptions{})},
+		Formats: []sgformat.Input[Payment]{sgcsv.NewInput(sgCSVFieldsPayment, sgCSVDecodePayment, sgcsv.InputOptions{})},
 	}
 	runtime.AddSource(s.Payments, runtime.Source[Payment]{
 		Connector: filesOfPayments,
@@ -65,12 +66,12 @@ func buildPipeline(g *runtime.Graph) {
 			},
 			MaxDelay: 1 * time.Minute,
 		},
-		Codec: codecPayment(),
+		Codec: sgCodecPayment(),
 	})
-	addChainDetector(s)
+	sgAddChainDetector(s)
 	fileOfAlerts := sgfile.Sink[Alert]{
 		Path:    "-",
-		Formats: []sgformat.Output[Alert]{sgcsv.NewOutput(csvColumnsAlert, csvEncodeAlert, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Alert]{sgcsv.NewOutput(sgCSVColumnsAlert, sgCSVEncodeAlert, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Alerts, runtime.Sink[Alert]{
 		Connector: fileOfAlerts,
@@ -78,7 +79,7 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	fileOfFlushed := sgfile.Sink[Flushed]{
 		Path:    "out/flushed.csv",
-		Formats: []sgformat.Output[Flushed]{sgcsv.NewOutput(csvColumnsFlushed, csvEncodeFlushed, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Flushed]{sgcsv.NewOutput(sgCSVColumnsFlushed, sgCSVEncodeFlushed, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Flushed, runtime.Sink[Flushed]{
 		Connector: fileOfFlushed,
@@ -86,7 +87,7 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	fileOfRefused := sgfile.Sink[Command]{
 		Path:    "out/refused.csv",
-		Formats: []sgformat.Output[Command]{sgcsv.NewOutput(csvColumnsCommand, csvEncodeCommand, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Command]{sgcsv.NewOutput(sgCSVColumnsCommand, sgCSVEncodeCommand, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Refused, runtime.Sink[Command]{
 		Connector: fileOfRefused,
@@ -94,7 +95,8 @@ func buildPipeline(g *runtime.Graph) {
 	})
 }
 
-type pipelineStreams struct {
+// sgStreams holds the streams and the sinks of one run.
+type sgStreams struct {
 	Commands         *runtime.Stream[Command]
 	Payments         *runtime.Stream[Payment]
 	Detector         *runtime.Stream[Alert]
@@ -105,8 +107,8 @@ type pipelineStreams struct {
 	Refused          *runtime.Node
 }
 
-func declareStreams(g *runtime.Graph) *pipelineStreams {
-	s := new(pipelineStreams)
+func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+	s := new(sgStreams)
 	s.Commands = runtime.NewStream[Command](g.Add(runtime.Node{Name: "commands", Kind: "source", Chain: 1}))
 	s.Payments = runtime.NewStream[Payment](g.Add(runtime.Node{Name: "payments", Kind: "source", Chain: 2}))
 	s.Detector = runtime.NewStream[Alert](g.Add(runtime.Node{Name: "detector", Kind: "process", Chain: 3}, s.Payments).Broadcasts(s.Commands))

@@ -3,9 +3,10 @@
 package main
 
 import (
+	"time"
+
 	"github.com/govalues/decimal"
 	"github.com/streamgen-dev/streamgen/runtime"
-	"time"
 )
 
 // Command is a record of the schema.

@@ -4,62 +4,114 @@ package main
 
 import (
 	"cmp"
+
+	"github.com/govalues/decimal"
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
-func codecCommand() sgwire.Codec[Command] {
+func sgPut_null_string(w *sgwire.Writer, v runtime.Null[string]) {
+	w.Bool(v.Valid)
+	if v.Valid {
+		w.String(v.V)
+	}
+}
+
+func sgPut_null_int32(w *sgwire.Writer, v runtime.Null[int32]) {
+	w.Bool(v.Valid)
+	if v.Valid {
+		w.Int32(v.V)
+	}
+}
+
+func sgPut_null_decimal(w *sgwire.Writer, v runtime.Null[decimal.Decimal]) {
+	w.Bool(v.Valid)
+	if v.Valid {
+		w.Decimal(v.V)
+	}
+}
+
+func sgPutCommand(w *sgwire.Writer, v Command) {
+	w.Time(v.At)
+	w.String(v.Action)
+	sgPut_null_string(w, v.Rule)
+	sgPut_null_int32(w, v.Minutes)
+	sgPut_null_decimal(w, v.Limit)
+}
+
+func sgGet_null_string(r *sgwire.Reader) runtime.Null[string] {
+	if !r.Bool() {
+		return runtime.Null[string]{}
+	}
+	return runtime.Some(r.String())
+}
+
+func sgGet_null_int32(r *sgwire.Reader) runtime.Null[int32] {
+	if !r.Bool() {
+		return runtime.Null[int32]{}
+	}
+	return runtime.Some(r.Int32())
+}
+
+func sgGet_null_decimal(r *sgwire.Reader) runtime.Null[decimal.Decimal] {
+	if !r.Bool() {
+		return runtime.Null[decimal.Decimal]{}
+	}
+	return runtime.Some(r.Decimal())
+}
+
+func sgGetCommand(r *sgwire.Reader) Command {
+	return Command{
+		At:      r.Time(),
+		Action:  r.String(),
+		Rule:    sgGet_null_string(r),
+		Minutes: sgGet_null_int32(r),
+		Limit:   sgGet_null_decimal(r),
+	}
+}
+
+func sgCodecCommand() sgwire.Codec[Command] {
 	return sgwire.Codec[Command]{
 		Type: sgwire.Record(
-			sgwire.Field{Name: "at", Type: sgwire.Scalar("timestamp")},
-			sgwire.Field{Name: "action", Type: sgwire.Scalar("string")},
-			sgwire.Field{Name: "rule", Type: sgwire.Nullable(sgwire.Scalar("string"))},
-			sgwire.Field{Name: "minutes", Type: sgwire.Nullable(sgwire.Scalar("int32"))},
-			sgwire.Field{Name: "limit", Type: sgwire.Nullable(sgwire.Scalar("decimal"))},
+			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+			sgwire.Field{Name: "action", Type: sgwire.String().Type},
+			sgwire.Field{Name: "rule", Type: sgwire.Nullable(sgwire.String().Type)},
+			sgwire.Field{Name: "minutes", Type: sgwire.Nullable(sgwire.Int32().Type)},
+			sgwire.Field{Name: "limit", Type: sgwire.Nullable(sgwire.Decimal().Type)},
 		),
-		Put: func(w *sgwire.Writer, v Command) {
-			w.Time(v.At)
-			w.String(v.Action)
-			runtime.PutNull(w, v.Rule, (*sgwire.Writer).String)
-			runtime.PutNull(w, v.Minutes, (*sgwire.Writer).Int32)
-			runtime.PutNull(w, v.Limit, (*sgwire.Writer).Decimal)
-		},
-		Get: func(r *sgwire.Reader) Command {
-			return Command{
-				At:      r.Time(),
-				Action:  r.String(),
-				Rule:    runtime.GetNull(r, (*sgwire.Reader).String),
-				Minutes: runtime.GetNull(r, (*sgwire.Reader).Int32),
-				Limit:   runtime.GetNull(r, (*sgwire.Reader).Decimal),
-			}
-		},
+		Put: sgPutCommand,
+		Get: sgGetCommand,
 	}
 }
 
-func codecPayment() sgwire.Codec[Payment] {
+func sgPutPayment(w *sgwire.Writer, v Payment) {
+	w.Time(v.At)
+	w.String(v.Account)
+	w.Decimal(v.Amount)
+}
+
+func sgGetPayment(r *sgwire.Reader) Payment {
+	return Payment{
+		At:      r.Time(),
+		Account: r.String(),
+		Amount:  r.Decimal(),
+	}
+}
+
+func sgCodecPayment() sgwire.Codec[Payment] {
 	return sgwire.Codec[Payment]{
 		Type: sgwire.Record(
-			sgwire.Field{Name: "at", Type: sgwire.Scalar("timestamp")},
-			sgwire.Field{Name: "account", Type: sgwire.Scalar("string")},
-			sgwire.Field{Name: "amount", Type: sgwire.Scalar("decimal")},
+			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+			sgwire.Field{Name: "account", Type: sgwire.String().Type},
+			sgwire.Field{Name: "amount", Type: sgwire.Decimal().Type},
 		),
-		Put: func(w *sgwire.Writer, v Payment) {
-			w.Time(v.At)
-			w.String(v.Account)
-			w.Decimal(v.Amount)
-		},
-		Get: func(r *sgwire.Reader) Payment {
-			return Payment{
-				At:      r.Time(),
-				Account: r.String(),
-				Amount:  r.Decimal(),
-			}
-		},
+		Put: sgPutPayment,
+		Get: sgGetPayment,
 	}
 }
 
-func keyType_String() runtime.KeyType[string] {
+func sgKeyType_string() runtime.KeyType[string] {
 	return runtime.KeyType[string]{
 		Hash:    sgstate.HashString,
 		Compare: cmp.Compare[string],
@@ -68,32 +120,36 @@ func keyType_String() runtime.KeyType[string] {
 	}
 }
 
-func codecRule() sgwire.Codec[Rule] {
-	return sgwire.Codec[Rule]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "minutes", Type: sgwire.Scalar("int32")},
-			sgwire.Field{Name: "limit", Type: sgwire.Scalar("decimal")},
-		),
-		Put: func(w *sgwire.Writer, v Rule) {
-			w.Int32(v.Minutes)
-			w.Decimal(v.Limit)
-		},
-		Get: func(r *sgwire.Reader) Rule {
-			return Rule{
-				Minutes: r.Int32(),
-				Limit:   r.Decimal(),
-			}
-		},
+func sgPutRule(w *sgwire.Writer, v Rule) {
+	w.Int32(v.Minutes)
+	w.Decimal(v.Limit)
+}
+
+func sgGetRule(r *sgwire.Reader) Rule {
+	return Rule{
+		Minutes: r.Int32(),
+		Limit:   r.Decimal(),
 	}
 }
 
-func fieldHashesPayment_Account(records []Payment, rows []int32, hashes []uint64) {
+func sgCodecRule() sgwire.Codec[Rule] {
+	return sgwire.Codec[Rule]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "minutes", Type: sgwire.Int32().Type},
+			sgwire.Field{Name: "limit", Type: sgwire.Decimal().Type},
+		),
+		Put: sgPutRule,
+		Get: sgGetRule,
+	}
+}
+
+func sgFieldHashesPayment_Account(records []Payment, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		hashes[i] = sgstate.HashString(records[row].Account)
 	}
 }
 
-func keepPayment(k *sgstate.Keeper, v Payment) Payment {
+func sgKeepPayment(k *sgstate.Keeper, v Payment) Payment {
 	v.At = v.At.UTC()
 	v.Account = k.Keep(v.Account)
 	return v

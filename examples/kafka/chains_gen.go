@@ -3,40 +3,59 @@
 package main
 
 import (
+	"context"
+	"time"
+
 	"github.com/govalues/decimal"
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
-// chainLimit is one subtask of limit.
-type chainLimit struct {
-	runtime.Keys[string, slotLimit]
+// ---- limit (process) ----
+
+// sgChainLimit is one subtask of limit.
+type sgChainLimit struct {
+	runtime.Keys[string, sgSlotLimit]
 	opLimit  *Limit
 	ctxLimit LimitContext
 	outLimit LimitCollector
 	toLimit  runtime.Output[Alert]
 }
 
-func addChainLimit(s *pipelineStreams) {
+// The operators of sgChainLimit.
+const (
+	sgOpLimit = iota
+)
+
+// sgSlotLimit is all that limit holds for one key.
+type sgSlotLimit struct {
+	Spent sgstate.Value[decimal.Decimal]
+}
+
+func (slot *sgSlotLimit) empty() bool {
+	return slot.Spent.Empty()
+}
+
+func sgAddChainLimit(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Limit.Node()},
 	}
-	keyed := runtime.Keyed[string, slotLimit]{
-		Key:   keyType_String(),
+	keyed := runtime.Keyed[string, sgSlotLimit]{
+		Key:   sgKeyType_string(),
 		KeyBy: "account",
 		Timed: true,
-		States: []runtime.KeyedState[slotLimit]{
-			runtime.KeyedValue("spent", func(slot *slotLimit) *sgstate.Value[decimal.Decimal] { return &slot.Spent }, sgwire.Decimal()),
+		States: []runtime.KeyedState[sgSlotLimit]{
+			runtime.KeyedValue("spent", func(slot *sgSlotLimit) *sgstate.Value[decimal.Decimal] { return &slot.Spent }, sgwire.Decimal()),
 		},
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Payment, string, slotLimit] {
-		return newChainLimit(s)
+	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Payment, string, sgSlotLimit] {
+		return sgNewChainLimit(s)
 	})
 }
 
-func newChainLimit(s *pipelineStreams) *chainLimit {
-	c := new(chainLimit)
+func sgNewChainLimit(s *sgStreams) *sgChainLimit {
+	c := new(sgChainLimit)
 	c.opLimit = runtime.NewOperator[Limit](&c.Subtask, s.Limit.Node())
 	c.ctxLimit.c = c
 	c.outLimit.c = c
@@ -44,35 +63,77 @@ func newChainLimit(s *pipelineStreams) *chainLimit {
 	return c
 }
 
-func (*chainLimit) Hash(records []Payment, hashes []uint64) {
+func (*sgChainLimit) Hash(records []Payment, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashString(records[i].Account)
 	}
 }
 
-func (c *chainLimit) Process(records []Payment, rows []int32, hashes []uint64) {
+func (c *sgChainLimit) Process(records []Payment, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.Account) {
 			return
 		}
-		c.runLimit(in)
+		c.Operator = sgOpLimit
+		if err := c.opLimit.ProcessElement(&c.ctxLimit, *in, &c.outLimit); err != nil {
+			c.Fail(sgOpLimit, err)
+		}
 		if c.Current.Value.empty() {
 			c.Forget()
 		}
 	}
 }
 
-func (c *chainLimit) runLimit(in *Payment) {
-	c.Operator = 0
-	if err := c.opLimit.ProcessElement(&c.ctxLimit, *in, &c.outLimit); err != nil {
-		c.Fail(0, err)
-	}
+// LimitContext is what limit knows of the current record. It is valid during the call that it is
+// passed to.
+type LimitContext struct {
+	c *sgChainLimit
+}
+
+// Context is done when the run has been stopped.
+func (ctx *LimitContext) Context() context.Context {
+	return ctx.c.Context()
+}
+
+// Timestamp returns the event time of the current record or timer.
+func (ctx *LimitContext) Timestamp() time.Time {
+	return ctx.c.Timestamp()
+}
+
+// Key returns the current key.
+func (ctx *LimitContext) Key() string {
+	return ctx.c.Current.Key
+}
+
+// Spent returns the current key's state spent.
+func (ctx *LimitContext) Spent() Limit_SpentState {
+	return Limit_SpentState{ctx.c}
+}
+
+// Limit_SpentState is the state spent of limit, for the current key.
+type Limit_SpentState struct {
+	c *sgChainLimit
+}
+
+// Get returns the value, and whether there is one.
+func (s Limit_SpentState) Get() (decimal.Decimal, bool) {
+	return s.c.Current.Value.Spent.Get()
+}
+
+// Set stores a value.
+func (s Limit_SpentState) Set(value decimal.Decimal) {
+	s.c.Current.Value.Spent.Set(value)
+}
+
+// Clear empties the state.
+func (s Limit_SpentState) Clear() {
+	s.c.Current.Value.Spent.Clear()
 }
 
 // LimitCollector takes what limit emits. It is valid during the call that it is passed to.
 type LimitCollector struct {
-	c *chainLimit
+	c *sgChainLimit
 }
 
 // Collect emits a record.

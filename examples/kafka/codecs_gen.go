@@ -8,22 +8,22 @@ import (
 	sgjson "github.com/streamgen-dev/streamgen/runtime/format/json"
 )
 
-var jsonColumnsPayment = []string{"at", "account", "amount"}
+var sgJSONColumnsPayment = []string{"at", "account", "amount"}
 
-func jsonDecodePayment(o *sgjson.Object, r *Payment) {
+func sgJSONDecodePayment(o *sgjson.Object, r *Payment) {
 	r.At = o.Timestamp(0, "")
 	r.Account = o.String(1)
 	r.Amount = o.Decimal(2)
 }
 
-var csvFieldsPayment = []sgcsv.Field{
+var sgCSVFieldsPayment = []sgcsv.Field{
 	{Column: "at"},
 	{Column: "account", Text: true},
 	{Column: "amount"},
 }
 
-// csvDecodePayment fills rows from a batch of CSV, one column at a time.
-func csvDecodePayment(b *sgcsv.Batch, rows []Payment) {
+// sgCSVDecodePayment fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodePayment(b *sgcsv.Batch, rows []Payment) {
 	for i, v := range b.Timestamps(0, "") {
 		rows[i].At = v
 	}
@@ -35,7 +35,7 @@ func csvDecodePayment(b *sgcsv.Batch, rows []Payment) {
 	}
 }
 
-func jsonEncodeAlert(dst []byte, r *Alert) ([]byte, error) {
+func sgJSONEncodeAlert(dst []byte, r *Alert) ([]byte, error) {
 	dst = append(dst, `{"at":`...)
 	dst = sgjson.AppendTimestamp(dst, r.At, "")
 	dst = append(dst, `,"account":`...)
@@ -45,14 +45,14 @@ func jsonEncodeAlert(dst []byte, r *Alert) ([]byte, error) {
 	return append(dst, "}"...), nil
 }
 
-var csvColumnsAlert = []string{
+var sgCSVColumnsAlert = []string{
 	"at",
 	"account",
 	"spent",
 }
 
-// csvEncodeAlert appends rows to dst as CSV.
-func csvEncodeAlert(w *sgcsv.Writer, dst []byte, rows []Alert) []byte {
+// sgCSVEncodeAlert appends rows to dst as CSV.
+func sgCSVEncodeAlert(w *sgcsv.Writer, dst []byte, rows []Alert) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Timestamp(dst, r.At)

@@ -3,30 +3,31 @@
 package main
 
 import (
-	"github.com/streamgen-dev/streamgen/runtime"
 	"testing"
 	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime"
 )
 
 // LimitHarness runs limit alone, on a clock of its own. An error of the operator fails the test.
 type LimitHarness struct {
-	t         testing.TB
-	run       *runtime.Harness
-	keptLimit func() []Alert
+	t       testing.TB
+	run     *runtime.Harness
+	toLimit func() []Alert
 }
 
 // NewLimitHarness opens the operator, which is closed by End or when the test ends.
 func NewLimitHarness(t testing.TB, op *Limit) *LimitHarness {
 	t.Helper()
 	run, g := runtime.NewHarness(t, op)
-	s := declareStreams(g)
+	s := sgDeclareStreams(g)
 	run.Start(s.Limit.Node(), func() {
-		addChainLimit(s)
+		sgAddChainLimit(s)
 	})
 	return &LimitHarness{
-		t:         t,
-		run:       run,
-		keptLimit: runtime.Keep(run, s.Limit),
+		t:       t,
+		run:     run,
+		toLimit: runtime.Keep(run, s.Limit),
 	}
 }
 
@@ -38,7 +39,8 @@ func (h *LimitHarness) Process(records ...Payment) {
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
+// t.
 func (h *LimitHarness) AdvanceTo(t time.Time) {
 	h.t.Helper()
 	h.run.AdvanceTo(t)
@@ -52,5 +54,5 @@ func (h *LimitHarness) End() {
 
 // Output returns all that has been emitted so far.
 func (h *LimitHarness) Output() []Alert {
-	return h.keptLimit()
+	return h.toLimit()
 }

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"time"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
 	sgkafka "github.com/streamgen-dev/streamgen/runtime/connector/kafka"
@@ -10,32 +12,31 @@ import (
 	sgcell "github.com/streamgen-dev/streamgen/runtime/format/cell"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 	sgjson "github.com/streamgen-dev/streamgen/runtime/format/json"
-	"time"
 )
 
 // This fails to compile against a runtime that the code was not generated for.
 const _ = runtime.RunGoGenerateIfUndefinedV2
 
-// stubLimit is what the schema asks of Limit.
-type stubLimit interface {
+// sgStubLimit is what the schema asks of Limit.
+type sgStubLimit interface {
 	ProcessElement(*LimitContext, Payment, *LimitCollector) error
 }
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[stubLimit]((*Limit)(nil))
+	_ = runtime.StubMustMatchSchema[sgStubLimit]((*Limit)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("kafka", 0, buildPipeline)
+	return runtime.NewPipeline("kafka", 0, sgBuildPipeline)
 }
 
-func buildPipeline(g *runtime.Graph) {
-	s := declareStreams(g)
-	formatOfPayments := sgjson.Input(jsonColumnsPayment, jsonDecodePayment, sgjson.Options{})
+func sgBuildPipeline(g *runtime.Graph) {
+	s := sgDeclareStreams(g)
+	formatOfPayments := sgjson.Input(sgJSONColumnsPayment, sgJSONDecodePayment, sgjson.Options{})
 	filesOfPayments := sgfile.Source[Payment]{
-		Formats: []sgformat.Input[Payment]{formatOfPayments, sgcsv.NewInput(csvFieldsPayment, csvDecodePayment, sgcsv.InputOptions{})},
+		Formats: []sgformat.Input[Payment]{formatOfPayments, sgcsv.NewInput(sgCSVFieldsPayment, sgCSVDecodePayment, sgcsv.InputOptions{})},
 	}
 	runtime.AddSource(s.Payments, runtime.Source[Payment]{
 		Connector: sgkafka.Source[Payment]{
@@ -62,12 +63,12 @@ func buildPipeline(g *runtime.Graph) {
 			MaxDelay:  1 * time.Minute,
 			IdleAfter: 2 * time.Second,
 		},
-		Codec: codecPayment(),
+		Codec: sgCodecPayment(),
 	})
-	addChainLimit(s)
-	formatOfAlerts := sgjson.Output(jsonEncodeAlert)
+	sgAddChainLimit(s)
+	formatOfAlerts := sgjson.Output(sgJSONEncodeAlert)
 	fileOfAlerts := sgfile.Sink[Alert]{
-		Formats: []sgformat.Output[Alert]{formatOfAlerts, sgcsv.NewOutput(csvColumnsAlert, csvEncodeAlert, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Alert]{formatOfAlerts, sgcsv.NewOutput(sgCSVColumnsAlert, sgCSVEncodeAlert, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Alerts, runtime.Sink[Alert]{
 		Connector: sgkafka.Sink[Alert]{
@@ -84,14 +85,15 @@ func buildPipeline(g *runtime.Graph) {
 	})
 }
 
-type pipelineStreams struct {
+// sgStreams holds the streams and the sinks of one run.
+type sgStreams struct {
 	Payments *runtime.Stream[Payment]
 	Limit    *runtime.Stream[Alert]
 	Alerts   *runtime.Node
 }
 
-func declareStreams(g *runtime.Graph) *pipelineStreams {
-	s := new(pipelineStreams)
+func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+	s := new(sgStreams)
 	s.Payments = runtime.NewStream[Payment](g.Add(runtime.Node{Name: "payments", Kind: "source", Chain: 1}))
 	s.Limit = runtime.NewStream[Alert](g.Add(runtime.Node{Name: "limit", Kind: "process", Chain: 2}, s.Payments))
 	s.Alerts = g.Add(runtime.Node{Name: "alerts", Kind: "sink", Chain: 2}, s.Limit)

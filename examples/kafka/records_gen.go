@@ -3,8 +3,9 @@
 package main
 
 import (
-	"github.com/govalues/decimal"
 	"time"
+
+	"github.com/govalues/decimal"
 )
 
 // Payment is a record of the schema.

@@ -4,34 +4,39 @@ package main
 
 import (
 	"cmp"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
-func codecPayment() sgwire.Codec[Payment] {
-	return sgwire.Codec[Payment]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "at", Type: sgwire.Scalar("timestamp")},
-			sgwire.Field{Name: "account", Type: sgwire.Scalar("string")},
-			sgwire.Field{Name: "amount", Type: sgwire.Scalar("decimal")},
-		),
-		Put: func(w *sgwire.Writer, v Payment) {
-			w.Time(v.At)
-			w.String(v.Account)
-			w.Decimal(v.Amount)
-		},
-		Get: func(r *sgwire.Reader) Payment {
-			return Payment{
-				At:      r.Time(),
-				Account: r.String(),
-				Amount:  r.Decimal(),
-			}
-		},
+func sgPutPayment(w *sgwire.Writer, v Payment) {
+	w.Time(v.At)
+	w.String(v.Account)
+	w.Decimal(v.Amount)
+}
+
+func sgGetPayment(r *sgwire.Reader) Payment {
+	return Payment{
+		At:      r.Time(),
+		Account: r.String(),
+		Amount:  r.Decimal(),
 	}
 }
 
-func keyType_String() runtime.KeyType[string] {
+func sgCodecPayment() sgwire.Codec[Payment] {
+	return sgwire.Codec[Payment]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+			sgwire.Field{Name: "account", Type: sgwire.String().Type},
+			sgwire.Field{Name: "amount", Type: sgwire.Decimal().Type},
+		),
+		Put: sgPutPayment,
+		Get: sgGetPayment,
+	}
+}
+
+func sgKeyType_string() runtime.KeyType[string] {
 	return runtime.KeyType[string]{
 		Hash:    sgstate.HashString,
 		Compare: cmp.Compare[string],

@@ -3,51 +3,79 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"iter"
+	"time"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
-	"time"
 )
 
-// chainMatcher is one subtask of matcher.
-type chainMatcher struct {
-	runtime.Keys[int64, slotMatcher]
-	shared            *sharedMatcher
-	broadcastContext  MatcherBroadcastContext
-	foresightPatterns runtime.Foresight
-	opMatcher         *Matcher
-	ctxMatcher        MatcherContext
-	outMatcher        MatcherCollector
-	toMatcher         runtime.Output[Match]
+// ---- matcher (process) ----
+
+// sgChainMatcher is one subtask of matcher.
+type sgChainMatcher struct {
+	runtime.Keys[int64, sgSlotMatcher]
+	shared           *sgSharedMatcher
+	broadcastContext MatcherBroadcastContext
+	prefetchPatterns runtime.Foresight
+	opMatcher        *Matcher
+	ctxMatcher       MatcherContext
+	outMatcher       MatcherCollector
+	toMatcher        runtime.Output[Match]
 }
 
-func addChainMatcher(s *pipelineStreams) {
-	shared := new(sharedMatcher)
+// The operators of sgChainMatcher.
+const (
+	sgOpMatcher = iota
+)
+
+// sgSlotMatcher is all that matcher holds for one key.
+type sgSlotMatcher struct {
+	Previous       sgstate.Value[string]
+	expiryPrevious runtime.Timers
+}
+
+func (slot *sgSlotMatcher) empty() bool {
+	return slot.Previous.Empty()
+}
+
+// sgSharedMatcher is the broadcast state of matcher, which its subtasks share.
+type sgSharedMatcher struct {
+	Patterns sgstate.Map[string, Pattern]
+	op       *Matcher
+}
+
+func sgAddChainMatcher(s *sgStreams) {
+	shared := new(sgSharedMatcher)
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Matcher.Node()},
 		Broadcasts: []runtime.BroadcastInput{
 			runtime.Broadcast(
-				(*chainMatcher).broadcast,
+				(*sgChainMatcher).broadcast,
 				[]*runtime.Stream[Pattern]{s.Patterns},
-				runtime.BroadcastMap("patterns", &shared.Patterns, keyType_String(), codecPattern()),
+				runtime.BroadcastMap("patterns", &shared.Patterns, sgKeyType_string(), sgCodecPattern()),
 			),
 		},
 	}
-	keyed := runtime.Keyed[int64, slotMatcher]{
-		Key:   keyType_Int64(),
+	keyed := runtime.Keyed[int64, sgSlotMatcher]{
+		Key:   sgKeyType_int64(),
 		KeyBy: "user_id",
 		Timed: true,
-		States: []runtime.KeyedState[slotMatcher]{
-			runtime.KeyedValue("previous", func(slot *slotMatcher) *sgstate.Value[string] { return &slot.Previous }, sgwire.String()).WithTTL(30*time.Minute, func(slot *slotMatcher) *runtime.Timers { return &slot.expiryPrevious }),
+		States: []runtime.KeyedState[sgSlotMatcher]{
+			runtime.KeyedValue("previous", func(slot *sgSlotMatcher) *sgstate.Value[string] { return &slot.Previous }, sgwire.String()).
+				WithTTL(30*time.Minute, func(slot *sgSlotMatcher) *runtime.Timers { return &slot.expiryPrevious }),
 		},
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Action, int64, slotMatcher] {
-		return newChainMatcher(s, shared)
+	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Action, int64, sgSlotMatcher] {
+		return sgNewChainMatcher(s, shared)
 	})
 }
 
-func newChainMatcher(s *pipelineStreams, shared *sharedMatcher) *chainMatcher {
-	c := new(chainMatcher)
+func sgNewChainMatcher(s *sgStreams, shared *sgSharedMatcher) *sgChainMatcher {
+	c := new(sgChainMatcher)
 	c.opMatcher = runtime.NewOperator[Matcher](&c.Subtask, s.Matcher.Node())
 	c.ctxMatcher.c = c
 	c.outMatcher.c = c
@@ -56,45 +84,208 @@ func newChainMatcher(s *pipelineStreams, shared *sharedMatcher) *chainMatcher {
 	runtime.WatchBroadcast(&c.Subtask, c.opMatcher, MatcherBroadcastView{c})
 	c.broadcastContext.c = c
 	runtime.BroadcastOperator(&c.Subtask, s.Matcher.Node(), &shared.op)
-	runtime.Foresee[Action](&c.Subtask, &c.foresightPatterns, &shared.Patterns, fieldHashesAction_Action)
+	runtime.Foresee[Action](&c.Subtask, &c.prefetchPatterns, &shared.Patterns, sgFieldHashesAction_Action)
 	return c
 }
 
-func (*chainMatcher) Hash(records []Action, hashes []uint64) {
+func (*sgChainMatcher) Hash(records []Action, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashInt(records[i].UserID)
 	}
 }
 
-func (c *chainMatcher) Process(records []Action, rows []int32, hashes []uint64) {
+func (c *sgChainMatcher) Process(records []Action, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.UserID) {
 			return
 		}
-		c.runMatcher(in)
+		c.Operator = sgOpMatcher
+		if err := c.opMatcher.ProcessElement(&c.ctxMatcher, *in, &c.outMatcher); err != nil {
+			c.Fail(sgOpMatcher, err)
+		}
 		if c.Current.Value.empty() {
 			c.Forget()
 		}
 	}
 }
 
-func (c *chainMatcher) runMatcher(in *Action) {
-	c.Operator = 0
-	if err := c.opMatcher.ProcessElement(&c.ctxMatcher, *in, &c.outMatcher); err != nil {
-		c.Fail(0, err)
+func (c *sgChainMatcher) broadcast(in Pattern) {
+	if err := c.shared.op.ProcessBroadcastElement(&c.broadcastContext, in, &c.outMatcher); err != nil {
+		c.Fail(sgOpMatcher, err)
 	}
 }
 
-func (c *chainMatcher) broadcast(in Pattern) {
-	if err := c.shared.op.ProcessBroadcastElement(&c.broadcastContext, in, &c.outMatcher); err != nil {
-		c.Fail(0, err)
+// MatcherContext is what matcher knows of the current record. It is valid during the call that it
+// is passed to.
+type MatcherContext struct {
+	c *sgChainMatcher
+}
+
+// Context is done when the run has been stopped.
+func (ctx *MatcherContext) Context() context.Context {
+	return ctx.c.Context()
+}
+
+// Timestamp returns the event time of the current record or timer.
+func (ctx *MatcherContext) Timestamp() time.Time {
+	return ctx.c.Timestamp()
+}
+
+// Key returns the current key.
+func (ctx *MatcherContext) Key() int64 {
+	return ctx.c.Current.Key
+}
+
+// Previous returns the current key's state previous.
+func (ctx *MatcherContext) Previous() Matcher_PreviousState {
+	return Matcher_PreviousState{ctx.c}
+}
+
+// Patterns returns the broadcast state patterns, read-only.
+func (ctx *MatcherContext) Patterns() Matcher_PatternsView {
+	return Matcher_PatternsView{ctx.c}
+}
+
+// MatcherBroadcastContext is what matcher knows of the current broadcast element. It is valid
+// during the call that it is passed to.
+type MatcherBroadcastContext struct {
+	c *sgChainMatcher
+}
+
+// Context is done when the run has been stopped.
+func (ctx *MatcherBroadcastContext) Context() context.Context {
+	return ctx.c.Context()
+}
+
+// Patterns returns the broadcast state patterns.
+func (ctx *MatcherBroadcastContext) Patterns() Matcher_PatternsState {
+	return Matcher_PatternsState{ctx.c}
+}
+
+// ForEachKey visits every key that holds state, in ascending order, and stops at an error.
+func (ctx *MatcherBroadcastContext) ForEachKey(visit func(*MatcherContext) error) error {
+	return runtime.ForEachKey(&ctx.c.Keys, func(c *sgChainMatcher) error { return visit(&c.ctxMatcher) })
+}
+
+// MatcherBroadcastView is the broadcast state of matcher, read-only, for OnBroadcastChange.
+type MatcherBroadcastView struct {
+	c *sgChainMatcher
+}
+
+// Patterns returns the broadcast state patterns, read-only.
+func (ctx MatcherBroadcastView) Patterns() Matcher_PatternsView {
+	return Matcher_PatternsView{ctx.c}
+}
+
+// Matcher_PreviousState is the state previous of matcher, for the current key.
+type Matcher_PreviousState struct {
+	c *sgChainMatcher
+}
+
+// sgStateMatcher_Previous is the place of previous among the states of matcher.
+const sgStateMatcher_Previous = 0
+
+// Get returns the value, and whether there is one.
+func (s Matcher_PreviousState) Get() (string, bool) {
+	return s.c.Current.Value.Previous.Get()
+}
+
+// Set stores a value.
+func (s Matcher_PreviousState) Set(value string) {
+	s.c.Current.Value.Previous.Set(s.c.Keeper.Keep(value))
+	s.c.Touch(sgStateMatcher_Previous, &s.c.Current.Value.expiryPrevious)
+}
+
+// Clear empties the state.
+func (s Matcher_PreviousState) Clear() {
+	s.c.Current.Value.Previous.Clear()
+}
+
+// Matcher_PatternsView is the table patterns of matcher, read-only.
+type Matcher_PatternsView struct {
+	c *sgChainMatcher
+}
+
+// Get returns the value of key, and whether there is one.
+func (s Matcher_PatternsView) Get(key string) (Pattern, bool) {
+	hash := sgstate.HashString(key)
+	s.c.prefetchPatterns.Note(hash)
+	return s.c.shared.Patterns.Get(hash, key)
+}
+
+// Contains reports whether key has a value.
+func (s Matcher_PatternsView) Contains(key string) bool {
+	hash := sgstate.HashString(key)
+	s.c.prefetchPatterns.Note(hash)
+	return s.c.shared.Patterns.Find(hash, key) != nil
+}
+
+// Len returns the number of keys.
+func (s Matcher_PatternsView) Len() int {
+	return s.c.shared.Patterns.Len()
+}
+
+// All visits the entries in ascending key order, as they were when the loop began.
+func (s Matcher_PatternsView) All() iter.Seq2[string, Pattern] {
+	return s.c.shared.Patterns.All(cmp.Compare[string])
+}
+
+// Matcher_PatternsState is the broadcast state patterns of matcher.
+type Matcher_PatternsState struct {
+	c *sgChainMatcher
+}
+
+// Get returns the value of key, and whether there is one.
+func (s Matcher_PatternsState) Get(key string) (Pattern, bool) {
+	hash := sgstate.HashString(key)
+	return s.c.shared.Patterns.Get(hash, key)
+}
+
+// Contains reports whether key has a value.
+func (s Matcher_PatternsState) Contains(key string) bool {
+	hash := sgstate.HashString(key)
+	return s.c.shared.Patterns.Find(hash, key) != nil
+}
+
+// Len returns the number of keys.
+func (s Matcher_PatternsState) Len() int {
+	return s.c.shared.Patterns.Len()
+}
+
+// All visits the entries in ascending key order, as they were when the loop began.
+func (s Matcher_PatternsState) All() iter.Seq2[string, Pattern] {
+	return s.c.shared.Patterns.All(cmp.Compare[string])
+}
+
+// entry returns where the value of key is, and adds key if it is new.
+func (s Matcher_PatternsState) entry(key string) *Pattern {
+	hash := sgstate.HashString(key)
+	if value := s.c.shared.Patterns.Edit(hash, key); value != nil {
+		return value
 	}
+	return s.c.shared.Patterns.Add(hash, s.c.Keeper.Keep(key))
+}
+
+// Put sets the value of key.
+func (s Matcher_PatternsState) Put(key string, value Pattern) {
+	*s.entry(key) = sgKeepPattern(&s.c.Keeper, value)
+}
+
+// Delete removes key, if it is there.
+func (s Matcher_PatternsState) Delete(key string) {
+	hash := sgstate.HashString(key)
+	s.c.shared.Patterns.Remove(hash, key)
+}
+
+// Clear empties the state.
+func (s Matcher_PatternsState) Clear() {
+	s.c.shared.Patterns.Clear()
 }
 
 // MatcherCollector takes what matcher emits. It is valid during the call that it is passed to.
 type MatcherCollector struct {
-	c *chainMatcher
+	c *sgChainMatcher
 }
 
 // Collect emits a record.

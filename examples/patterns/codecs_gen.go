@@ -4,14 +4,14 @@ package main
 
 import sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 
-var csvFieldsPattern = []sgcsv.Field{
+var sgCSVFieldsPattern = []sgcsv.Field{
 	{Column: "name", Text: true},
 	{Column: "first", Text: true},
 	{Column: "second", Text: true},
 }
 
-// csvDecodePattern fills rows from a batch of CSV, one column at a time.
-func csvDecodePattern(b *sgcsv.Batch, rows []Pattern) {
+// sgCSVDecodePattern fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodePattern(b *sgcsv.Batch, rows []Pattern) {
 	for i, v := range b.Strings(0) {
 		rows[i].Name = v
 	}
@@ -23,14 +23,14 @@ func csvDecodePattern(b *sgcsv.Batch, rows []Pattern) {
 	}
 }
 
-var csvFieldsAction = []sgcsv.Field{
+var sgCSVFieldsAction = []sgcsv.Field{
 	{Column: "user_id"},
 	{Column: "action", Text: true},
 	{Column: "at"},
 }
 
-// csvDecodeAction fills rows from a batch of CSV, one column at a time.
-func csvDecodeAction(b *sgcsv.Batch, rows []Action) {
+// sgCSVDecodeAction fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeAction(b *sgcsv.Batch, rows []Action) {
 	for i, v := range b.Int64s(0) {
 		rows[i].UserID = v
 	}
@@ -42,14 +42,14 @@ func csvDecodeAction(b *sgcsv.Batch, rows []Action) {
 	}
 }
 
-var csvColumnsMatch = []string{
+var sgCSVColumnsMatch = []string{
 	"user_id",
 	"pattern",
 	"at",
 }
 
-// csvEncodeMatch appends rows to dst as CSV.
-func csvEncodeMatch(w *sgcsv.Writer, dst []byte, rows []Match) []byte {
+// sgCSVEncodeMatch appends rows to dst as CSV.
+func sgCSVEncodeMatch(w *sgcsv.Writer, dst []byte, rows []Match) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.UserID)

@@ -3,32 +3,39 @@
 package main
 
 import (
-	"github.com/streamgen-dev/streamgen/runtime"
 	"testing"
 	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime"
 )
 
-// MatcherHarness runs matcher alone, on a clock of its own. An error of the operator fails the test.
+// MatcherHarness runs matcher alone, on a clock of its own. An error of the operator fails the
+// test.
 type MatcherHarness struct {
-	t           testing.TB
-	run         *runtime.Harness
-	keptMatcher func() []Match
+	t         testing.TB
+	run       *runtime.Harness
+	toMatcher func() []Match
 }
 
 // NewMatcherHarness opens the operator, which is closed by End or when the test ends.
 func NewMatcherHarness(t testing.TB, op *Matcher) *MatcherHarness {
 	t.Helper()
 	run, g := runtime.NewHarness(t, op)
-	s := declareStreams(g)
+	s := sgDeclareStreams(g)
 	run.Start(s.Matcher.Node(), func() {
-		addChainMatcher(s)
+		sgAddChainMatcher(s)
 	})
 	return &MatcherHarness{
-		t:           t,
-		run:         run,
-		keptMatcher: runtime.Keep(run, s.Matcher),
+		t:         t,
+		run:       run,
+		toMatcher: runtime.Keep(run, s.Matcher),
 	}
 }
+
+// The broadcast inputs of matcher.
+const (
+	sgInputMatcher_Broadcast = iota
+)
 
 // Process passes records to the main input. The clock moves forward to the At of each.
 func (h *MatcherHarness) Process(records ...Action) {
@@ -42,11 +49,12 @@ func (h *MatcherHarness) Process(records ...Action) {
 func (h *MatcherHarness) Broadcast(records ...Pattern) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, 0, record, time.Time{})
+		runtime.Send(h.run, sgInputMatcher_Broadcast, record, time.Time{})
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
+// t.
 func (h *MatcherHarness) AdvanceTo(t time.Time) {
 	h.t.Helper()
 	h.run.AdvanceTo(t)
@@ -60,5 +68,5 @@ func (h *MatcherHarness) End() {
 
 // Output returns all that has been emitted so far.
 func (h *MatcherHarness) Output() []Match {
-	return h.keptMatcher()
+	return h.toMatcher()
 }

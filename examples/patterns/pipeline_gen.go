@@ -3,37 +3,38 @@
 package main
 
 import (
+	"time"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
-	"time"
 )
 
 // This fails to compile against a runtime that the code was not generated for.
 const _ = runtime.RunGoGenerateIfUndefinedV2
 
-// stubMatcher is what the schema asks of Matcher.
-type stubMatcher interface {
-	ProcessElement(*MatcherContext, Action, *MatcherCollector) error
+// sgStubMatcher is what the schema asks of Matcher.
+type sgStubMatcher interface {
 	ProcessBroadcastElement(*MatcherBroadcastContext, Pattern, *MatcherCollector) error
+	ProcessElement(*MatcherContext, Action, *MatcherCollector) error
 }
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[stubMatcher]((*Matcher)(nil))
+	_ = runtime.StubMustMatchSchema[sgStubMatcher]((*Matcher)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("patterns", 0, buildPipeline)
+	return runtime.NewPipeline("patterns", 0, sgBuildPipeline)
 }
 
-func buildPipeline(g *runtime.Graph) {
-	s := declareStreams(g)
+func sgBuildPipeline(g *runtime.Graph) {
+	s := sgDeclareStreams(g)
 	filesOfPatterns := sgfile.Source[Pattern]{
 		Paths:   []string{"patterns.csv"},
-		Formats: []sgformat.Input[Pattern]{sgcsv.NewInput(csvFieldsPattern, csvDecodePattern, sgcsv.InputOptions{})},
+		Formats: []sgformat.Input[Pattern]{sgcsv.NewInput(sgCSVFieldsPattern, sgCSVDecodePattern, sgcsv.InputOptions{})},
 	}
 	runtime.AddSource(s.Patterns, runtime.Source[Pattern]{
 		Connector: filesOfPatterns,
@@ -41,7 +42,7 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	filesOfActions := sgfile.Source[Action]{
 		Paths:   []string{"actions.csv"},
-		Formats: []sgformat.Input[Action]{sgcsv.NewInput(csvFieldsAction, csvDecodeAction, sgcsv.InputOptions{})},
+		Formats: []sgformat.Input[Action]{sgcsv.NewInput(sgCSVFieldsAction, sgCSVDecodeAction, sgcsv.InputOptions{})},
 	}
 	runtime.AddSource(s.Actions, runtime.Source[Action]{
 		Connector: filesOfActions,
@@ -54,12 +55,12 @@ func buildPipeline(g *runtime.Graph) {
 				}
 			},
 		},
-		Codec: codecAction(),
+		Codec: sgCodecAction(),
 	})
-	addChainMatcher(s)
+	sgAddChainMatcher(s)
 	fileOfOut := sgfile.Sink[Match]{
 		Path:    "-",
-		Formats: []sgformat.Output[Match]{sgcsv.NewOutput(csvColumnsMatch, csvEncodeMatch, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Match]{sgcsv.NewOutput(sgCSVColumnsMatch, sgCSVEncodeMatch, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Out, runtime.Sink[Match]{
 		Connector: fileOfOut,
@@ -67,15 +68,16 @@ func buildPipeline(g *runtime.Graph) {
 	})
 }
 
-type pipelineStreams struct {
+// sgStreams holds the streams and the sinks of one run.
+type sgStreams struct {
 	Patterns *runtime.Stream[Pattern]
 	Actions  *runtime.Stream[Action]
 	Matcher  *runtime.Stream[Match]
 	Out      *runtime.Node
 }
 
-func declareStreams(g *runtime.Graph) *pipelineStreams {
-	s := new(pipelineStreams)
+func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+	s := new(sgStreams)
 	s.Patterns = runtime.NewStream[Pattern](g.Add(runtime.Node{Name: "patterns", Kind: "source", Chain: 1}))
 	s.Actions = runtime.NewStream[Action](g.Add(runtime.Node{Name: "actions", Kind: "source", Chain: 2}))
 	s.Matcher = runtime.NewStream[Match](g.Add(runtime.Node{Name: "matcher", Kind: "process", Chain: 3}, s.Actions).Broadcasts(s.Patterns))

@@ -4,34 +4,39 @@ package main
 
 import (
 	"cmp"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
-func codecAction() sgwire.Codec[Action] {
-	return sgwire.Codec[Action]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "user_id", Type: sgwire.Scalar("int64")},
-			sgwire.Field{Name: "action", Type: sgwire.Scalar("string")},
-			sgwire.Field{Name: "at", Type: sgwire.Scalar("timestamp")},
-		),
-		Put: func(w *sgwire.Writer, v Action) {
-			w.Int64(v.UserID)
-			w.String(v.Action)
-			w.Time(v.At)
-		},
-		Get: func(r *sgwire.Reader) Action {
-			return Action{
-				UserID: r.Int64(),
-				Action: r.String(),
-				At:     r.Time(),
-			}
-		},
+func sgPutAction(w *sgwire.Writer, v Action) {
+	w.Int64(v.UserID)
+	w.String(v.Action)
+	w.Time(v.At)
+}
+
+func sgGetAction(r *sgwire.Reader) Action {
+	return Action{
+		UserID: r.Int64(),
+		Action: r.String(),
+		At:     r.Time(),
 	}
 }
 
-func keyType_String() runtime.KeyType[string] {
+func sgCodecAction() sgwire.Codec[Action] {
+	return sgwire.Codec[Action]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "user_id", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "action", Type: sgwire.String().Type},
+			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+		),
+		Put: sgPutAction,
+		Get: sgGetAction,
+	}
+}
+
+func sgKeyType_string() runtime.KeyType[string] {
 	return runtime.KeyType[string]{
 		Hash:    sgstate.HashString,
 		Compare: cmp.Compare[string],
@@ -40,29 +45,33 @@ func keyType_String() runtime.KeyType[string] {
 	}
 }
 
-func codecPattern() sgwire.Codec[Pattern] {
-	return sgwire.Codec[Pattern]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "name", Type: sgwire.Scalar("string")},
-			sgwire.Field{Name: "first", Type: sgwire.Scalar("string")},
-			sgwire.Field{Name: "second", Type: sgwire.Scalar("string")},
-		),
-		Put: func(w *sgwire.Writer, v Pattern) {
-			w.String(v.Name)
-			w.String(v.First)
-			w.String(v.Second)
-		},
-		Get: func(r *sgwire.Reader) Pattern {
-			return Pattern{
-				Name:   r.String(),
-				First:  r.String(),
-				Second: r.String(),
-			}
-		},
+func sgPutPattern(w *sgwire.Writer, v Pattern) {
+	w.String(v.Name)
+	w.String(v.First)
+	w.String(v.Second)
+}
+
+func sgGetPattern(r *sgwire.Reader) Pattern {
+	return Pattern{
+		Name:   r.String(),
+		First:  r.String(),
+		Second: r.String(),
 	}
 }
 
-func keyType_Int64() runtime.KeyType[int64] {
+func sgCodecPattern() sgwire.Codec[Pattern] {
+	return sgwire.Codec[Pattern]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "name", Type: sgwire.String().Type},
+			sgwire.Field{Name: "first", Type: sgwire.String().Type},
+			sgwire.Field{Name: "second", Type: sgwire.String().Type},
+		),
+		Put: sgPutPattern,
+		Get: sgGetPattern,
+	}
+}
+
+func sgKeyType_int64() runtime.KeyType[int64] {
 	return runtime.KeyType[int64]{
 		Hash:    sgstate.HashInt,
 		Compare: cmp.Compare[int64],
@@ -70,13 +79,13 @@ func keyType_Int64() runtime.KeyType[int64] {
 	}
 }
 
-func fieldHashesAction_Action(records []Action, rows []int32, hashes []uint64) {
+func sgFieldHashesAction_Action(records []Action, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		hashes[i] = sgstate.HashString(records[row].Action)
 	}
 }
 
-func keepPattern(k *sgstate.Keeper, v Pattern) Pattern {
+func sgKeepPattern(k *sgstate.Keeper, v Pattern) Pattern {
 	v.Name = k.Keep(v.Name)
 	v.First = k.Keep(v.First)
 	v.Second = k.Keep(v.Second)

@@ -3,100 +3,215 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"iter"
+	"time"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgcell "github.com/streamgen-dev/streamgen/runtime/format/cell"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
-	"time"
 )
 
-// chainPrice is one subtask of price.
-type chainPrice struct {
+// ---- price (process) ----
+
+// sgChainPrice is one subtask of price.
+type sgChainPrice struct {
 	runtime.Subtask
-	shared         *sharedPrice
-	foresightZones runtime.Foresight
-	foresightRates runtime.Foresight
-	opPrice        *Price
-	ctxPrice       PriceContext
-	outPrice       PriceCollector
-	toPrice        runtime.Output[Fare]
+	shared        *sgSharedPrice
+	prefetchZones runtime.Foresight
+	prefetchRates runtime.Foresight
+	opPrice       *Price
+	ctxPrice      PriceContext
+	outPrice      PriceCollector
+	toPrice       runtime.Output[Fare]
 }
 
-func addChainPrice(s *pipelineStreams) {
-	shared := new(sharedPrice)
+// The operators of sgChainPrice.
+const (
+	sgOpPrice = iota
+)
+
+// sgSharedPrice is the broadcast state of price, which its subtasks share.
+type sgSharedPrice struct {
+	Zones sgstate.Map[int64, Zone]
+	Rates sgstate.Map[int64, Rate]
+}
+
+func sgAddChainPrice(s *sgStreams) {
+	shared := new(sgSharedPrice)
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Price.Node()},
 		Broadcasts: []runtime.BroadcastInput{
 			runtime.Lookup(
-				(*chainPrice).loadZones,
+				(*sgChainPrice).loadZones,
 				[]*runtime.Stream[Zone]{s.Zones},
-				runtime.BroadcastMap("zones", &shared.Zones, keyType_Int64(), codecZone()),
+				runtime.BroadcastMap("zones", &shared.Zones, sgKeyType_int64(), sgCodecZone()),
 				"id",
 			),
 			runtime.Lookup(
-				(*chainPrice).loadRates,
+				(*sgChainPrice).loadRates,
 				[]*runtime.Stream[Rate]{s.Rates},
-				runtime.BroadcastMap("rates", &shared.Rates, keyType_Int64(), codecRate()),
+				runtime.BroadcastMap("rates", &shared.Rates, sgKeyType_int64(), sgCodecRate()),
 				"id",
 			),
 		},
 	}
 	runtime.AddChain(chain, func() runtime.UnkeyedTask[Trip] {
-		return newChainPrice(s, shared)
+		return sgNewChainPrice(s, shared)
 	})
 }
 
-func newChainPrice(s *pipelineStreams, shared *sharedPrice) *chainPrice {
-	c := new(chainPrice)
+func sgNewChainPrice(s *sgStreams, shared *sgSharedPrice) *sgChainPrice {
+	c := new(sgChainPrice)
 	c.opPrice = runtime.NewOperator[Price](&c.Subtask, s.Price.Node())
 	c.ctxPrice.c = c
 	c.outPrice.c = c
 	runtime.Connect(&c.Subtask, &c.toPrice, s.Price)
 	c.shared = shared
 	runtime.WatchBroadcast(&c.Subtask, c.opPrice, PriceBroadcastView{c})
-	runtime.Foresee[Trip](&c.Subtask, &c.foresightZones, &shared.Zones, fieldHashesTrip_Vendor, fieldHashesTrip_Rate, fieldHashesTrip_Zone)
-	runtime.Foresee[Trip](&c.Subtask, &c.foresightRates, &shared.Rates, fieldHashesTrip_Vendor, fieldHashesTrip_Rate, fieldHashesTrip_Zone)
+	runtime.Foresee[Trip](&c.Subtask, &c.prefetchZones, &shared.Zones, sgFieldHashesTrip_Vendor, sgFieldHashesTrip_Rate, sgFieldHashesTrip_Zone)
+	runtime.Foresee[Trip](&c.Subtask, &c.prefetchRates, &shared.Rates, sgFieldHashesTrip_Vendor, sgFieldHashesTrip_Rate, sgFieldHashesTrip_Zone)
 	return c
 }
 
-func (c *chainPrice) Process(in runtime.Batch[Trip]) {
-	for i := 0; i < len(in.Records) && !c.Stopped; i++ {
-		c.Step = in.Steps[i]
-		c.runPrice(&in.Records[i])
+func (c *sgChainPrice) Process(batch runtime.Batch[Trip]) {
+	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
+		c.Step = batch.Steps[i]
+		in := &batch.Records[i]
+		c.Operator = sgOpPrice
+		if err := c.opPrice.ProcessElement(&c.ctxPrice, *in, &c.outPrice); err != nil {
+			c.Fail(sgOpPrice, err)
+		}
 	}
 }
 
-func (c *chainPrice) runPrice(in *Trip) {
-	c.Operator = 0
-	if err := c.opPrice.ProcessElement(&c.ctxPrice, *in, &c.outPrice); err != nil {
-		c.Fail(0, err)
-	}
-}
-
-func (c *chainPrice) loadZones(row Zone) (replaced bool) {
+func (c *sgChainPrice) loadZones(row Zone) (replaced bool) {
 	key := row.ID
 	hash := sgstate.HashInt(key)
 	value := c.shared.Zones.Edit(hash, key)
-	if replaced = value != nil; !replaced {
+	replaced = value != nil
+	if !replaced {
 		value = c.shared.Zones.Add(hash, key)
 	}
-	*value = keepZone(&c.Keeper, row)
+	*value = sgKeepZone(&c.Keeper, row)
 	return replaced
 }
 
-func (c *chainPrice) loadRates(row Rate) (replaced bool) {
+func (c *sgChainPrice) loadRates(row Rate) (replaced bool) {
 	key := row.ID
 	hash := sgstate.HashInt(key)
 	value := c.shared.Rates.Edit(hash, key)
-	if replaced = value != nil; !replaced {
+	replaced = value != nil
+	if !replaced {
 		value = c.shared.Rates.Add(hash, key)
 	}
 	*value = row
 	return replaced
 }
 
+// PriceContext is what price knows of the current record. It is valid during the call that it is
+// passed to.
+type PriceContext struct {
+	c *sgChainPrice
+}
+
+// Context is done when the run has been stopped.
+func (ctx *PriceContext) Context() context.Context {
+	return ctx.c.Context()
+}
+
+// Timestamp returns the event time of the current record or timer.
+func (ctx *PriceContext) Timestamp() time.Time {
+	return ctx.c.Timestamp()
+}
+
+// Zones returns the lookup zones.
+func (ctx *PriceContext) Zones() Price_ZonesView {
+	return Price_ZonesView{ctx.c}
+}
+
+// Rates returns the lookup rates.
+func (ctx *PriceContext) Rates() Price_RatesView {
+	return Price_RatesView{ctx.c}
+}
+
+// PriceBroadcastView is the broadcast state of price, read-only, for OnBroadcastChange.
+type PriceBroadcastView struct {
+	c *sgChainPrice
+}
+
+// Zones returns the lookup zones.
+func (ctx PriceBroadcastView) Zones() Price_ZonesView {
+	return Price_ZonesView{ctx.c}
+}
+
+// Rates returns the lookup rates.
+func (ctx PriceBroadcastView) Rates() Price_RatesView {
+	return Price_RatesView{ctx.c}
+}
+
+// Price_ZonesView is the table zones of price, read-only.
+type Price_ZonesView struct {
+	c *sgChainPrice
+}
+
+// Get returns the value of key, and whether there is one.
+func (s Price_ZonesView) Get(key int64) (Zone, bool) {
+	hash := sgstate.HashInt(key)
+	s.c.prefetchZones.Note(hash)
+	return s.c.shared.Zones.Get(hash, key)
+}
+
+// Contains reports whether key has a value.
+func (s Price_ZonesView) Contains(key int64) bool {
+	hash := sgstate.HashInt(key)
+	s.c.prefetchZones.Note(hash)
+	return s.c.shared.Zones.Find(hash, key) != nil
+}
+
+// Len returns the number of keys.
+func (s Price_ZonesView) Len() int {
+	return s.c.shared.Zones.Len()
+}
+
+// All visits the entries in ascending key order, as they were when the loop began.
+func (s Price_ZonesView) All() iter.Seq2[int64, Zone] {
+	return s.c.shared.Zones.All(cmp.Compare[int64])
+}
+
+// Price_RatesView is the table rates of price, read-only.
+type Price_RatesView struct {
+	c *sgChainPrice
+}
+
+// Get returns the value of key, and whether there is one.
+func (s Price_RatesView) Get(key int64) (Rate, bool) {
+	hash := sgstate.HashInt(key)
+	s.c.prefetchRates.Note(hash)
+	return s.c.shared.Rates.Get(hash, key)
+}
+
+// Contains reports whether key has a value.
+func (s Price_RatesView) Contains(key int64) bool {
+	hash := sgstate.HashInt(key)
+	s.c.prefetchRates.Note(hash)
+	return s.c.shared.Rates.Find(hash, key) != nil
+}
+
+// Len returns the number of keys.
+func (s Price_RatesView) Len() int {
+	return s.c.shared.Rates.Len()
+}
+
+// All visits the entries in ascending key order, as they were when the loop began.
+func (s Price_RatesView) All() iter.Seq2[int64, Rate] {
+	return s.c.shared.Rates.All(cmp.Compare[int64])
+}
+
 // PriceCollector takes what price emits. It is valid during the call that it is passed to.
 type PriceCollector struct {
-	c *chainPrice
+	c *sgChainPrice
 }
 
 // Collect emits a record.
@@ -109,47 +224,64 @@ func (out *PriceCollector) Collect(record Fare) {
 	c.toPrice.Add(record, c.Step)
 }
 
-// chainByZone is one subtask of by_zone.
-type chainByZone struct {
-	runtime.Keys[string, slotByZone]
+// ---- by_zone (aggregate) ----
+
+// sgChainByZone is one subtask of by_zone.
+type sgChainByZone struct {
+	runtime.Keys[string, sgSlotByZone]
 	windows  runtime.Windows
 	opByZone *ByZone
 	toByZone runtime.Output[ZoneDay]
 }
 
-func addChainByZone(s *pipelineStreams) {
+// The operators of sgChainByZone.
+const (
+	sgOpByZone = iota
+)
+
+// sgSlotByZone is all that by_zone holds for one key.
+type sgSlotByZone struct {
+	panes       sgstate.List[runtime.Pane[Sum]]
+	eventTimers runtime.Timers
+}
+
+func (slot *sgSlotByZone) empty() bool {
+	return slot.panes.Empty() && slot.eventTimers.Empty()
+}
+
+func sgAddChainByZone(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.ByZone.Node()},
 	}
-	keyed := runtime.Keyed[string, slotByZone]{
-		Key:   keyType_String(),
+	keyed := runtime.Keyed[string, sgSlotByZone]{
+		Key:   sgKeyType_string(),
 		KeyBy: "zone",
 		Timed: true,
-		States: []runtime.KeyedState[slotByZone]{
-			runtime.KeyedPanes("windows of 24h0m0s every 24h0m0s in America/New_York", func(slot *slotByZone) *sgstate.List[runtime.Pane[Sum]] { return &slot.panes }, codecSum()),
+		States: []runtime.KeyedState[sgSlotByZone]{
+			runtime.KeyedPanes("windows of 24h0m0s every 24h0m0s in America/New_York", func(slot *sgSlotByZone) *sgstate.List[runtime.Pane[Sum]] { return &slot.panes }, sgCodecSum()),
 		},
-		EventTimers: func(slot *slotByZone) *runtime.Timers { return &slot.eventTimers },
+		EventTimers: func(slot *sgSlotByZone) *runtime.Timers { return &slot.eventTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Fare, string, slotByZone] {
-		return newChainByZone(s)
+	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Fare, string, sgSlotByZone] {
+		return sgNewChainByZone(s)
 	})
 }
 
-func newChainByZone(s *pipelineStreams) *chainByZone {
-	c := new(chainByZone)
+func sgNewChainByZone(s *sgStreams) *sgChainByZone {
+	c := new(sgChainByZone)
 	c.opByZone = runtime.NewOperator[ByZone](&c.Subtask, s.ByZone.Node())
 	runtime.Connect(&c.Subtask, &c.toByZone, s.ByZone)
 	c.windows = runtime.Windows{Size: 24 * time.Hour, Slide: 24 * time.Hour, Zone: sgcell.Zone("America/New_York")}
 	return c
 }
 
-func (*chainByZone) Hash(records []Fare, hashes []uint64) {
+func (*sgChainByZone) Hash(records []Fare, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashString(records[i].Zone)
 	}
 }
 
-func (c *chainByZone) Process(records []Fare, rows []int32, hashes []uint64) {
+func (c *sgChainByZone) Process(records []Fare, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.Zone) {
@@ -162,69 +294,85 @@ func (c *chainByZone) Process(records []Fare, rows []int32, hashes []uint64) {
 	}
 }
 
-func (c *chainByZone) runByZone(in *Fare) {
+func (c *sgChainByZone) runByZone(in *Fare) {
 	panes := runtime.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
 	for i := range panes {
 		acc := &panes[i].Acc
 		if err := c.opByZone.Add(acc, *in); err != nil {
-			c.Fail(0, err)
+			c.Fail(sgOpByZone, err)
 			return
 		}
 	}
 }
 
-func (c *chainByZone) OnTimer(runtime.Timer) {
+func (c *sgChainByZone) OnTimer(runtime.Timer) {
 	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
-func (c *chainByZone) result(window runtime.Window, acc Sum) {
+func (c *sgChainByZone) result(window runtime.Window, acc Sum) {
 	record, err := c.opByZone.Result(c.Current.Key, window, acc)
 	if err != nil {
-		c.Fail(0, err)
+		c.Fail(sgOpByZone, err)
 		return
 	}
 	c.toByZone.Count++
 	c.toByZone.Add(record, c.Step)
 }
 
-// chainByVendor is one subtask of by_vendor.
-type chainByVendor struct {
-	runtime.Keys[int64, slotByVendor]
+// ---- by_vendor (aggregate) ----
+
+// sgChainByVendor is one subtask of by_vendor.
+type sgChainByVendor struct {
+	runtime.Keys[int64, sgSlotByVendor]
 	opByVendor *ByVendor
 	toByVendor runtime.Output[VendorTotal]
 }
 
-func addChainByVendor(s *pipelineStreams) {
+// The operators of sgChainByVendor.
+const (
+	sgOpByVendor = iota
+)
+
+// sgSlotByVendor is all that by_vendor holds for one key.
+type sgSlotByVendor struct {
+	total sgstate.Value[Sum]
+}
+
+func (slot *sgSlotByVendor) empty() bool {
+	return slot.total.Empty()
+}
+
+func sgAddChainByVendor(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.ByVendor.Node()},
 	}
-	keyed := runtime.Keyed[int64, slotByVendor]{
-		Key:   keyType_Int64(),
+	keyed := runtime.Keyed[int64, sgSlotByVendor]{
+		Key:   sgKeyType_int64(),
 		KeyBy: "vendor",
 		Timed: true,
-		States: []runtime.KeyedState[slotByVendor]{
-			runtime.KeyedValue("totals", func(slot *slotByVendor) *sgstate.Value[Sum] { return &slot.total }, codecSum()),
+		States: []runtime.KeyedState[sgSlotByVendor]{
+			runtime.KeyedValue("totals", func(slot *sgSlotByVendor) *sgstate.Value[Sum] { return &slot.total }, sgCodecSum()),
 		},
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Fare, int64, slotByVendor] {
-		return newChainByVendor(s)
+	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Fare, int64, sgSlotByVendor] {
+		return sgNewChainByVendor(s)
 	})
 }
 
-func newChainByVendor(s *pipelineStreams) *chainByVendor {
-	c := new(chainByVendor)
+func sgNewChainByVendor(s *sgStreams) *sgChainByVendor {
+	c := new(sgChainByVendor)
 	c.opByVendor = runtime.NewOperator[ByVendor](&c.Subtask, s.ByVendor.Node())
 	runtime.Connect(&c.Subtask, &c.toByVendor, s.ByVendor)
 	return c
 }
 
-func (*chainByVendor) Hash(records []Fare, hashes []uint64) {
+func (*sgChainByVendor) Hash(records []Fare, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashInt(records[i].Vendor)
 	}
 }
 
-func (c *chainByVendor) Process(records []Fare, rows []int32, hashes []uint64) {
+func (c *sgChainByVendor) Process(records []Fare, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.Vendor) {
@@ -237,22 +385,22 @@ func (c *chainByVendor) Process(records []Fare, rows []int32, hashes []uint64) {
 	}
 }
 
-func (c *chainByVendor) runByVendor(in *Fare) {
+func (c *sgChainByVendor) runByVendor(in *Fare) {
 	acc := c.Current.Value.total.Edit()
 	if err := c.opByVendor.Add(acc, *in); err != nil {
-		c.Fail(0, err)
+		c.Fail(sgOpByVendor, err)
 		return
 	}
 }
 
-func (c *chainByVendor) OnEnd() {
+func (c *sgChainByVendor) OnEnd() {
 	c.result(runtime.Window{}, *c.Current.Value.total.Edit())
 }
 
-func (c *chainByVendor) result(window runtime.Window, acc Sum) {
+func (c *sgChainByVendor) result(window runtime.Window, acc Sum) {
 	record, err := c.opByVendor.Result(c.Current.Key, window, acc)
 	if err != nil {
-		c.Fail(0, err)
+		c.Fail(sgOpByVendor, err)
 		return
 	}
 	c.toByVendor.Count++

@@ -4,13 +4,13 @@ package main
 
 import sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 
-var csvFieldsZone = []sgcsv.Field{
+var sgCSVFieldsZone = []sgcsv.Field{
 	{Column: "LocationID"},
 	{Column: "zone", Text: true},
 }
 
-// csvDecodeZone fills rows from a batch of CSV, one column at a time.
-func csvDecodeZone(b *sgcsv.Batch, rows []Zone) {
+// sgCSVDecodeZone fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeZone(b *sgcsv.Batch, rows []Zone) {
 	for i, v := range b.Int64s(0) {
 		rows[i].ID = v
 	}
@@ -19,13 +19,13 @@ func csvDecodeZone(b *sgcsv.Batch, rows []Zone) {
 	}
 }
 
-var csvFieldsRate = []sgcsv.Field{
+var sgCSVFieldsRate = []sgcsv.Field{
 	{Column: "id"},
 	{Column: "fee"},
 }
 
-// csvDecodeRate fills rows from a batch of CSV, one column at a time.
-func csvDecodeRate(b *sgcsv.Batch, rows []Rate) {
+// sgCSVDecodeRate fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeRate(b *sgcsv.Batch, rows []Rate) {
 	for i, v := range b.Int64s(0) {
 		rows[i].ID = v
 	}
@@ -34,7 +34,7 @@ func csvDecodeRate(b *sgcsv.Batch, rows []Rate) {
 	}
 }
 
-var csvFieldsTrip = []sgcsv.Field{
+var sgCSVFieldsTrip = []sgcsv.Field{
 	{Column: "VendorID"},
 	{Column: "tpep_dropoff_datetime"},
 	{Column: "RatecodeID"},
@@ -42,8 +42,8 @@ var csvFieldsTrip = []sgcsv.Field{
 	{Column: "total_amount"},
 }
 
-// csvDecodeTrip fills rows from a batch of CSV, one column at a time.
-func csvDecodeTrip(b *sgcsv.Batch, rows []Trip) {
+// sgCSVDecodeTrip fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeTrip(b *sgcsv.Batch, rows []Trip) {
 	for i, v := range b.Int64s(0) {
 		rows[i].Vendor = v
 	}
@@ -61,15 +61,15 @@ func csvDecodeTrip(b *sgcsv.Batch, rows []Trip) {
 	}
 }
 
-var csvColumnsZoneDay = []string{
+var sgCSVColumnsZoneDay = []string{
 	"day",
 	"zone",
 	"trips",
 	"revenue",
 }
 
-// csvEncodeZoneDay appends rows to dst as CSV.
-func csvEncodeZoneDay(w *sgcsv.Writer, dst []byte, rows []ZoneDay) []byte {
+// sgCSVEncodeZoneDay appends rows to dst as CSV.
+func sgCSVEncodeZoneDay(w *sgcsv.Writer, dst []byte, rows []ZoneDay) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Date(dst, r.Day)
@@ -81,14 +81,14 @@ func csvEncodeZoneDay(w *sgcsv.Writer, dst []byte, rows []ZoneDay) []byte {
 	return dst
 }
 
-var csvColumnsVendorTotal = []string{
+var sgCSVColumnsVendorTotal = []string{
 	"vendor",
 	"trips",
 	"revenue",
 }
 
-// csvEncodeVendorTotal appends rows to dst as CSV.
-func csvEncodeVendorTotal(w *sgcsv.Writer, dst []byte, rows []VendorTotal) []byte {
+// sgCSVEncodeVendorTotal appends rows to dst as CSV.
+func sgCSVEncodeVendorTotal(w *sgcsv.Writer, dst []byte, rows []VendorTotal) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.Vendor)

@@ -3,32 +3,39 @@
 package main
 
 import (
-	"github.com/streamgen-dev/streamgen/runtime"
 	"testing"
 	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime"
 )
 
 // PriceHarness runs price alone, on a clock of its own. An error of the operator fails the test.
 type PriceHarness struct {
-	t         testing.TB
-	run       *runtime.Harness
-	keptPrice func() []Fare
+	t       testing.TB
+	run     *runtime.Harness
+	toPrice func() []Fare
 }
 
 // NewPriceHarness opens the operator, which is closed by End or when the test ends.
 func NewPriceHarness(t testing.TB, op *Price) *PriceHarness {
 	t.Helper()
 	run, g := runtime.NewHarness(t, op)
-	s := declareStreams(g)
+	s := sgDeclareStreams(g)
 	run.Start(s.Price.Node(), func() {
-		addChainPrice(s)
+		sgAddChainPrice(s)
 	})
 	return &PriceHarness{
-		t:         t,
-		run:       run,
-		keptPrice: runtime.Keep(run, s.Price),
+		t:       t,
+		run:     run,
+		toPrice: runtime.Keep(run, s.Price),
 	}
 }
+
+// The broadcast inputs of price.
+const (
+	sgInputPrice_LoadZones = iota
+	sgInputPrice_LoadRates
+)
 
 // Process passes records to the main input. The clock moves forward to the Ended of each.
 func (h *PriceHarness) Process(records ...Trip) {
@@ -42,7 +49,7 @@ func (h *PriceHarness) Process(records ...Trip) {
 func (h *PriceHarness) LoadZones(records ...Zone) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, 0, record, time.Time{})
+		runtime.Send(h.run, sgInputPrice_LoadZones, record, time.Time{})
 	}
 }
 
@@ -50,11 +57,12 @@ func (h *PriceHarness) LoadZones(records ...Zone) {
 func (h *PriceHarness) LoadRates(records ...Rate) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, 1, record, time.Time{})
+		runtime.Send(h.run, sgInputPrice_LoadRates, record, time.Time{})
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
+// t.
 func (h *PriceHarness) AdvanceTo(t time.Time) {
 	h.t.Helper()
 	h.run.AdvanceTo(t)
@@ -68,28 +76,28 @@ func (h *PriceHarness) End() {
 
 // Output returns all that has been emitted so far.
 func (h *PriceHarness) Output() []Fare {
-	return h.keptPrice()
+	return h.toPrice()
 }
 
 // ByZoneHarness runs by_zone alone, on a clock of its own. An error of the operator fails the test.
 type ByZoneHarness struct {
-	t          testing.TB
-	run        *runtime.Harness
-	keptByZone func() []ZoneDay
+	t        testing.TB
+	run      *runtime.Harness
+	toByZone func() []ZoneDay
 }
 
 // NewByZoneHarness opens the operator, which is closed by End or when the test ends.
 func NewByZoneHarness(t testing.TB, op *ByZone) *ByZoneHarness {
 	t.Helper()
 	run, g := runtime.NewHarness(t, op)
-	s := declareStreams(g)
+	s := sgDeclareStreams(g)
 	run.Start(s.ByZone.Node(), func() {
-		addChainByZone(s)
+		sgAddChainByZone(s)
 	})
 	return &ByZoneHarness{
-		t:          t,
-		run:        run,
-		keptByZone: runtime.Keep(run, s.ByZone),
+		t:        t,
+		run:      run,
+		toByZone: runtime.Keep(run, s.ByZone),
 	}
 }
 
@@ -101,7 +109,8 @@ func (h *ByZoneHarness) Process(records ...Fare) {
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
+// t.
 func (h *ByZoneHarness) AdvanceTo(t time.Time) {
 	h.t.Helper()
 	h.run.AdvanceTo(t)
@@ -115,28 +124,29 @@ func (h *ByZoneHarness) End() {
 
 // Output returns all that has been emitted so far.
 func (h *ByZoneHarness) Output() []ZoneDay {
-	return h.keptByZone()
+	return h.toByZone()
 }
 
-// ByVendorHarness runs by_vendor alone, on a clock of its own. An error of the operator fails the test.
+// ByVendorHarness runs by_vendor alone, on a clock of its own. An error of the operator fails the
+// test.
 type ByVendorHarness struct {
-	t            testing.TB
-	run          *runtime.Harness
-	keptByVendor func() []VendorTotal
+	t          testing.TB
+	run        *runtime.Harness
+	toByVendor func() []VendorTotal
 }
 
 // NewByVendorHarness opens the operator, which is closed by End or when the test ends.
 func NewByVendorHarness(t testing.TB, op *ByVendor) *ByVendorHarness {
 	t.Helper()
 	run, g := runtime.NewHarness(t, op)
-	s := declareStreams(g)
+	s := sgDeclareStreams(g)
 	run.Start(s.ByVendor.Node(), func() {
-		addChainByVendor(s)
+		sgAddChainByVendor(s)
 	})
 	return &ByVendorHarness{
-		t:            t,
-		run:          run,
-		keptByVendor: runtime.Keep(run, s.ByVendor),
+		t:          t,
+		run:        run,
+		toByVendor: runtime.Keep(run, s.ByVendor),
 	}
 }
 
@@ -148,7 +158,8 @@ func (h *ByVendorHarness) Process(records ...Fare) {
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
+// t.
 func (h *ByVendorHarness) AdvanceTo(t time.Time) {
 	h.t.Helper()
 	h.run.AdvanceTo(t)
@@ -162,5 +173,5 @@ func (h *ByVendorHarness) End() {
 
 // Output returns all that has been emitted so far.
 func (h *ByVendorHarness) Output() []VendorTotal {
-	return h.keptByVendor()
+	return h.toByVendor()
 }

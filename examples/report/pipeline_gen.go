@@ -3,51 +3,52 @@
 package main
 
 import (
+	"time"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcell "github.com/streamgen-dev/streamgen/runtime/format/cell"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
-	"time"
 )
 
 // This fails to compile against a runtime that the code was not generated for.
 const _ = runtime.RunGoGenerateIfUndefinedV2
 
-// stubPrice is what the schema asks of Price.
-type stubPrice interface {
+// sgStubPrice is what the schema asks of Price.
+type sgStubPrice interface {
 	ProcessElement(*PriceContext, Trip, *PriceCollector) error
 }
 
-// stubByZone is what the schema asks of ByZone.
-type stubByZone interface {
+// sgStubByZone is what the schema asks of ByZone.
+type sgStubByZone interface {
 	Add(*Sum, Fare) error
 	Result(string, runtime.Window, Sum) (ZoneDay, error)
 }
 
-// stubByVendor is what the schema asks of ByVendor.
-type stubByVendor interface {
+// sgStubByVendor is what the schema asks of ByVendor.
+type sgStubByVendor interface {
 	Add(*Sum, Fare) error
 	Result(int64, runtime.Window, Sum) (VendorTotal, error)
 }
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[stubPrice]((*Price)(nil))
-	_ = runtime.StubMustMatchSchema[stubByZone]((*ByZone)(nil))
-	_ = runtime.StubMustMatchSchema[stubByVendor]((*ByVendor)(nil))
+	_ = runtime.StubMustMatchSchema[sgStubPrice]((*Price)(nil))
+	_ = runtime.StubMustMatchSchema[sgStubByZone]((*ByZone)(nil))
+	_ = runtime.StubMustMatchSchema[sgStubByVendor]((*ByVendor)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("report", 0, buildPipeline)
+	return runtime.NewPipeline("report", 0, sgBuildPipeline)
 }
 
-func buildPipeline(g *runtime.Graph) {
-	s := declareStreams(g)
+func sgBuildPipeline(g *runtime.Graph) {
+	s := sgDeclareStreams(g)
 	filesOfZones := sgfile.Source[Zone]{
 		Paths:   []string{"zones.csv"},
-		Formats: []sgformat.Input[Zone]{sgcsv.NewInput(csvFieldsZone, csvDecodeZone, sgcsv.InputOptions{})},
+		Formats: []sgformat.Input[Zone]{sgcsv.NewInput(sgCSVFieldsZone, sgCSVDecodeZone, sgcsv.InputOptions{})},
 	}
 	runtime.AddSource(s.Zones, runtime.Source[Zone]{
 		Connector: filesOfZones,
@@ -55,7 +56,7 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	filesOfRates := sgfile.Source[Rate]{
 		Paths:   []string{"rates.csv"},
-		Formats: []sgformat.Input[Rate]{sgcsv.NewInput(csvFieldsRate, csvDecodeRate, sgcsv.InputOptions{})},
+		Formats: []sgformat.Input[Rate]{sgcsv.NewInput(sgCSVFieldsRate, sgCSVDecodeRate, sgcsv.InputOptions{})},
 	}
 	runtime.AddSource(s.Rates, runtime.Source[Rate]{
 		Connector: filesOfRates,
@@ -63,7 +64,7 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	filesOfTrips := sgfile.Source[Trip]{
 		Paths:   []string{"trips.csv"},
-		Formats: []sgformat.Input[Trip]{sgcsv.NewInput(csvFieldsTrip, csvDecodeTrip, sgcsv.InputOptions{Zone: sgcell.Zone("America/New_York")})},
+		Formats: []sgformat.Input[Trip]{sgcsv.NewInput(sgCSVFieldsTrip, sgCSVDecodeTrip, sgcsv.InputOptions{Zone: sgcell.Zone("America/New_York")})},
 	}
 	runtime.AddSource(s.Trips, runtime.Source[Trip]{
 		Connector: filesOfTrips,
@@ -77,14 +78,14 @@ func buildPipeline(g *runtime.Graph) {
 			},
 			MaxDelay: 1 * time.Hour,
 		},
-		Codec: codecTrip(),
+		Codec: sgCodecTrip(),
 	})
-	addChainPrice(s)
-	addChainByZone(s)
-	addChainByVendor(s)
+	sgAddChainPrice(s)
+	sgAddChainByZone(s)
+	sgAddChainByVendor(s)
 	fileOfDays := sgfile.Sink[ZoneDay]{
 		Path:    "out/days.csv",
-		Formats: []sgformat.Output[ZoneDay]{sgcsv.NewOutput(csvColumnsZoneDay, csvEncodeZoneDay, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[ZoneDay]{sgcsv.NewOutput(sgCSVColumnsZoneDay, sgCSVEncodeZoneDay, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Days, runtime.Sink[ZoneDay]{
 		Connector: fileOfDays,
@@ -92,7 +93,7 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	fileOfVendors := sgfile.Sink[VendorTotal]{
 		Path:    "-",
-		Formats: []sgformat.Output[VendorTotal]{sgcsv.NewOutput(csvColumnsVendorTotal, csvEncodeVendorTotal, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[VendorTotal]{sgcsv.NewOutput(sgCSVColumnsVendorTotal, sgCSVEncodeVendorTotal, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Vendors, runtime.Sink[VendorTotal]{
 		Connector: fileOfVendors,
@@ -100,7 +101,8 @@ func buildPipeline(g *runtime.Graph) {
 	})
 }
 
-type pipelineStreams struct {
+// sgStreams holds the streams and the sinks of one run.
+type sgStreams struct {
 	Zones    *runtime.Stream[Zone]
 	Rates    *runtime.Stream[Rate]
 	Trips    *runtime.Stream[Trip]
@@ -111,8 +113,8 @@ type pipelineStreams struct {
 	Vendors  *runtime.Node
 }
 
-func declareStreams(g *runtime.Graph) *pipelineStreams {
-	s := new(pipelineStreams)
+func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+	s := new(sgStreams)
 	s.Zones = runtime.NewStream[Zone](g.Add(runtime.Node{Name: "zones", Kind: "source", Chain: 1}))
 	s.Rates = runtime.NewStream[Rate](g.Add(runtime.Node{Name: "rates", Kind: "source", Chain: 2}))
 	s.Trips = runtime.NewStream[Trip](g.Add(runtime.Node{Name: "trips", Kind: "source", Chain: 3}))

@@ -4,40 +4,45 @@ package main
 
 import (
 	"cmp"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
-func codecTrip() sgwire.Codec[Trip] {
-	return sgwire.Codec[Trip]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "vendor", Type: sgwire.Scalar("int64")},
-			sgwire.Field{Name: "ended", Type: sgwire.Scalar("timestamp")},
-			sgwire.Field{Name: "rate", Type: sgwire.Scalar("int64")},
-			sgwire.Field{Name: "zone", Type: sgwire.Scalar("int64")},
-			sgwire.Field{Name: "total", Type: sgwire.Scalar("decimal")},
-		),
-		Put: func(w *sgwire.Writer, v Trip) {
-			w.Int64(v.Vendor)
-			w.Time(v.Ended)
-			w.Int64(v.Rate)
-			w.Int64(v.Zone)
-			w.Decimal(v.Total)
-		},
-		Get: func(r *sgwire.Reader) Trip {
-			return Trip{
-				Vendor: r.Int64(),
-				Ended:  r.Time(),
-				Rate:   r.Int64(),
-				Zone:   r.Int64(),
-				Total:  r.Decimal(),
-			}
-		},
+func sgPutTrip(w *sgwire.Writer, v Trip) {
+	w.Int64(v.Vendor)
+	w.Time(v.Ended)
+	w.Int64(v.Rate)
+	w.Int64(v.Zone)
+	w.Decimal(v.Total)
+}
+
+func sgGetTrip(r *sgwire.Reader) Trip {
+	return Trip{
+		Vendor: r.Int64(),
+		Ended:  r.Time(),
+		Rate:   r.Int64(),
+		Zone:   r.Int64(),
+		Total:  r.Decimal(),
 	}
 }
 
-func keyType_Int64() runtime.KeyType[int64] {
+func sgCodecTrip() sgwire.Codec[Trip] {
+	return sgwire.Codec[Trip]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "vendor", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "ended", Type: sgwire.Timestamp().Type},
+			sgwire.Field{Name: "rate", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "zone", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "total", Type: sgwire.Decimal().Type},
+		),
+		Put: sgPutTrip,
+		Get: sgGetTrip,
+	}
+}
+
+func sgKeyType_int64() runtime.KeyType[int64] {
 	return runtime.KeyType[int64]{
 		Hash:    sgstate.HashInt,
 		Compare: cmp.Compare[int64],
@@ -45,91 +50,103 @@ func keyType_Int64() runtime.KeyType[int64] {
 	}
 }
 
-func codecZone() sgwire.Codec[Zone] {
+func sgPutZone(w *sgwire.Writer, v Zone) {
+	w.Int64(v.ID)
+	w.String(v.Zone)
+}
+
+func sgGetZone(r *sgwire.Reader) Zone {
+	return Zone{
+		ID:   r.Int64(),
+		Zone: r.String(),
+	}
+}
+
+func sgCodecZone() sgwire.Codec[Zone] {
 	return sgwire.Codec[Zone]{
 		Type: sgwire.Record(
-			sgwire.Field{Name: "id", Type: sgwire.Scalar("int64")},
-			sgwire.Field{Name: "zone", Type: sgwire.Scalar("string")},
+			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "zone", Type: sgwire.String().Type},
 		),
-		Put: func(w *sgwire.Writer, v Zone) {
-			w.Int64(v.ID)
-			w.String(v.Zone)
-		},
-		Get: func(r *sgwire.Reader) Zone {
-			return Zone{
-				ID:   r.Int64(),
-				Zone: r.String(),
-			}
-		},
+		Put: sgPutZone,
+		Get: sgGetZone,
 	}
 }
 
-func codecRate() sgwire.Codec[Rate] {
+func sgPutRate(w *sgwire.Writer, v Rate) {
+	w.Int64(v.ID)
+	w.Decimal(v.Fee)
+}
+
+func sgGetRate(r *sgwire.Reader) Rate {
+	return Rate{
+		ID:  r.Int64(),
+		Fee: r.Decimal(),
+	}
+}
+
+func sgCodecRate() sgwire.Codec[Rate] {
 	return sgwire.Codec[Rate]{
 		Type: sgwire.Record(
-			sgwire.Field{Name: "id", Type: sgwire.Scalar("int64")},
-			sgwire.Field{Name: "fee", Type: sgwire.Scalar("decimal")},
+			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "fee", Type: sgwire.Decimal().Type},
 		),
-		Put: func(w *sgwire.Writer, v Rate) {
-			w.Int64(v.ID)
-			w.Decimal(v.Fee)
-		},
-		Get: func(r *sgwire.Reader) Rate {
-			return Rate{
-				ID:  r.Int64(),
-				Fee: r.Decimal(),
-			}
-		},
+		Put: sgPutRate,
+		Get: sgGetRate,
 	}
 }
 
-func fieldHashesTrip_Vendor(records []Trip, rows []int32, hashes []uint64) {
+func sgFieldHashesTrip_Vendor(records []Trip, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		hashes[i] = sgstate.HashInt(records[row].Vendor)
 	}
 }
 
-func fieldHashesTrip_Rate(records []Trip, rows []int32, hashes []uint64) {
+func sgFieldHashesTrip_Rate(records []Trip, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		hashes[i] = sgstate.HashInt(records[row].Rate)
 	}
 }
 
-func fieldHashesTrip_Zone(records []Trip, rows []int32, hashes []uint64) {
+func sgFieldHashesTrip_Zone(records []Trip, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		hashes[i] = sgstate.HashInt(records[row].Zone)
 	}
 }
 
-func keepZone(k *sgstate.Keeper, v Zone) Zone {
+func sgKeepZone(k *sgstate.Keeper, v Zone) Zone {
 	v.Zone = k.Keep(v.Zone)
 	return v
 }
 
-func codecSum() sgwire.Codec[Sum] {
-	return sgwire.Codec[Sum]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "trips", Type: sgwire.Scalar("int64")},
-			sgwire.Field{Name: "revenue", Type: sgwire.Scalar("decimal")},
-		),
-		Put: func(w *sgwire.Writer, v Sum) {
-			w.Int64(v.Trips)
-			w.Decimal(v.Revenue)
-		},
-		Get: func(r *sgwire.Reader) Sum {
-			return Sum{
-				Trips:   r.Int64(),
-				Revenue: r.Decimal(),
-			}
-		},
-	}
-}
-
-func keyType_String() runtime.KeyType[string] {
+func sgKeyType_string() runtime.KeyType[string] {
 	return runtime.KeyType[string]{
 		Hash:    sgstate.HashString,
 		Compare: cmp.Compare[string],
 		Codec:   sgwire.String(),
 		Keep:    (*sgstate.Keeper).Keep,
+	}
+}
+
+func sgPutSum(w *sgwire.Writer, v Sum) {
+	w.Int64(v.Trips)
+	w.Decimal(v.Revenue)
+}
+
+func sgGetSum(r *sgwire.Reader) Sum {
+	return Sum{
+		Trips:   r.Int64(),
+		Revenue: r.Decimal(),
+	}
+}
+
+func sgCodecSum() sgwire.Codec[Sum] {
+	return sgwire.Codec[Sum]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "trips", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "revenue", Type: sgwire.Decimal().Type},
+		),
+		Put: sgPutSum,
+		Get: sgGetSum,
 	}
 }

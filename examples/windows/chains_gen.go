@@ -3,53 +3,71 @@
 package main
 
 import (
+	"time"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgcell "github.com/streamgen-dev/streamgen/runtime/format/cell"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
-	"time"
 )
 
-// chainTumbling is one subtask of tumbling.
-type chainTumbling struct {
-	runtime.Keys[string, slotTumbling]
+// ---- tumbling (aggregate) ----
+
+// sgChainTumbling is one subtask of tumbling.
+type sgChainTumbling struct {
+	runtime.Keys[string, sgSlotTumbling]
 	windows    runtime.Windows
 	opTumbling *Tumbling
 	toTumbling runtime.Output[Count]
 }
 
-func addChainTumbling(s *pipelineStreams) {
+// The operators of sgChainTumbling.
+const (
+	sgOpTumbling = iota
+)
+
+// sgSlotTumbling is all that tumbling holds for one key.
+type sgSlotTumbling struct {
+	panes       sgstate.List[runtime.Pane[Tally]]
+	eventTimers runtime.Timers
+}
+
+func (slot *sgSlotTumbling) empty() bool {
+	return slot.panes.Empty() && slot.eventTimers.Empty()
+}
+
+func sgAddChainTumbling(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Tumbling.Node()},
 	}
-	keyed := runtime.Keyed[string, slotTumbling]{
-		Key:   keyType_String(),
+	keyed := runtime.Keyed[string, sgSlotTumbling]{
+		Key:   sgKeyType_string(),
 		KeyBy: "user",
 		Timed: true,
-		States: []runtime.KeyedState[slotTumbling]{
-			runtime.KeyedPanes("windows of 1h0m0s every 1h0m0s", func(slot *slotTumbling) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, codecTally()),
+		States: []runtime.KeyedState[sgSlotTumbling]{
+			runtime.KeyedPanes("windows of 1h0m0s every 1h0m0s", func(slot *sgSlotTumbling) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
-		EventTimers: func(slot *slotTumbling) *runtime.Timers { return &slot.eventTimers },
+		EventTimers: func(slot *sgSlotTumbling) *runtime.Timers { return &slot.eventTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Click, string, slotTumbling] {
-		return newChainTumbling(s)
+	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Click, string, sgSlotTumbling] {
+		return sgNewChainTumbling(s)
 	})
 }
 
-func newChainTumbling(s *pipelineStreams) *chainTumbling {
-	c := new(chainTumbling)
+func sgNewChainTumbling(s *sgStreams) *sgChainTumbling {
+	c := new(sgChainTumbling)
 	c.opTumbling = runtime.NewOperator[Tumbling](&c.Subtask, s.Tumbling.Node())
 	runtime.Connect(&c.Subtask, &c.toTumbling, s.Tumbling)
 	c.windows = runtime.Windows{Size: 1 * time.Hour, Slide: 1 * time.Hour}
 	return c
 }
 
-func (*chainTumbling) Hash(records []Click, hashes []uint64) {
+func (*sgChainTumbling) Hash(records []Click, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashString(records[i].User)
 	}
 }
 
-func (c *chainTumbling) Process(records []Click, rows []int32, hashes []uint64) {
+func (c *sgChainTumbling) Process(records []Click, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.User) {
@@ -62,72 +80,89 @@ func (c *chainTumbling) Process(records []Click, rows []int32, hashes []uint64) 
 	}
 }
 
-func (c *chainTumbling) runTumbling(in *Click) {
+func (c *sgChainTumbling) runTumbling(in *Click) {
 	panes := runtime.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
 	for i := range panes {
 		acc := &panes[i].Acc
 		if err := c.opTumbling.Add(acc, *in); err != nil {
-			c.Fail(0, err)
+			c.Fail(sgOpTumbling, err)
 			return
 		}
 	}
 }
 
-func (c *chainTumbling) OnTimer(runtime.Timer) {
+func (c *sgChainTumbling) OnTimer(runtime.Timer) {
 	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
-func (c *chainTumbling) result(window runtime.Window, acc Tally) {
+func (c *sgChainTumbling) result(window runtime.Window, acc Tally) {
 	record, err := c.opTumbling.Result(c.Current.Key, window, acc)
 	if err != nil {
-		c.Fail(0, err)
+		c.Fail(sgOpTumbling, err)
 		return
 	}
 	c.toTumbling.Count++
 	c.toTumbling.Add(record, c.Step)
 }
 
-// chainSliding is one subtask of sliding.
-type chainSliding struct {
-	runtime.Keys[string, slotSliding]
+// ---- sliding (aggregate) ----
+
+// sgChainSliding is one subtask of sliding.
+type sgChainSliding struct {
+	runtime.Keys[string, sgSlotSliding]
 	windows   runtime.Windows
 	opSliding *Sliding
 	toSliding runtime.Output[Count]
 }
 
-func addChainSliding(s *pipelineStreams) {
+// The operators of sgChainSliding.
+const (
+	sgOpSliding = iota
+)
+
+// sgSlotSliding is all that sliding holds for one key.
+type sgSlotSliding struct {
+	panes       sgstate.List[runtime.Pane[Tally]]
+	eventTimers runtime.Timers
+}
+
+func (slot *sgSlotSliding) empty() bool {
+	return slot.panes.Empty() && slot.eventTimers.Empty()
+}
+
+func sgAddChainSliding(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Sliding.Node()},
 	}
-	keyed := runtime.Keyed[string, slotSliding]{
-		Key:   keyType_String(),
+	keyed := runtime.Keyed[string, sgSlotSliding]{
+		Key:   sgKeyType_string(),
 		KeyBy: "user",
 		Timed: true,
-		States: []runtime.KeyedState[slotSliding]{
-			runtime.KeyedPanes("windows of 1h0m0s every 30m0s", func(slot *slotSliding) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, codecTally()),
+		States: []runtime.KeyedState[sgSlotSliding]{
+			runtime.KeyedPanes("windows of 1h0m0s every 30m0s", func(slot *sgSlotSliding) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
-		EventTimers: func(slot *slotSliding) *runtime.Timers { return &slot.eventTimers },
+		EventTimers: func(slot *sgSlotSliding) *runtime.Timers { return &slot.eventTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Click, string, slotSliding] {
-		return newChainSliding(s)
+	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Click, string, sgSlotSliding] {
+		return sgNewChainSliding(s)
 	})
 }
 
-func newChainSliding(s *pipelineStreams) *chainSliding {
-	c := new(chainSliding)
+func sgNewChainSliding(s *sgStreams) *sgChainSliding {
+	c := new(sgChainSliding)
 	c.opSliding = runtime.NewOperator[Sliding](&c.Subtask, s.Sliding.Node())
 	runtime.Connect(&c.Subtask, &c.toSliding, s.Sliding)
 	c.windows = runtime.Windows{Size: 1 * time.Hour, Slide: 30 * time.Minute}
 	return c
 }
 
-func (*chainSliding) Hash(records []Click, hashes []uint64) {
+func (*sgChainSliding) Hash(records []Click, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashString(records[i].User)
 	}
 }
 
-func (c *chainSliding) Process(records []Click, rows []int32, hashes []uint64) {
+func (c *sgChainSliding) Process(records []Click, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.User) {
@@ -140,72 +175,89 @@ func (c *chainSliding) Process(records []Click, rows []int32, hashes []uint64) {
 	}
 }
 
-func (c *chainSliding) runSliding(in *Click) {
+func (c *sgChainSliding) runSliding(in *Click) {
 	panes := runtime.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
 	for i := range panes {
 		acc := &panes[i].Acc
 		if err := c.opSliding.Add(acc, *in); err != nil {
-			c.Fail(0, err)
+			c.Fail(sgOpSliding, err)
 			return
 		}
 	}
 }
 
-func (c *chainSliding) OnTimer(runtime.Timer) {
+func (c *sgChainSliding) OnTimer(runtime.Timer) {
 	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
-func (c *chainSliding) result(window runtime.Window, acc Tally) {
+func (c *sgChainSliding) result(window runtime.Window, acc Tally) {
 	record, err := c.opSliding.Result(c.Current.Key, window, acc)
 	if err != nil {
-		c.Fail(0, err)
+		c.Fail(sgOpSliding, err)
 		return
 	}
 	c.toSliding.Count++
 	c.toSliding.Add(record, c.Step)
 }
 
-// chainSession is one subtask of session.
-type chainSession struct {
-	runtime.Keys[string, slotSession]
+// ---- session (aggregate) ----
+
+// sgChainSession is one subtask of session.
+type sgChainSession struct {
+	runtime.Keys[string, sgSlotSession]
 	windows   runtime.Windows
 	opSession *Session
 	toSession runtime.Output[Count]
 }
 
-func addChainSession(s *pipelineStreams) {
+// The operators of sgChainSession.
+const (
+	sgOpSession = iota
+)
+
+// sgSlotSession is all that session holds for one key.
+type sgSlotSession struct {
+	panes       sgstate.List[runtime.Pane[Tally]]
+	eventTimers runtime.Timers
+}
+
+func (slot *sgSlotSession) empty() bool {
+	return slot.panes.Empty() && slot.eventTimers.Empty()
+}
+
+func sgAddChainSession(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Session.Node()},
 	}
-	keyed := runtime.Keyed[string, slotSession]{
-		Key:   keyType_String(),
+	keyed := runtime.Keyed[string, sgSlotSession]{
+		Key:   sgKeyType_string(),
 		KeyBy: "user",
 		Timed: true,
-		States: []runtime.KeyedState[slotSession]{
-			runtime.KeyedPanes("sessions of gap 10m0s", func(slot *slotSession) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, codecTally()),
+		States: []runtime.KeyedState[sgSlotSession]{
+			runtime.KeyedPanes("sessions of gap 10m0s", func(slot *sgSlotSession) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
-		EventTimers: func(slot *slotSession) *runtime.Timers { return &slot.eventTimers },
+		EventTimers: func(slot *sgSlotSession) *runtime.Timers { return &slot.eventTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Click, string, slotSession] {
-		return newChainSession(s)
+	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Click, string, sgSlotSession] {
+		return sgNewChainSession(s)
 	})
 }
 
-func newChainSession(s *pipelineStreams) *chainSession {
-	c := new(chainSession)
+func sgNewChainSession(s *sgStreams) *sgChainSession {
+	c := new(sgChainSession)
 	c.opSession = runtime.NewOperator[Session](&c.Subtask, s.Session.Node())
 	runtime.Connect(&c.Subtask, &c.toSession, s.Session)
 	c.windows = runtime.Windows{Gap: 10 * time.Minute}
 	return c
 }
 
-func (*chainSession) Hash(records []Click, hashes []uint64) {
+func (*sgChainSession) Hash(records []Click, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashString(records[i].User)
 	}
 }
 
-func (c *chainSession) Process(records []Click, rows []int32, hashes []uint64) {
+func (c *sgChainSession) Process(records []Click, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.User) {
@@ -218,72 +270,89 @@ func (c *chainSession) Process(records []Click, rows []int32, hashes []uint64) {
 	}
 }
 
-func (c *chainSession) runSession(in *Click) {
+func (c *sgChainSession) runSession(in *Click) {
 	panes := runtime.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
 	for i := range panes {
 		acc := &panes[i].Acc
 		if err := c.opSession.Add(acc, *in); err != nil {
-			c.Fail(0, err)
+			c.Fail(sgOpSession, err)
 			return
 		}
 	}
 }
 
-func (c *chainSession) OnTimer(runtime.Timer) {
+func (c *sgChainSession) OnTimer(runtime.Timer) {
 	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
-func (c *chainSession) result(window runtime.Window, acc Tally) {
+func (c *sgChainSession) result(window runtime.Window, acc Tally) {
 	record, err := c.opSession.Result(c.Current.Key, window, acc)
 	if err != nil {
-		c.Fail(0, err)
+		c.Fail(sgOpSession, err)
 		return
 	}
 	c.toSession.Count++
 	c.toSession.Add(record, c.Step)
 }
 
-// chainDaily is one subtask of daily.
-type chainDaily struct {
-	runtime.Keys[string, slotDaily]
+// ---- daily (aggregate) ----
+
+// sgChainDaily is one subtask of daily.
+type sgChainDaily struct {
+	runtime.Keys[string, sgSlotDaily]
 	windows runtime.Windows
 	opDaily *Daily
 	toDaily runtime.Output[Count]
 }
 
-func addChainDaily(s *pipelineStreams) {
+// The operators of sgChainDaily.
+const (
+	sgOpDaily = iota
+)
+
+// sgSlotDaily is all that daily holds for one key.
+type sgSlotDaily struct {
+	panes       sgstate.List[runtime.Pane[Tally]]
+	eventTimers runtime.Timers
+}
+
+func (slot *sgSlotDaily) empty() bool {
+	return slot.panes.Empty() && slot.eventTimers.Empty()
+}
+
+func sgAddChainDaily(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Daily.Node()},
 	}
-	keyed := runtime.Keyed[string, slotDaily]{
-		Key:   keyType_String(),
+	keyed := runtime.Keyed[string, sgSlotDaily]{
+		Key:   sgKeyType_string(),
 		KeyBy: "user",
 		Timed: true,
-		States: []runtime.KeyedState[slotDaily]{
-			runtime.KeyedPanes("windows of 24h0m0s every 24h0m0s in Europe/Berlin", func(slot *slotDaily) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, codecTally()),
+		States: []runtime.KeyedState[sgSlotDaily]{
+			runtime.KeyedPanes("windows of 24h0m0s every 24h0m0s in Europe/Berlin", func(slot *sgSlotDaily) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
-		EventTimers: func(slot *slotDaily) *runtime.Timers { return &slot.eventTimers },
+		EventTimers: func(slot *sgSlotDaily) *runtime.Timers { return &slot.eventTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Click, string, slotDaily] {
-		return newChainDaily(s)
+	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Click, string, sgSlotDaily] {
+		return sgNewChainDaily(s)
 	})
 }
 
-func newChainDaily(s *pipelineStreams) *chainDaily {
-	c := new(chainDaily)
+func sgNewChainDaily(s *sgStreams) *sgChainDaily {
+	c := new(sgChainDaily)
 	c.opDaily = runtime.NewOperator[Daily](&c.Subtask, s.Daily.Node())
 	runtime.Connect(&c.Subtask, &c.toDaily, s.Daily)
 	c.windows = runtime.Windows{Size: 24 * time.Hour, Slide: 24 * time.Hour, Zone: sgcell.Zone("Europe/Berlin")}
 	return c
 }
 
-func (*chainDaily) Hash(records []Click, hashes []uint64) {
+func (*sgChainDaily) Hash(records []Click, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashString(records[i].User)
 	}
 }
 
-func (c *chainDaily) Process(records []Click, rows []int32, hashes []uint64) {
+func (c *sgChainDaily) Process(records []Click, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.User) {
@@ -296,25 +365,25 @@ func (c *chainDaily) Process(records []Click, rows []int32, hashes []uint64) {
 	}
 }
 
-func (c *chainDaily) runDaily(in *Click) {
+func (c *sgChainDaily) runDaily(in *Click) {
 	panes := runtime.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
 	for i := range panes {
 		acc := &panes[i].Acc
 		if err := c.opDaily.Add(acc, *in); err != nil {
-			c.Fail(0, err)
+			c.Fail(sgOpDaily, err)
 			return
 		}
 	}
 }
 
-func (c *chainDaily) OnTimer(runtime.Timer) {
+func (c *sgChainDaily) OnTimer(runtime.Timer) {
 	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
-func (c *chainDaily) result(window runtime.Window, acc Tally) {
+func (c *sgChainDaily) result(window runtime.Window, acc Tally) {
 	record, err := c.opDaily.Result(c.Current.Key, window, acc)
 	if err != nil {
-		c.Fail(0, err)
+		c.Fail(sgOpDaily, err)
 		return
 	}
 	c.toDaily.Count++

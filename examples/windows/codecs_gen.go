@@ -4,13 +4,13 @@ package main
 
 import sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 
-var csvFieldsClick = []sgcsv.Field{
+var sgCSVFieldsClick = []sgcsv.Field{
 	{Column: "user", Text: true},
 	{Column: "at"},
 }
 
-// csvDecodeClick fills rows from a batch of CSV, one column at a time.
-func csvDecodeClick(b *sgcsv.Batch, rows []Click) {
+// sgCSVDecodeClick fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeClick(b *sgcsv.Batch, rows []Click) {
 	for i, v := range b.Strings(0) {
 		rows[i].User = v
 	}
@@ -19,15 +19,15 @@ func csvDecodeClick(b *sgcsv.Batch, rows []Click) {
 	}
 }
 
-var csvColumnsCount = []string{
+var sgCSVColumnsCount = []string{
 	"user",
 	"start",
 	"end",
 	"clicks",
 }
 
-// csvEncodeCount appends rows to dst as CSV.
-func csvEncodeCount(w *sgcsv.Writer, dst []byte, rows []Count) []byte {
+// sgCSVEncodeCount appends rows to dst as CSV.
+func sgCSVEncodeCount(w *sgcsv.Writer, dst []byte, rows []Count) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.String(dst, r.User)

@@ -3,58 +3,59 @@
 package main
 
 import (
+	"time"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
-	"time"
 )
 
 // This fails to compile against a runtime that the code was not generated for.
 const _ = runtime.RunGoGenerateIfUndefinedV2
 
-// stubTumbling is what the schema asks of Tumbling.
-type stubTumbling interface {
+// sgStubTumbling is what the schema asks of Tumbling.
+type sgStubTumbling interface {
 	Add(*Tally, Click) error
 	Result(string, runtime.Window, Tally) (Count, error)
 }
 
-// stubSliding is what the schema asks of Sliding.
-type stubSliding interface {
+// sgStubSliding is what the schema asks of Sliding.
+type sgStubSliding interface {
 	Add(*Tally, Click) error
 	Result(string, runtime.Window, Tally) (Count, error)
 }
 
-// stubSession is what the schema asks of Session.
-type stubSession interface {
+// sgStubSession is what the schema asks of Session.
+type sgStubSession interface {
 	Add(*Tally, Click) error
 	Result(string, runtime.Window, Tally) (Count, error)
 }
 
-// stubDaily is what the schema asks of Daily.
-type stubDaily interface {
+// sgStubDaily is what the schema asks of Daily.
+type sgStubDaily interface {
 	Add(*Tally, Click) error
 	Result(string, runtime.Window, Tally) (Count, error)
 }
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[stubTumbling]((*Tumbling)(nil))
-	_ = runtime.StubMustMatchSchema[stubSliding]((*Sliding)(nil))
-	_ = runtime.StubMustMatchSchema[stubSession]((*Session)(nil))
-	_ = runtime.StubMustMatchSchema[stubDaily]((*Daily)(nil))
+	_ = runtime.StubMustMatchSchema[sgStubTumbling]((*Tumbling)(nil))
+	_ = runtime.StubMustMatchSchema[sgStubSliding]((*Sliding)(nil))
+	_ = runtime.StubMustMatchSchema[sgStubSession]((*Session)(nil))
+	_ = runtime.StubMustMatchSchema[sgStubDaily]((*Daily)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("windows", 0, buildPipeline)
+	return runtime.NewPipeline("windows", 0, sgBuildPipeline)
 }
 
-func buildPipeline(g *runtime.Graph) {
-	s := declareStreams(g)
+func sgBuildPipeline(g *runtime.Graph) {
+	s := sgDeclareStreams(g)
 	filesOfClicks := sgfile.Source[Click]{
 		Paths:   []string{"clicks.csv"},
-		Formats: []sgformat.Input[Click]{sgcsv.NewInput(csvFieldsClick, csvDecodeClick, sgcsv.InputOptions{})},
+		Formats: []sgformat.Input[Click]{sgcsv.NewInput(sgCSVFieldsClick, sgCSVDecodeClick, sgcsv.InputOptions{})},
 	}
 	runtime.AddSource(s.Clicks, runtime.Source[Click]{
 		Connector: filesOfClicks,
@@ -67,15 +68,15 @@ func buildPipeline(g *runtime.Graph) {
 				}
 			},
 		},
-		Codec: codecClick(),
+		Codec: sgCodecClick(),
 	})
-	addChainTumbling(s)
-	addChainSliding(s)
-	addChainSession(s)
-	addChainDaily(s)
+	sgAddChainTumbling(s)
+	sgAddChainSliding(s)
+	sgAddChainSession(s)
+	sgAddChainDaily(s)
 	fileOfHours := sgfile.Sink[Count]{
 		Path:    "out/hours.csv",
-		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(csvColumnsCount, csvEncodeCount, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Hours, runtime.Sink[Count]{
 		Connector: fileOfHours,
@@ -83,7 +84,7 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	fileOfLastHour := sgfile.Sink[Count]{
 		Path:    "out/last_hour.csv",
-		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(csvColumnsCount, csvEncodeCount, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.LastHour, runtime.Sink[Count]{
 		Connector: fileOfLastHour,
@@ -91,7 +92,7 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	fileOfDays := sgfile.Sink[Count]{
 		Path:    "out/days.csv",
-		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(csvColumnsCount, csvEncodeCount, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Days, runtime.Sink[Count]{
 		Connector: fileOfDays,
@@ -99,7 +100,7 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	fileOfSessions := sgfile.Sink[Count]{
 		Path:    "-",
-		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(csvColumnsCount, csvEncodeCount, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Sessions, runtime.Sink[Count]{
 		Connector: fileOfSessions,
@@ -107,7 +108,8 @@ func buildPipeline(g *runtime.Graph) {
 	})
 }
 
-type pipelineStreams struct {
+// sgStreams holds the streams and the sinks of one run.
+type sgStreams struct {
 	Clicks   *runtime.Stream[Click]
 	Tumbling *runtime.Stream[Count]
 	Sliding  *runtime.Stream[Count]
@@ -119,8 +121,8 @@ type pipelineStreams struct {
 	Sessions *runtime.Node
 }
 
-func declareStreams(g *runtime.Graph) *pipelineStreams {
-	s := new(pipelineStreams)
+func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+	s := new(sgStreams)
 	s.Clicks = runtime.NewStream[Click](g.Add(runtime.Node{Name: "clicks", Kind: "source", Chain: 1}))
 	s.Tumbling = runtime.NewStream[Count](g.Add(runtime.Node{Name: "tumbling", Kind: "aggregate", Chain: 2}, s.Clicks))
 	s.Sliding = runtime.NewStream[Count](g.Add(runtime.Node{Name: "sliding", Kind: "aggregate", Chain: 3}, s.Clicks))

@@ -4,51 +4,60 @@ package main
 
 import (
 	"cmp"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
-func codecClick() sgwire.Codec[Click] {
+func sgPutClick(w *sgwire.Writer, v Click) {
+	w.String(v.User)
+	w.Time(v.At)
+}
+
+func sgGetClick(r *sgwire.Reader) Click {
+	return Click{
+		User: r.String(),
+		At:   r.Time(),
+	}
+}
+
+func sgCodecClick() sgwire.Codec[Click] {
 	return sgwire.Codec[Click]{
 		Type: sgwire.Record(
-			sgwire.Field{Name: "user", Type: sgwire.Scalar("string")},
-			sgwire.Field{Name: "at", Type: sgwire.Scalar("timestamp")},
+			sgwire.Field{Name: "user", Type: sgwire.String().Type},
+			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
 		),
-		Put: func(w *sgwire.Writer, v Click) {
-			w.String(v.User)
-			w.Time(v.At)
-		},
-		Get: func(r *sgwire.Reader) Click {
-			return Click{
-				User: r.String(),
-				At:   r.Time(),
-			}
-		},
+		Put: sgPutClick,
+		Get: sgGetClick,
 	}
 }
 
-func codecTally() sgwire.Codec[Tally] {
-	return sgwire.Codec[Tally]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "clicks", Type: sgwire.Scalar("int64")},
-		),
-		Put: func(w *sgwire.Writer, v Tally) {
-			w.Int64(v.Clicks)
-		},
-		Get: func(r *sgwire.Reader) Tally {
-			return Tally{
-				Clicks: r.Int64(),
-			}
-		},
-	}
-}
-
-func keyType_String() runtime.KeyType[string] {
+func sgKeyType_string() runtime.KeyType[string] {
 	return runtime.KeyType[string]{
 		Hash:    sgstate.HashString,
 		Compare: cmp.Compare[string],
 		Codec:   sgwire.String(),
 		Keep:    (*sgstate.Keeper).Keep,
+	}
+}
+
+func sgPutTally(w *sgwire.Writer, v Tally) {
+	w.Int64(v.Clicks)
+}
+
+func sgGetTally(r *sgwire.Reader) Tally {
+	return Tally{
+		Clicks: r.Int64(),
+	}
+}
+
+func sgCodecTally() sgwire.Codec[Tally] {
+	return sgwire.Codec[Tally]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "clicks", Type: sgwire.Int64().Type},
+		),
+		Put: sgPutTally,
+		Get: sgGetTally,
 	}
 }

@@ -11,6 +11,21 @@ import (
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
+// edges lists the edges of p node by node: the broadcast input, the lookups, then the main input.
+func edges(p *plan.Plan) []*plan.Edge {
+	var listed []*plan.Edge
+	for _, n := range p.Pipeline.Nodes {
+		for _, role := range []schema.Role{schema.RoleBroadcast, schema.RoleLookup, schema.RoleMain} {
+			for _, e := range p.Inputs(n) {
+				if e.Input.Role == role {
+					listed = append(listed, e)
+				}
+			}
+		}
+	}
+	return listed
+}
+
 // why says what about e fails the condition named by reason.
 func why(p *plan.Plan, e *plan.Edge, reason plan.Reason) string {
 	from, to := e.From.Node, e.To
@@ -35,12 +50,12 @@ func why(p *plan.Plan, e *plan.Edge, reason plan.Reason) string {
 
 func whyPartitioned(e *plan.Edge) string {
 	switch {
-	case e.Lookup != nil:
-		return "the edge fills the lookup " + e.Lookup.Name
+	case e.Input.Role == schema.RoleLookup:
+		return "the edge fills the lookup " + e.Input.Name
 	case e.Partition == plan.Broadcast:
 		return "the edge is a broadcast input"
 	case e.Partition == plan.Hash:
-		return fmt.Sprintf("%s has key_by: %s", e.To.Name, key(e.To.KeyBy, e.To.KeyIsStruct))
+		return fmt.Sprintf("%s has key_by: %s", e.To.Name, key(e.Input.Key))
 	case e.To.Partition != "":
 		return fmt.Sprintf("%s has partition: %s", e.To.Name, e.To.Partition)
 	default:
@@ -112,17 +127,17 @@ func details(n *schema.Node) []string {
 		return sourceDetails(n.Source)
 	}
 	var lines []string
-	if n.Keyed {
-		lines = append(lines, "key "+key(n.KeyBy, n.KeyIsStruct))
+	if n.Key() != nil {
+		lines = append(lines, "key "+key(n.Key()))
 	}
 	if n.Kind == schema.KindAggregate {
 		lines = append(lines, window(n.Window))
 	}
-	for _, l := range n.Lookups {
-		lines = append(lines, fmt.Sprintf("lookup %s by %s", l.Name, key(l.Key, l.KeyIsStruct)))
+	for _, l := range n.InputsOf(schema.RoleLookup) {
+		lines = append(lines, fmt.Sprintf("lookup %s by %s", l.Name, key(l.Key)))
 	}
-	if n.Broadcast != nil {
-		for _, s := range n.Broadcast.States {
+	for _, in := range n.InputsOf(schema.RoleBroadcast) {
+		for _, s := range in.States {
 			lines = append(lines, "broadcast "+state(s))
 		}
 	}
@@ -172,7 +187,7 @@ func limit(key string, d time.Duration) string {
 }
 
 func state(s *schema.State) string {
-	line := fmt.Sprintf("state %s: %s", s.Name, s.TypeString())
+	line := fmt.Sprintf("state %s: %s", s.Name, s.Type)
 	if s.TTL > 0 {
 		line += ", ttl " + duration(s.TTL)
 	}
@@ -205,11 +220,11 @@ var zeroUnits = strings.NewReplacer("h0m0s", "h", "m0s", "m")
 // duration writes 24h, not 24h0m0s.
 func duration(d time.Duration) string { return zeroUnits.Replace(d.String()) }
 
-func key(fields []*schema.Field, isList bool) string {
-	if !isList {
-		return fields[0].Name
+func key(k *schema.Key) string {
+	if !k.IsStruct() {
+		return k.Fields[0].Name
 	}
-	return "[" + strings.Join(fieldNames(fields), ", ") + "]"
+	return "[" + strings.Join(fieldNames(k.Fields), ", ") + "]"
 }
 
 func fieldNames(fields []*schema.Field) []string {

@@ -32,8 +32,8 @@ func edgeLabel(e *plan.Edge) []string {
 	if e.From.Side != nil {
 		lines = append(lines, "side output "+e.From.Side.Name)
 	}
-	if e.Lookup != nil {
-		lines = append(lines, "lookup "+e.Lookup.Name)
+	if e.Input.Role == schema.RoleLookup {
+		lines = append(lines, "lookup "+e.Input.Name)
 	}
 	if e.Chained {
 		return lines
@@ -55,7 +55,7 @@ func writeMermaid(b *strings.Builder, p *plan.Plan) {
 		}
 		b.WriteString("  end\n")
 	}
-	for _, e := range p.Edges {
+	for _, e := range edges(p) {
 		arrow := "-.->"
 		if e.Chained {
 			arrow = "-->"
@@ -102,7 +102,7 @@ func writeDot(b *strings.Builder, p *plan.Plan) {
 		}
 		b.WriteString("  }\n")
 	}
-	for _, e := range p.Edges {
+	for _, e := range edges(p) {
 		style := "dashed"
 		if e.Chained {
 			style = "solid"

@@ -76,7 +76,7 @@ func writeJSON(w io.Writer, p *plan.Plan) error {
 		head := chain.Nodes[0]
 		out.Chains = append(out.Chains, jsonChain{nodeNames(chain.Nodes), p.Parallelism(head), p.SlotGroup(head)})
 	}
-	for _, e := range p.Edges {
+	for _, e := range edges(p) {
 		out.Edges = append(out.Edges, edgeJSON(e))
 	}
 	for _, n := range p.Pipeline.Nodes {
@@ -89,31 +89,28 @@ func writeJSON(w io.Writer, p *plan.Plan) error {
 
 func edgeJSON(e *plan.Edge) jsonEdge {
 	out := jsonEdge{
-		From: e.From.Node.Name, To: e.To.Name, Record: e.From.Record.Name,
+		From: e.From.Node.Name, To: e.To.Name, Lookup: e.Input.Name, Record: e.From.Record.Name,
 		Partition: e.Partition, Chained: e.Chained, Reasons: append([]plan.Reason{}, e.Reasons...),
 	}
 	if e.From.Side != nil {
 		out.SideOutput = e.From.Side.Name
-	}
-	if e.Lookup != nil {
-		out.Lookup = e.Lookup.Name
 	}
 	return out
 }
 
 func nodeJSON(n *schema.Node) jsonNode {
 	out := jsonNode{Name: n.Name, Kind: n.Kind, UID: n.UID, Timed: n.Timed, Live: n.Live, State: statesJSON(n.States)}
-	if n.Keyed {
-		out.KeyBy = fieldNames(n.KeyBy)
+	if n.Key() != nil {
+		out.KeyBy = fieldNames(n.Key().Fields)
 	}
 	if w := n.Window; w != nil {
 		out.Window = jsonWindow{jsonDuration(w.Size), jsonDuration(w.Slide), jsonDuration(w.Gap), jsonDuration(w.Offset), w.Timezone}
 	}
-	for _, l := range n.Lookups {
-		out.Lookups = append(out.Lookups, jsonLookup{l.Name, fieldNames(l.Key)})
+	for _, l := range n.InputsOf(schema.RoleLookup) {
+		out.Lookups = append(out.Lookups, jsonLookup{l.Name, fieldNames(l.Key.Fields)})
 	}
-	if n.Broadcast != nil {
-		out.BroadcastState = statesJSON(n.Broadcast.States)
+	for _, in := range n.InputsOf(schema.RoleBroadcast) {
+		out.BroadcastState = statesJSON(in.States)
 	}
 	return out
 }
@@ -121,7 +118,7 @@ func nodeJSON(n *schema.Node) jsonNode {
 func statesJSON(states []*schema.State) []jsonState {
 	var out []jsonState
 	for _, s := range states {
-		out = append(out, jsonState{s.Name, s.TypeString(), jsonDuration(s.TTL)})
+		out = append(out, jsonState{s.Name, s.Type.String(), jsonDuration(s.TTL)})
 	}
 	return out
 }

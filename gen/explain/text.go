@@ -30,7 +30,7 @@ func writeChain(b *strings.Builder, p *plan.Plan, chain *plan.Chain) {
 	for _, n := range chain.Nodes {
 		name := n.Name
 		if p.Chained(n) {
-			name = n.From[0].Name() + " -> " + name
+			name = n.Main().From[0].Name() + " -> " + name
 		}
 		fmt.Fprintf(table, "  %s\t%s\n", name, summary(n))
 		for _, line := range details(n) {
@@ -41,7 +41,7 @@ func writeChain(b *strings.Builder, p *plan.Plan, chain *plan.Chain) {
 
 func writeBreaks(b *strings.Builder, p *plan.Plan) {
 	heading := "\nedges that are not chained\n"
-	for _, e := range p.Edges {
+	for _, e := range edges(p) {
 		if e.Chained {
 			continue
 		}

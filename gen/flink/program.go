@@ -39,7 +39,7 @@ func buildProgram(ctx context.Context, o Options, scratch, arch string) (*progra
 	if _, err := gen.Generate(o.Schema, gen.Options{Check: true, LeaveModule: true}); err != nil {
 		return nil, err
 	}
-	source, err := emit.FlinkWorker(pipeline, plan.New(pipeline))
+	source, err := emit.FlinkWorker(plan.New(pipeline))
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,14 @@
-// Package plan decides which nodes of a pipeline run as one chain, by the rules of Flink's job graph.
+// Package plan settles all that follows from a checked schema: which nodes run as one chain, by
+// the rules of Flink's job graph; the stages that generated code makes of the chains; the order of
+// a node's inputs; the signatures of the user's code; and the names in generated code.
+// What generates code only prints a plan.
 package plan
 
-import "github.com/streamgen-dev/streamgen/schema"
+import (
+	"slices"
+
+	"github.com/streamgen-dev/streamgen/schema"
+)
 
 // DefaultSlotGroup is the group of a node that neither sets nor inherits one.
 const DefaultSlotGroup = "default"
@@ -10,14 +17,16 @@ const DefaultSlotGroup = "default"
 type Plan struct {
 	Pipeline *schema.Pipeline
 	Chains   []*Chain // in topological order
-	Edges    []*Edge  // by downstream node in topological order, then as in [schema.Node.Inputs]
+	Edges    []*Edge  // by downstream node in topological order, then as in [InputOrder]
+	Stages   []*Stage // in topological order
 
 	nodes map[*schema.Node]*placement
 }
 
 // A Chain is a tree of nodes joined by direct calls.
 type Chain struct {
-	Nodes []*schema.Node // in topological order; only the first has inputs from outside
+	Number int            // from 1
+	Nodes  []*schema.Node // in topological order; only the first has inputs from outside
 }
 
 // A Partition says which subtasks of a node get a record.
@@ -35,7 +44,7 @@ const (
 type Edge struct {
 	From      *schema.Stream
 	To        *schema.Node
-	Lookup    *schema.Lookup // set when the edge fills a lookup
+	Input     *schema.Input // of To
 	Partition Partition
 	Chained   bool
 	Reasons   []Reason // every condition that does not hold; none when Chained
@@ -45,6 +54,7 @@ type placement struct {
 	slotGroup string
 	inputs    []*Edge
 	chain     *Chain
+	operator  *Operator // nil for a source or a sink
 }
 
 // New plans a checked pipeline.
@@ -60,14 +70,21 @@ func New(pipeline *schema.Pipeline) *Plan {
 		p.Edges = append(p.Edges, place.inputs...)
 
 		if p.Chained(n) {
-			place.chain = p.ChainOf(n.From[0].Node)
+			place.chain = p.ChainOf(place.inputs[0].From.Node)
 		} else {
-			place.chain = &Chain{}
+			place.chain = &Chain{Number: len(p.Chains) + 1}
 			p.Chains = append(p.Chains, place.chain)
 		}
 		place.chain.Nodes = append(place.chain.Nodes, n)
 	}
+	p.planStages()
 	return p
+}
+
+// InputOrder returns the inputs of n in the order in which it takes the records of one step.
+// Lookups come first, so that a broadcast element sees the rows of its own step.
+func InputOrder(n *schema.Node) []*schema.Input {
+	return slices.Concat(n.InputsOf(schema.RoleLookup), n.InputsOf(schema.RoleBroadcast), n.InputsOf(schema.RoleMain))
 }
 
 // Chained reports whether n has one input edge, and that edge is chained.
@@ -79,7 +96,7 @@ func (p *Plan) Chained(n *schema.Node) bool {
 // ChainOf returns the chain that holds n.
 func (p *Plan) ChainOf(n *schema.Node) *Chain { return p.nodes[n].chain }
 
-// Inputs returns the edges into n, broadcast ones first.
+// Inputs returns the edges into n.
 func (p *Plan) Inputs(n *schema.Node) []*Edge { return p.nodes[n].inputs }
 
 // SlotGroup returns the group that n sets or inherits.
@@ -93,7 +110,7 @@ func (p *Plan) resolveSlotGroup(n *schema.Node) string {
 		return n.SlotGroup
 	}
 	group := DefaultSlotGroup
-	for i, s := range n.Inputs() {
+	for i, s := range schema.Streams(n.Inputs) {
 		if i > 0 && p.SlotGroup(s.Node) != group {
 			return DefaultSlotGroup
 		}
@@ -104,25 +121,19 @@ func (p *Plan) resolveSlotGroup(n *schema.Node) string {
 
 func (p *Plan) edgesInto(n *schema.Node) []*Edge {
 	var edges []*Edge
-	if n.Broadcast != nil {
-		for _, s := range n.Broadcast.From {
-			edges = append(edges, &Edge{From: s, To: n, Partition: Broadcast})
+	for _, in := range InputOrder(n) {
+		for _, s := range in.From {
+			edges = append(edges, &Edge{From: s, To: n, Input: in, Partition: p.partition(s.Node, n, in)})
 		}
-	}
-	for _, l := range n.Lookups {
-		for _, s := range l.From {
-			edges = append(edges, &Edge{From: s, To: n, Lookup: l, Partition: Broadcast})
-		}
-	}
-	for _, s := range n.From {
-		edges = append(edges, &Edge{From: s, To: n, Partition: p.mainPartition(s.Node, n)})
 	}
 	return edges
 }
 
-func (p *Plan) mainPartition(from, to *schema.Node) Partition {
+func (p *Plan) partition(from, to *schema.Node, in *schema.Input) Partition {
 	switch {
-	case to.Keyed:
+	case in.Role != schema.RoleMain:
+		return Broadcast
+	case in.Key != nil:
 		return Hash
 	case to.Partition != "":
 		return Partition(to.Partition)

@@ -7,6 +7,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
@@ -30,10 +31,10 @@ var methods = map[schema.Scalar]struct{ read, write string }{
 
 var multiline = map[bool]string{true: "MultilineAlways", false: "MultilineNever"}
 
-func fieldsName(r *schema.Record) string  { return "csvFields" + r.GoName }
-func decodeName(r *schema.Record) string  { return "csvDecode" + r.GoName }
-func columnsName(r *schema.Record) string { return "csvColumns" + r.GoName }
-func encodeName(r *schema.Record) string  { return "csvEncode" + r.GoName }
+func fieldsName(r *schema.Record) string  { return plan.Helper("CSVFields", r.GoName) }
+func decodeName(r *schema.Record) string  { return plan.Helper("CSVDecode", r.GoName) }
+func columnsName(r *schema.Record) string { return plan.Helper("CSVColumns", r.GoName) }
+func encodeName(r *schema.Record) string  { return plan.Helper("CSVEncode", r.GoName) }
 
 // Decoder emits what [Input] needs for sources of r.
 func Decoder(f *jen.File, r *schema.Record) {
@@ -189,7 +190,7 @@ func Input(n *schema.Node) jen.Code {
 
 // Output returns the format.Output of a sink.
 func Output(n *schema.Node) jen.Code {
-	r := n.From[0].Record
+	r := n.Main().Record()
 	s := endpointSettings(n.Sink.Endpoint)
 	s.flag("Spreadsheet", n.Sink.Spreadsheet)
 	return jen.Qual(csvPath, "NewOutput").Call(jen.Id(columnsName(r)), jen.Id(encodeName(r)), s.of("OutputOptions"))

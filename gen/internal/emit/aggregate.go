@@ -2,25 +2,31 @@ package emit
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
 // An aggregate is a keyed operator whose state is an accumulator, or a list of open windows with a
 // timer for the first.
 
-func (e *emitter) accumulatorSpec(s *stage) (slotField, jen.Code) {
-	n := s.head()
-	codec := e.codec(schema.Type{Record: n.Accumulator})
-	if n.Window == nil {
-		f := slotField{"total", st("Value").Index(recordType(n.Accumulator))}
-		return f, rt("KeyedValue").Call(jen.Lit("totals"), f.accessor(s), codec)
+func accumulatorField(op *plan.Operator) slotField {
+	if op.Window == nil {
+		return slotField{"total", st("Value").Index(recordType(op.Accumulator))}
 	}
-	f := slotField{"panes", st("List").Index(rt("Pane").Index(recordType(n.Accumulator)))}
-	return f, rt("KeyedPanes").Call(jen.Lit(windowStateName(n.Window)), f.accessor(s), codec)
+	return slotField{"panes", st("List").Index(rt("Pane").Index(recordType(op.Accumulator)))}
+}
+
+func (e *emitter) accumulatorSpec(op *plan.Operator) jen.Code {
+	accessor, codec := accumulatorField(op).accessor(op), e.codec(schema.Type{Record: op.Accumulator})
+	if op.Window == nil {
+		return rt("KeyedValue").Call(jen.Lit("totals"), accessor, codec)
+	}
+	return rt("KeyedPanes").Call(jen.Lit(windowStateName(op.Window)), accessor, codec)
 }
 
 // windowStateName spells out the window, so that a checkpoint of other windows does not resume.
@@ -52,30 +58,40 @@ func windowSpec(w *schema.Window) jen.Code {
 	return rt("Windows").Values(fields...)
 }
 
-func (e *emitter) aggregateMethods(f *jen.File, b *body, n *schema.Node) {
-	run := func(statements ...jen.Code) {
-		method(f, "", b.receiver(), "run"+n.GoName, params(jen.Id("in").Op("*").Add(inputType(n))), jen.Null(), statements...)
-	}
-	if n.Window == nil {
-		run(append([]jen.Code{id("acc := %s.total.Edit()", current)}, e.accumulate(b, n)...)...)
-		method(f, "", b.receiver(), "OnEnd", nil, jen.Null(),
-			jen.Id("c.result").Call(rt("Window").Values(), id("*%s.total.Edit()", current)))
+func (e *emitter) aggregateMethods(f *jen.File, op *plan.Operator) {
+	if op.Window == nil {
+		e.totalMethods(f, op)
 	} else {
-		panes, timers := id("&%s.panes", current), id("&%s.eventTimers", current)
-		run(jen.Id("panes :=").Add(rt("OpenPanes")).Call(jen.Id("&c.Keys"), jen.Id("&c.windows"), panes, timers),
-			jen.For(jen.Id("i := range panes")).Block(append([]jen.Code{jen.Id("acc := &panes[i].Acc")}, e.accumulate(b, n)...)...))
-		method(f, "", b.receiver(), "OnTimer", params(rt("Timer")), jen.Null(),
-			jen.Id("c.result").Call(rt("ClosePane").Call(jen.Id("&c.Keys"), panes, timers)))
+		e.windowMethods(f, op)
 	}
-	result := []jen.Code{id("record, err := c.op%s.Result(c.Current.Key, window, acc)", n.GoName), b.returnIfFailed(n)}
-	method(f, "", b.receiver(), "result", params(jen.Id("window").Add(rt("Window")), jen.Id("acc").Add(recordType(n.Accumulator))), jen.Null(),
-		append(result, b.emitFromUser(n.Outputs[0], variable("record"))...)...)
+	resultMethod(f, op)
+}
+
+func (e *emitter) totalMethods(f *jen.File, op *plan.Operator) {
+	runMethod(f, op, append([]jen.Code{id("acc := %s.total.Edit()", currentSlot)}, e.accumulate(op)...)...)
+	method(f, "", receiver(op.Stage), "OnEnd", nil, jen.Null(),
+		jen.Id("c.result").Call(rt("Window").Values(), id("*%s.total.Edit()", currentSlot)))
+}
+
+func (e *emitter) windowMethods(f *jen.File, op *plan.Operator) {
+	panes, timers := id("&%s.panes", currentSlot), id("&%s.%s", currentSlot, eventTimers)
+	runMethod(f, op,
+		jen.Id("panes :=").Add(rt("OpenPanes")).Call(jen.Id("&c.Keys"), jen.Id("&c.windows"), panes, timers),
+		jen.For(jen.Id("i := range panes")).Block(append([]jen.Code{jen.Id("acc := &panes[i].Acc")}, e.accumulate(op)...)...))
+	method(f, "", receiver(op.Stage), "OnTimer", params(rt("Timer")), jen.Null(),
+		jen.Id("c.result").Call(rt("ClosePane").Call(jen.Id("&c.Keys"), panes, timers)))
+}
+
+func resultMethod(f *jen.File, op *plan.Operator) {
+	body := []jen.Code{id("record, err := c.%s.Result(c.Current.Key, window, acc)", op.InstanceField()), returnIfFailed(op)}
+	body = append(body, emitAndResume(op, op.Outputs[0], variable("record"))...)
+	method(f, "", receiver(op.Stage), "result", params(jen.Id("window").Add(rt("Window")), jen.Id("acc").Add(recordType(op.Accumulator))), jen.Null(), body...)
 }
 
 // accumulate calls Add, then treats what it stored in acc as any other write to state.
-func (e *emitter) accumulate(b *body, n *schema.Node) []jen.Code {
+func (e *emitter) accumulate(op *plan.Operator) []jen.Code {
 	var before, after []jen.Code
-	for _, f := range n.Accumulator.Fields {
+	for _, f := range op.Accumulator.Fields {
 		path := "acc." + f.GoName
 		if f.Type.Nullable {
 			path += ".V"
@@ -84,9 +100,9 @@ func (e *emitter) accumulate(b *body, n *schema.Node) []jen.Code {
 			before = append(before, id("had%s := %s", f.GoName, path))
 			after = append(after, id("%s = c.Keeper.KeepChanged(%[1]s, had%s)", path, f.GoName))
 		} else if isTime(f.Type) {
-			after = append(after, jen.Id(path).Op("=").Add(e.canonical(present(f.Type), jen.Id(path))))
+			after = append(after, jen.Id(path).Op("=").Add(e.canonical(f.Type.NonNull(), jen.Id(path))))
 		}
 	}
-	add := jen.If(id("err := c.op%s.Add(acc, *in)", n.GoName), jen.Id("err != nil")).Block(jen.Id("c.Fail").Call(b.number(n), jen.Err()), jen.Return())
-	return append(append(before, add), after...)
+	add := jen.If(id("err := c.%s.Add(acc, *in)", op.InstanceField()), jen.Id("err != nil")).Block(fail(op), jen.Return())
+	return slices.Concat(before, []jen.Code{add}, after)
 }

@@ -1,17 +1,15 @@
 package emit
 
 import (
+	"slices"
+
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
-// A body writes the statements that take a record down a chain. A line of filters and maps
-// becomes straight code, as one would write it by hand; any other operator is a method.
-type body struct {
-	*stage
-	calls []*schema.Node // operators whose methods the statements call
-}
+// This file has the statements that take a record down a chain.
 
 // A record is where the generated code has one.
 type record struct{ value, address string }
@@ -22,65 +20,83 @@ func pointee(name string) record { return record{"*" + name, name} }
 
 func returnIfStopped() jen.Code { return jen.If(jen.Id("c.Stopped")).Block(jen.Return()) }
 
-func (b *body) failIf(n *schema.Node, call jen.Code) jen.Code {
-	return jen.If(jen.Err().Op(":=").Add(call), jen.Id("err != nil")).Block(jen.Id("c.Fail").Call(b.number(n), jen.Err()))
+func fail(op *plan.Operator) jen.Code { return id("c.Fail(%s, err)", op.IndexConst()) }
+
+func failIf(op *plan.Operator, call jen.Code) jen.Code {
+	return jen.If(jen.Err().Op(":=").Add(call), jen.Id("err != nil")).Block(fail(op))
 }
 
-func (b *body) returnIfFailed(n *schema.Node) jen.Code {
-	return jen.If(jen.Id("err != nil")).Block(jen.Id("c.Fail").Call(b.number(n), jen.Err()), jen.Return())
+func returnIfFailed(op *plan.Operator) jen.Code {
+	return jen.If(jen.Id("err != nil")).Block(fail(op), jen.Return())
 }
 
-func (b *body) enter(n *schema.Node) jen.Code { return jen.Id("c.Operator =").Add(b.number(n)) }
+// enter tells the runtime whose code runs next, which it names if that panics or hangs.
+func enter(op *plan.Operator) jen.Code { return id("c.Operator = %s", op.IndexConst()) }
 
-// run passes in to n. The statements may return, so they must be the last of their function.
-func (b *body) run(n *schema.Node, in record) []jen.Code {
-	code := []jen.Code{b.enter(n)}
-	switch n.Kind {
+// callProcess calls a method of a process with its context, args and its collector.
+func callProcess(op *plan.Operator, name string, args ...jen.Code) jen.Code {
+	args = slices.Concat(params(id("&c.%s", op.ContextField())), args, params(id("&c.%s", op.CollectorField())))
+	return failIf(op, id("c.%s.%s", op.InstanceField(), name).Call(args...))
+}
+
+// pass gives in to op, in line or by its method. drop is the statement that is done with the record.
+func pass(op *plan.Operator, in record, drop jen.Code) []jen.Code {
+	if op.InLine {
+		return run(op, in, drop)
+	}
+	return []jen.Code{id("c.%s(%s)", op.RunMethod(), in.address)}
+}
+
+// run returns the statements of op, and of the operators that follow it in line.
+func run(op *plan.Operator, in record, drop jen.Code) []jen.Code {
+	code, function := []jen.Code{enter(op)}, op.Names().Code
+	switch op.Kind {
 	case schema.KindFilter:
+		keep := "keep" + op.GoName
 		code = append(code,
-			id("keep%s, err := %[1]s(%s)", n.GoName, in.value), b.returnIfFailed(n),
-			jen.If(id("!keep%s", n.GoName)).Block(jen.Return()))
-		return append(code, b.emit(n.Outputs[0], in, true)...)
+			id("%s, err := %s(%s)", keep, function, in.value),
+			returnIfFailed(op),
+			jen.If(id("!%s", keep)).Block(drop))
+		return append(code, emit(op.Outputs[0], in, drop)...)
 	case schema.KindMap:
-		out := variable("from" + n.GoName)
-		code = append(code, id("%s, err := %s(%s)", out.value, n.GoName, in.value), b.returnIfFailed(n))
-		return append(code, b.emit(n.Outputs[0], out, true)...)
+		out := variable("from" + op.GoName)
+		code = append(code, id("%s, err := %s(%s)", out.value, function, in.value), returnIfFailed(op))
+		return append(code, emit(op.Outputs[0], out, drop)...)
 	case schema.KindFlatMap:
-		return append(code, b.failIf(n, id("%s(%s, &c.out%[1]s)", n.GoName, in.value)))
+		return append(code, failIf(op, id("%s(%s, &c.%s)", function, in.value, op.CollectorField())))
 	default:
-		return append(code, b.failIf(n, id("c.op%s.ProcessElement(&c.ctx%[1]s, %s, &c.out%[1]s)", n.GoName, in.value)))
+		return append(code, callProcess(op, "ProcessElement", jen.Id(in.value)))
 	}
 }
 
-func addTo(s *schema.Stream, r record) jen.Code {
-	return id("c.to%s.Add(%s, c.Step)", streamName(s), r.value)
+func addToBatch(out *plan.Output, r record) jen.Code {
+	return id("c.%s.Add(%s, c.Step)", out.Field(), r.value)
 }
 
-// emit puts r on a stream. With last, nothing follows it, so the next operator can go in line.
-func (b *body) emit(s *schema.Stream, r record, last bool) []jen.Code {
-	code := []jen.Code{id("c.to%s.Count++", streamName(s))}
-	if b.batched[s] {
-		code = append(code, addTo(s, r))
+// emit puts r on a stream.
+func emit(out *plan.Output, r record, drop jen.Code) []jen.Code {
+	code := []jen.Code{id("c.%s.Count++", out.Field())}
+	if out.Batched {
+		code = append(code, addToBatch(out, r))
 	}
-	readers := b.called[s]
-	for i, n := range readers {
+	for i, reader := range out.Calls {
 		if i > 0 {
 			code = append(code, returnIfStopped())
 		}
-		if last && i == len(readers)-1 && (n.Kind == schema.KindFilter || n.Kind == schema.KindMap) {
-			code = append(append(code, jen.Line().Comment(n.Name)), b.run(n, r)...)
-		} else {
-			code, b.calls = append(code, id("c.run%s(%s)", n.GoName, r.address)), append(b.calls, n)
+		if reader.InLine {
+			code = append(code, jen.Line().Comment(reader.Name))
 		}
+		code = append(code, pass(reader, r, drop)...)
 	}
 	return code
 }
 
-// emitFromUser is emit for an operator that a harness can drive, and that goes on afterwards.
-func (b *body) emitFromUser(s *schema.Stream, r record) []jen.Code {
-	if len(b.called[s]) == 0 {
-		return b.emit(s, r, false)
+// emitAndResume is emit for an operator that goes on afterwards, and that a harness can run alone.
+func emitAndResume(op *plan.Operator, out *plan.Output, r record) []jen.Code {
+	code := emit(out, r, jen.Return())
+	if len(out.Calls) == 0 {
+		return code
 	}
-	code := []jen.Code{jen.If(jen.Id("c.Solo")).Block(addTo(s, r), jen.Return())}
-	return append(append(code, b.emit(s, r, false)...), b.enter(s.Node))
+	alone := jen.If(jen.Id("c.Solo")).Block(addToBatch(out, r), jen.Return())
+	return slices.Concat([]jen.Code{alone}, code, []jen.Code{enter(op)})
 }

@@ -5,97 +5,80 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
-// A broadcastInput is a lookup, or the operator's own broadcast.
-type broadcastInput struct {
-	from   []*schema.Stream
-	lookup *schema.Lookup
-	states []*schema.State
-}
-
-// broadcastInputsOf puts the lookups first, so that a broadcast element sees the rows of its own step.
-func broadcastInputsOf(n *schema.Node) (inputs []broadcastInput) {
-	for _, l := range n.Lookups {
-		key := lookupKeyOf(n, l)
-		table := &schema.State{Decl: l.Decl, Key: &key, Value: schema.Type{Record: l.From[0].Record}}
-		inputs = append(inputs, broadcastInput{from: l.From, lookup: l, states: []*schema.State{table}})
-	}
-	if n.Broadcast != nil {
-		inputs = append(inputs, broadcastInput{from: n.Broadcast.From, states: n.Broadcast.States})
-	}
-	return inputs
-}
-
-func (b broadcastInput) element() *jen.Statement { return recordType(b.from[0].Record) }
-
-func (b broadcastInput) methodName() string {
-	if b.lookup != nil {
-		return "load" + b.lookup.GoName
-	}
-	return "broadcast"
-}
-
-func (e *emitter) broadcastSpecs(s *stage) jen.Code {
-	var specs []jen.Code
-	for _, input := range broadcastInputsOf(s.head()) {
-		args := []jen.Code{
-			id("(*%s).%s", s.chainName(), input.methodName()),
-			jen.Index().Op("*").Add(rt("Stream")).Index(input.element()).Values(streamRefs(input.from)...),
-		}
-		for _, state := range input.states {
-			args = append(args, rt("BroadcastMap").Call(jen.Lit(state.Name), id("&shared.%s", state.GoName), e.keyType(*state.Key), e.mapValueCodec(state)))
-		}
-		constructor := rt("Broadcast")
-		if l := input.lookup; l != nil {
-			keyField := ""
-			if !l.KeyIsStruct {
-				keyField = l.Key[0].Name
+func sharedType(f *jen.File, op *plan.Operator) {
+	name := op.Stage.SharedType()
+	declare(f, fmt.Sprintf("%s is the broadcast state of %s, which its subtasks share.", name, op.Name), jen.Type().Id(name).StructFunc(func(g *jen.Group) {
+		for _, in := range op.Broadcasts {
+			for _, s := range in.States {
+				g.Id(s.GoName).Add(containerType(s.Type))
 			}
-			constructor, args = rt("Lookup"), append(args, jen.Lit(keyField))
 		}
-		specs = append(specs, constructor.Add(arguments(args...)))
+		if op.Broadcast() != nil {
+			g.Id("op").Op("*").Id(op.Names().Code)
+		}
+	}))
+}
+
+func (e *emitter) broadcastSpecs(op *plan.Operator) jen.Code {
+	var specs []jen.Code
+	for _, in := range op.Broadcasts {
+		specs = append(specs, e.broadcastSpec(op, in))
 	}
 	return jen.Index().Add(rt("BroadcastInput")).Add(lines(specs...))
 }
 
-func (e *emitter) broadcastMethods(f *jen.File, s *stage) {
-	n := s.head()
-	if !hasBroadcastInput(n) {
-		return
+// broadcastSpec returns the runtime.BroadcastInput of a lookup or of the broadcast input.
+func (e *emitter) broadcastSpec(op *plan.Operator, in *schema.Input) jen.Code {
+	args := []jen.Code{
+		id("(*%s).%s", op.Stage.ChainType(), plan.BroadcastMethod(in)),
+		jen.Index().Op("*").Add(rt("Stream")).Index(recordType(in.Record())).Values(streamRefs(in)...),
 	}
-	var shared []jen.Code
-	for _, input := range broadcastInputsOf(n) {
-		for _, state := range input.states {
-			shared = append(shared, jen.Id(state.GoName).Add(containerType(state)))
-		}
-		if input.lookup != nil {
-			method(f, "", s.receiver(), input.methodName(), params(jen.Id("row").Add(input.element())), jen.Params(jen.Id("replaced").Bool()), e.loadRow(input)...)
-			continue
-		}
-		shared = append(shared, jen.Id("op").Op("*").Id(n.GoName))
-		method(f, "", s.receiver(), input.methodName(), params(jen.Id("in").Add(input.element())), jen.Null(),
-			(&body{stage: s}).failIf(n, id("c.shared.op.ProcessBroadcastElement(&c.broadcastContext, in, &c.out%s)", n.GoName)))
+	for _, s := range in.States {
+		args = append(args, rt("BroadcastMap").Call(jen.Lit(s.Name), id("&shared.%s", s.GoName), e.keySpec(*s.Type.Key), e.codec(*s.Type.Elem)))
 	}
-	declare(e.file(stateFile), fmt.Sprintf("%s is the one broadcast state of %s.", s.sharedName(), n.Name), jen.Type().Id(s.sharedName()).Struct(shared...))
+	if in.Role == schema.RoleBroadcast {
+		return rt("Broadcast").Add(arguments(args...))
+	}
+	keyField := ""
+	if !in.Key.IsStruct() {
+		keyField = in.Key.Fields[0].Name
+	}
+	return rt("Lookup").Add(arguments(append(args, jen.Lit(keyField))...))
 }
 
-func (e *emitter) loadRow(input broadcastInput) []jen.Code {
-	table, target := input.states[0], "c.shared."+input.lookup.GoName
-	code := []jen.Code{
-		jen.Id("key :=").Add(e.keyIn("row", *table.Key, input.lookup.Key)),
-		jen.Id("hash :=").Add(e.hash(*table.Key, jen.Id("key"))),
+// broadcastMethods emits the methods that take the records of the lookups and the broadcast input.
+func (e *emitter) broadcastMethods(f *jen.File, op *plan.Operator) {
+	for _, in := range op.Broadcasts {
+		if in.Role == schema.RoleLookup {
+			e.loadMethod(f, op, in)
+			continue
+		}
+		method(f, "", receiver(op.Stage), plan.BroadcastMethod(in), params(jen.Id("in").Add(recordType(in.Record()))), jen.Null(),
+			failIf(op, id("c.shared.op.ProcessBroadcastElement(&c.broadcastContext, in, &c.%s)", op.CollectorField())))
 	}
-	if t := input.lookup.Tombstone; t != nil {
-		code = append(code, jen.If(isTrue(t)).Block(id("%s.Remove(hash, key)", target), jen.Return(jen.False())))
+}
+
+// loadMethod emits the method that puts a row in a lookup.
+func (e *emitter) loadMethod(f *jen.File, op *plan.Operator, in *schema.Input) {
+	table, key := "c.shared."+in.GoName, in.Key.Type
+	body := []jen.Code{
+		jen.Id("key :=").Add(e.keyIn("row", in.Key)),
+		jen.Id("hash :=").Add(e.hash(key, jen.Id("key"))),
 	}
-	return append(code,
-		id("value := %s.Edit(hash, key)", target),
-		jen.If(jen.Id("replaced = value != nil"), jen.Id("!replaced")).Block(
-			id("value = %s.Add", target).Call(jen.Id("hash"), e.keep("c.Keeper", *table.Key, jen.Id("key")))),
-		jen.Id("*value =").Add(e.keep("c.Keeper", table.Value, jen.Id("row"))),
+	if in.Tombstone != nil {
+		body = append(body, jen.If(isTrue(in.Tombstone)).Block(id("%s.Remove(hash, key)", table), jen.Return(jen.False())))
+	}
+	body = append(body,
+		id("value := %s.Edit(hash, key)", table),
+		jen.Id("replaced = value != nil"),
+		jen.If(jen.Id("!replaced")).Block(id("value = %s.Add", table).Call(jen.Id("hash"), e.keep("&c.Keeper", key, jen.Id("key")))),
+		jen.Id("*value =").Add(e.keep("&c.Keeper", schema.Type{Record: in.Record()}, jen.Id("row"))),
 		jen.Return(jen.Id("replaced")))
+	method(f, "", receiver(op.Stage), plan.BroadcastMethod(in), params(jen.Id("row").Add(recordType(in.Record()))), jen.Params(jen.Id("replaced").Bool()), body...)
 }
 
 func isTrue(f *schema.Field) jen.Code {

@@ -6,144 +6,176 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
-const chainsFile = "chains_gen.go"
-
-// chain emits a stage: its type, how it joins a run, its loop, and a method for each operator.
-func (e *emitter) chain(s *stage) {
-	f, head := e.file(chainsFile), s.head()
-	e.chainType(f, s)
-	e.addChain(f, s)
-	e.newChain(f, s)
-	if head.Keyed {
-		e.keyedLoop(f, s)
-	} else {
-		e.unkeyedLoop(f, s.receiver(), head)
-	}
-	e.runMethod(f, s, head)
-	e.broadcastMethods(f, s)
-	for _, n := range s.operators {
-		if hasCollector(n) {
-			e.collector(f, s, n)
+// stage emits a chain, and then all that belongs to each of its operators.
+func (e *emitter) stage(s *plan.Stage) {
+	f, head := e.file(chainsFile), s.Head()
+	for _, op := range s.Operators {
+		if op == head || !op.InLine {
+			heading(f, "%s (%s)", op.Name, op.Kind)
 		}
-		if n.Kind == schema.KindProcess {
-			e.contexts(s, n)
+		if op == head {
+			e.chain(f, s)
 		}
+		e.operator(f, op)
 	}
 }
 
-func (e *emitter) chainType(f *jen.File, s *stage) {
-	var names []string
-	for _, n := range s.operators {
-		names = append(names, n.Name)
+// chain emits the type of a stage's subtasks, how they join a run, and their loop.
+func (e *emitter) chain(f *jen.File, s *plan.Stage) {
+	head := s.Head()
+	chainType(f, s)
+	operatorConsts(f, s)
+	if head.Key() != nil {
+		slotType(f, head)
 	}
-	head := s.head()
-	declare(f, fmt.Sprintf("%s is one subtask of %s.", s.chainName(), strings.Join(names, ", ")), jen.Type().Id(s.chainName()).StructFunc(func(g *jen.Group) {
-		if head.Keyed {
-			g.Add(rt("Keys")).Types(gotype.Key(head), jen.Id(s.slotName()))
+	if len(head.Broadcasts) > 0 {
+		sharedType(f, head)
+	}
+	e.addChain(f, s)
+	e.newChain(f, s)
+	if head.Key() != nil {
+		e.hashLoop(f, head)
+		e.keyedLoop(f, head)
+	} else {
+		unkeyedLoop(f, receiver(s), head)
+	}
+}
+
+// operator emits the chain's methods that call op, and the types that op's code is given.
+func (e *emitter) operator(f *jen.File, op *plan.Operator) {
+	if op.Kind == schema.KindAggregate {
+		e.aggregateMethods(f, op)
+	} else if !op.InLine {
+		runMethod(f, op, run(op, pointee("in"), jen.Return())...)
+	}
+	if op.Kind == schema.KindProcess {
+		keyCallbacks(f, op)
+		e.broadcastMethods(f, op)
+		contexts(f, op)
+		e.stateHandles(f, op)
+	}
+	if op.HasCollector() {
+		collector(f, op)
+	}
+}
+
+// receiver is the chain as a receiver, a parameter or a field.
+func receiver(s *plan.Stage) *jen.Statement { return id("c *%s", s.ChainType()) }
+
+func chainType(f *jen.File, s *plan.Stage) {
+	var names []string
+	for _, op := range s.Operators {
+		names = append(names, op.Name)
+	}
+	head := s.Head()
+	doc := fmt.Sprintf("%s is one subtask of %s.", s.ChainType(), strings.Join(names, ", "))
+	declare(f, doc, jen.Type().Id(s.ChainType()).StructFunc(func(g *jen.Group) {
+		if head.Key() != nil {
+			g.Add(rt("Keys")).Types(keyType(head.Node), jen.Id(s.SlotType()))
 		} else {
 			g.Add(rt("Subtask"))
 		}
-		if hasBroadcastInput(head) {
-			g.Id("shared").Op("*").Id(s.sharedName())
+		if len(head.Broadcasts) > 0 {
+			g.Id("shared").Op("*").Id(s.SharedType())
 		}
-		if head.Broadcast != nil {
-			g.Id("broadcastContext").Id(head.GoName + "BroadcastContext")
+		if head.Broadcast() != nil {
+			g.Id("broadcastContext").Id(head.Names().BroadcastContext)
 		}
-		for _, table := range foreseenTables(head) {
-			g.Id("foresight" + table.GoName).Add(rt("Foresight"))
+		for _, table := range head.Prefetched {
+			g.Id(plan.PrefetchField(table)).Add(rt("Foresight"))
 		}
 		if head.Window != nil {
 			g.Id("windows").Add(rt("Windows"))
 		}
-		for _, n := range s.operators {
-			if hasInstance(n) {
-				g.Id("op" + n.GoName).Op("*").Id(n.GoName)
-			}
-			if n.Kind == schema.KindProcess {
-				g.Id("ctx" + n.GoName).Id(n.GoName + "Context")
-			}
-			if hasCollector(n) {
-				g.Id("out" + n.GoName).Id(n.GoName + "Collector")
-			}
-			for _, out := range n.Outputs {
-				g.Id("to" + streamName(out)).Add(rt("Output")).Index(recordType(out.Record))
-			}
+		for _, op := range s.Operators {
+			operatorFields(g, op)
 		}
 	}))
 }
 
-// construct returns a call of the stage's constructor.
-func construct(s *stage, shared jen.Code) *jen.Statement {
-	args := []jen.Code{jen.Id("s")}
-	if hasBroadcastInput(s.head()) {
-		args = append(args, shared)
+func operatorFields(g *jen.Group, op *plan.Operator) {
+	if op.HasInstance() {
+		g.Id(op.InstanceField()).Op("*").Id(op.Names().Code)
 	}
-	return jen.Id("newChain" + s.head().GoName).Call(args...)
+	if op.Kind == schema.KindProcess {
+		g.Id(op.ContextField()).Id(op.Names().Context)
+	}
+	if op.HasCollector() {
+		g.Id(op.CollectorField()).Id(op.Names().Collector)
+	}
+	for _, out := range op.Outputs {
+		g.Id(out.Field()).Add(rt("Output")).Index(recordType(out.Record))
+	}
 }
 
-func operatorList(s *stage) jen.Code {
+func operatorConsts(f *jen.File, s *plan.Stage) {
+	var names []string
+	for _, op := range s.Operators {
+		names = append(names, op.IndexConst())
+	}
+	enumerate(f, "The operators of "+s.ChainType()+".", names)
+}
+
+// operatorList is the field of a runtime.Chain that the constants of its operators index.
+func operatorList(s *plan.Stage) jen.Code {
 	return field("Operators", jen.Index().Op("*").Add(rt("Node")).ValuesFunc(func(g *jen.Group) {
-		for _, n := range s.operators {
-			g.Add(nodeRef(n))
+		for _, op := range s.Operators {
+			g.Add(nodeRef(op.Node))
 		}
 	}))
 }
 
-func (e *emitter) addChain(f *jen.File, s *stage) {
-	head := s.head()
-	declare(f, "", jen.Func().Id("addChain"+head.GoName).Params(streamsParam()).BlockFunc(func(g *jen.Group) {
+func (e *emitter) addChain(f *jen.File, s *plan.Stage) {
+	head := s.Head()
+	declare(f, "", jen.Func().Id(s.AddChain()).Params(streamsParam()).BlockFunc(func(g *jen.Group) {
 		fields := []jen.Code{operatorList(s)}
-		if hasBroadcastInput(head) {
-			g.Id("shared").Op(":=").New(jen.Id(s.sharedName()))
-			fields = append(fields, field("Broadcasts", e.broadcastSpecs(s)))
+		if len(head.Broadcasts) > 0 {
+			g.Id("shared").Op(":=").New(jen.Id(s.SharedType()))
+			fields = append(fields, field("Broadcasts", e.broadcastSpecs(head)))
 		}
 		g.Id("chain").Op(":=").Add(rt("Chain")).Add(lines(fields...))
-		subtask := jen.Return(construct(s, jen.Id("shared")))
-		if !head.Keyed {
-			g.Add(rt("AddChain")).Call(jen.Id("chain"), jen.Func().Params().Add(rt("UnkeyedTask")).Index(inputType(head)).Block(subtask))
+		subtask := jen.Return(callNewChain(s, jen.Id("shared")))
+		if head.Key() == nil {
+			g.Add(rt("AddChain")).Call(jen.Id("chain"), jen.Func().Params().Add(rt("UnkeyedTask")).Index(inputType(head.Node)).Block(subtask))
 			return
 		}
-		g.Id("keyed").Op(":=").Add(e.keyedSpec(s))
-		task := rt("KeyedTask").Types(inputType(head), gotype.Key(head), jen.Id(s.slotName()))
+		g.Id("keyed").Op(":=").Add(e.keyedSpec(head))
+		task := rt("KeyedTask").Types(inputType(head.Node), keyType(head.Node), jen.Id(s.SlotType()))
 		g.Add(rt("AddKeyedChain")).Call(jen.Id("chain"), jen.Id("keyed"), jen.Func().Params().Add(task).Block(subtask))
 	}))
 }
 
-func (e *emitter) newChain(f *jen.File, s *stage) {
-	head, inputs, subtask := s.head(), params(streamsParam()), jen.Id("&c.Subtask")
-	if hasBroadcastInput(head) {
-		inputs = append(inputs, jen.Id("shared").Op("*").Id(s.sharedName()))
+func callNewChain(s *plan.Stage, shared jen.Code) jen.Code {
+	if len(s.Head().Broadcasts) > 0 {
+		return jen.Id(s.NewChain()).Call(jen.Id("s"), shared)
 	}
-	declare(f, "", jen.Func().Id("newChain"+head.GoName).Params(inputs...).Op("*").Id(s.chainName()).BlockFunc(func(g *jen.Group) {
-		g.Id("c").Op(":=").New(jen.Id(s.chainName()))
-		for _, n := range s.operators {
-			if hasInstance(n) {
-				g.Add(id("c.op%s", n.GoName)).Op("=").Add(rt("NewOperator")).Index(jen.Id(n.GoName)).Call(subtask, nodeRef(n))
-			}
-			if n.Kind == schema.KindProcess {
-				g.Add(id("c.ctx%s.c = c", n.GoName))
-			}
-			if hasCollector(n) {
-				g.Add(id("c.out%s.c = c", n.GoName))
-			}
-			for _, out := range n.Outputs {
-				g.Add(rt("Connect")).Call(subtask, id("&c.to%s", streamName(out)), id("s.%s", streamName(out)))
-			}
+	return id("%s(s)", s.NewChain())
+}
+
+func (e *emitter) newChain(f *jen.File, s *plan.Stage) {
+	head, inputs := s.Head(), params(streamsParam())
+	if len(head.Broadcasts) > 0 {
+		inputs = append(inputs, id("shared *%s", s.SharedType()))
+	}
+	declare(f, "", jen.Func().Id(s.NewChain()).Params(inputs...).Op("*").Id(s.ChainType()).BlockFunc(func(g *jen.Group) {
+		g.Id("c").Op(":=").New(jen.Id(s.ChainType()))
+		for _, op := range s.Operators {
+			initOperator(g, op)
 		}
-		if hasBroadcastInput(head) {
+		if len(head.Broadcasts) > 0 {
 			g.Id("c.shared = shared")
-			g.Add(rt("WatchBroadcast")).Call(subtask, id("c.op%s", head.GoName), id("%sBroadcastView{c}", head.GoName))
+			g.Add(rt("WatchBroadcast")).Call(id("&c.Subtask, c.%s, %s{c}", head.InstanceField(), head.Names().BroadcastView))
 		}
-		if head.Broadcast != nil {
+		if head.Broadcast() != nil {
 			g.Id("c.broadcastContext.c = c")
-			g.Add(rt("BroadcastOperator")).Call(subtask, nodeRef(head), jen.Id("&shared.op"))
+			g.Add(rt("BroadcastOperator")).Call(jen.Id("&c.Subtask"), nodeRef(head.Node), jen.Id("&shared.op"))
 		}
-		for _, table := range foreseenTables(head) {
-			g.Add(e.foresee(head, table))
+		for _, table := range head.Prefetched {
+			g.Add(e.prefetch(head, table))
 		}
 		if head.Window != nil {
 			g.Id("c.windows").Op("=").Add(windowSpec(head.Window))
@@ -152,41 +184,42 @@ func (e *emitter) newChain(f *jen.File, s *stage) {
 	}))
 }
 
-func (e *emitter) unkeyedLoop(f *jen.File, receiver jen.Code, n *schema.Node) {
-	method(f, "", receiver, "Process", params(jen.Id("in").Add(rt("Batch")).Index(inputType(n))), jen.Null(),
-		jen.For(jen.Id("i := 0; i < len(in.Records) && !c.Stopped; i++")).Block(
-			jen.Id("c.Step = in.Steps[i]"),
-			id("c.run%s(&in.Records[i])", n.GoName)))
-}
-
-// runMethod emits the method that passes a record to n, and those of the operators that it calls.
-func (e *emitter) runMethod(f *jen.File, s *stage, n *schema.Node) {
-	b := &body{stage: s}
-	if n.Kind == schema.KindAggregate {
-		e.aggregateMethods(f, b, n)
-	} else {
-		method(f, "", s.receiver(), "run"+n.GoName, params(jen.Id("in").Op("*").Add(inputType(n))), jen.Null(), b.run(n, pointee("in"))...)
+func initOperator(g *jen.Group, op *plan.Operator) {
+	if op.HasInstance() {
+		g.Add(id("c.%s =", op.InstanceField())).Add(rt("NewOperator")).Index(jen.Id(op.Names().Code)).Call(jen.Id("&c.Subtask"), nodeRef(op.Node))
 	}
-	e.calledMethods(f, b)
-}
-
-func (e *emitter) calledMethods(f *jen.File, b *body) {
-	for _, n := range b.calls {
-		e.runMethod(f, b.stage, n)
+	if op.Kind == schema.KindProcess {
+		g.Add(id("c.%s.c = c", op.ContextField()))
+	}
+	if op.HasCollector() {
+		g.Add(id("c.%s.c = c", op.CollectorField()))
+	}
+	for _, out := range op.Outputs {
+		g.Add(rt("Connect")).Call(id("&c.Subtask, &c.%s", out.Field()), streamRef(out.Stream))
 	}
 }
 
-func (e *emitter) collector(f *jen.File, s *stage, n *schema.Node) {
-	name := n.GoName + "Collector"
-	declare(f, fmt.Sprintf("%s takes what %s emits. It is valid during the call that it is passed to.", name, n.Name), jen.Type().Id(name).Struct(s.receiver()))
-	b := &body{stage: s}
-	for _, out := range n.Outputs {
-		verb, doc := "Collect", "Collect emits a record."
+// unkeyedLoop emits the method that passes each record of a batch to op.
+func unkeyedLoop(f *jen.File, receiver jen.Code, op *plan.Operator) {
+	body := []jen.Code{jen.Id("c.Step = batch.Steps[i]"), jen.Id("in := &batch.Records[i]")}
+	body = append(body, pass(op, pointee("in"), jen.Continue())...)
+	method(f, "", receiver, "Process", params(jen.Id("batch").Add(rt("Batch")).Index(inputType(op.Node))), jen.Null(),
+		jen.For(jen.Id("i := 0; i < len(batch.Records) && !c.Stopped; i++")).Block(body...))
+}
+
+func runMethod(f *jen.File, op *plan.Operator, body ...jen.Code) {
+	method(f, "", receiver(op.Stage), op.RunMethod(), params(jen.Id("in").Op("*").Add(inputType(op.Node))), jen.Null(), body...)
+}
+
+func collector(f *jen.File, op *plan.Operator) {
+	name := op.Names().Collector
+	declare(f, fmt.Sprintf("%s takes what %s emits. %s", name, op.Name, validDuringCall), jen.Type().Id(name).Struct(receiver(op.Stage)))
+	for _, out := range op.Outputs {
+		doc := out.CollectMethod() + " emits a record."
 		if out.Side != nil {
-			verb, doc = out.Side.GoName, fmt.Sprintf("%s emits a record to the side output %s.", out.Side.GoName, out.Side.Name)
+			doc = fmt.Sprintf("%s emits a record to the side output %s.", out.CollectMethod(), out.Side.Name)
 		}
-		statements := append([]jen.Code{jen.Id("c := out.c"), returnIfStopped()}, b.emitFromUser(out, variable("record"))...)
-		method(f, doc, jen.Id("out").Op("*").Id(name), verb, params(jen.Id("record").Add(recordType(out.Record))), jen.Null(), statements...)
+		body := append([]jen.Code{jen.Id("c := out.c"), returnIfStopped()}, emitAndResume(op, out, variable("record"))...)
+		method(f, doc, id("out *%s", name), out.CollectMethod(), params(jen.Id("record").Add(recordType(out.Record))), jen.Null(), body...)
 	}
-	e.calledMethods(f, b)
 }

@@ -24,7 +24,7 @@ var update = flag.Bool("update", false, "rewrite the golden file")
 func files(t *testing.T, source string) map[string][]byte {
 	p, err := schema.Parse("pipeline.yaml", []byte(source))
 	require.NoError(t, err)
-	generated, err := emit.Files(p, plan.New(p))
+	generated, err := emit.Files(plan.New(p))
 	require.NoError(t, err)
 	return generated
 }

@@ -156,10 +156,10 @@ func (e *emitter) sink(n *schema.Node) jen.Code {
 // output returns the format.Output of a sink.
 func (e *emitter) output(n *schema.Node, format string) jen.Code {
 	if format == "jsonl" {
-		e.codecOnce("jsonl out", n.From[0].Record, jsongen.Encoder)
+		e.codecOnce("jsonl out", n.Main().Record(), jsongen.Encoder)
 		return jsongen.Output(n)
 	}
-	e.codecOnce("csv out", n.From[0].Record, csvgen.Encoder)
+	e.codecOnce("csv out", n.Main().Record(), csvgen.Encoder)
 	return csvgen.Output(n)
 }
 

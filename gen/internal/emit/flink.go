@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -13,8 +12,8 @@ import (
 
 // FlinkWorker returns the file that, beside those of Files, makes the program a worker of a Flink
 // job. It declares no name, so none can clash with the user's.
-func FlinkWorker(p *schema.Pipeline, pl *plan.Plan) ([]byte, error) {
-	e := &emitter{pipeline: p, plan: pl, stages: stagesOf(pl), files: map[string]*jen.File{}, emitted: map[string]bool{}}
+func FlinkWorker(pl *plan.Plan) ([]byte, error) {
+	e, p := newEmitter(pl), pl.Pipeline
 	var groups, hosts, codecs, keys []jen.Code
 	for _, c := range pl.Chains {
 		groups = append(groups, jen.Lit(pl.SlotGroup(c.Nodes[0])))
@@ -27,7 +26,7 @@ func FlinkWorker(p *schema.Pipeline, pl *plan.Plan) ([]byte, error) {
 				carried, codecs = append(carried, s.Record), append(codecs, flinkCodec(s.Record))
 			}
 		}
-		if n.Keyed {
+		if n.Key() != nil {
 			keys = append(keys, jen.Lit(n.Name).Op(":").Add(e.flinkKey(n)))
 		}
 	}
@@ -38,10 +37,7 @@ func FlinkWorker(p *schema.Pipeline, pl *plan.Plan) ([]byte, error) {
 		field("Records", jen.Index().Add(rt("FlinkCodec")).Add(lines(codecs...))),
 		field("Keys", jen.Map(jen.String()).Any().Add(lines(keys...))),
 	)))))
-	aliasImports(f)
-	var text bytes.Buffer
-	err := f.Render(&text)
-	return text.Bytes(), err
+	return e.render(f)
 }
 
 // flinkHost returns the chain in whose vertex c runs. That is its own, unless c has no state and all
@@ -50,10 +46,10 @@ func FlinkWorker(p *schema.Pipeline, pl *plan.Plan) ([]byte, error) {
 func flinkHost(pl *plan.Plan, c *plan.Chain) *plan.Chain {
 	isBroadcast := func(e *plan.Edge) bool { return e.Partition == plan.Broadcast }
 	leaving := slices.DeleteFunc(slices.Clone(pl.Edges), func(e *plan.Edge) bool { return e.Chained || pl.ChainOf(e.From.Node) != c })
-	if head := c.Nodes[0]; head.Keyed || slices.ContainsFunc(pl.Inputs(head), isBroadcast) || len(leaving) != 1 {
+	if head := c.Nodes[0]; head.Key() != nil || slices.ContainsFunc(pl.Inputs(head), isBroadcast) || len(leaving) != 1 {
 		return c
 	}
-	if e := leaving[0]; len(e.To.From) == 1 && slices.Equal(e.Reasons, []plan.Reason{plan.ReasonInDegree}) {
+	if e := leaving[0]; len(e.Input.From) == 1 && slices.Equal(e.Reasons, []plan.Reason{plan.ReasonInDegree}) {
 		return pl.ChainOf(e.To)
 	}
 	return c
@@ -61,7 +57,7 @@ func flinkHost(pl *plan.Plan, c *plan.Chain) *plan.Chain {
 
 // flinkKey calls only helpers that the chain's own loop has had emitted.
 func (e *emitter) flinkKey(n *schema.Node) jen.Code {
-	return jen.Func().Params(jen.Id("in").Op("*").Add(inputType(n))).Add(gotype.Key(n)).Block(jen.Return(e.keyIn("in", keyOf(n), n.KeyBy)))
+	return jen.Func().Params(jen.Id("in").Op("*").Add(inputType(n))).Add(keyType(n)).Block(jen.Return(e.keyIn("in", n.Key())))
 }
 
 // flinkCodec differs from the codec of saved state in that it copies no string and keeps a time's zone.

@@ -2,18 +2,28 @@ package emit
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
-const pipelineFile = "pipeline_gen.go"
-
-func streamsParam() *jen.Statement { return jen.Id("s").Op("*").Id("pipelineStreams") }
+func streamsParam() *jen.Statement { return id("s *%s", plan.StreamsType) }
 
 func graphParam() *jen.Statement { return jen.Id("g").Op("*").Add(rt("Graph")) }
+
+func nodeRef(n *schema.Node) *jen.Statement { return id("s.%s.Node()", n.GoName) }
+
+func streamRef(s *schema.Stream) *jen.Statement { return id("s.%s", plan.StreamField(s)) }
+
+func streamRefs(inputs ...*schema.Input) []jen.Code {
+	var refs []jen.Code
+	for _, s := range schema.Streams(inputs) {
+		refs = append(refs, streamRef(s))
+	}
+	return refs
+}
 
 // graph emits NewPipeline and what it builds for each run.
 func (e *emitter) graph() {
@@ -23,68 +33,81 @@ func (e *emitter) graph() {
 	e.stubAssertions(f)
 	declare(f, "NewPipeline returns the pipeline that the schema describes.",
 		jen.Func().Id("NewPipeline").Params().Op("*").Add(rt("Pipeline")).Block(
-			jen.Return(rt("NewPipeline").Call(jen.Lit(p.Name), jen.Lit(p.Parallelism), jen.Id("buildPipeline")))))
-	declare(f, "", jen.Func().Id("buildPipeline").Params(graphParam()).BlockFunc(func(g *jen.Group) {
-		g.Id("s := declareStreams(g)")
-		for _, n := range p.ReadOrder {
+			jen.Return(rt("NewPipeline").Call(jen.Lit(p.Name), jen.Lit(p.Parallelism), jen.Id(plan.BuildPipeline)))))
+	e.buildPipeline(f)
+	e.streamsType(f)
+	e.declareStreams(f)
+}
+
+func (e *emitter) buildPipeline(f *jen.File) {
+	declare(f, "", jen.Func().Id(plan.BuildPipeline).Params(graphParam()).BlockFunc(func(g *jen.Group) {
+		g.Add(id("s := %s(g)", plan.DeclareStreams))
+		for _, n := range e.pipeline.ReadOrder {
 			g.Add(e.source(n))
 		}
-		for _, s := range e.stages {
-			g.Add(id("addChain%s(s)", s.head().GoName))
+		for _, s := range e.plan.Stages {
+			g.Add(id("%s(s)", s.AddChain()))
 		}
-		for _, n := range p.Nodes {
+		for _, n := range e.pipeline.Nodes {
 			if n.Kind == schema.KindSink {
 				g.Add(e.sink(n))
 			}
 		}
 	}))
-	e.streams(f)
 }
 
-func (e *emitter) streams(f *jen.File) {
-	var fields, declarations []jen.Code
-	for _, n := range e.pipeline.Nodes {
-		if n.Kind == schema.KindSink {
-			fields = append(fields, jen.Id(n.GoName).Op("*").Add(rt("Node")))
-			declarations = append(declarations, id("s.%s", n.GoName).Op("=").Add(e.node(n)))
-		}
-		for _, s := range n.Outputs {
-			stream := rt("NewStream").Index(recordType(s.Record)).Call(e.node(n))
-			if s.Side != nil {
-				stream = rt("NewSideStream").Index(recordType(s.Record)).Call(nodeRef(n), jen.Lit(s.Side.Name))
+func (e *emitter) streamsType(f *jen.File) {
+	declare(f, plan.StreamsType+" holds the streams and the sinks of one run.", jen.Type().Id(plan.StreamsType).StructFunc(func(g *jen.Group) {
+		for _, n := range e.pipeline.Nodes {
+			if n.Kind == schema.KindSink {
+				g.Id(n.GoName).Op("*").Add(rt("Node"))
 			}
-			fields = append(fields, jen.Id(streamName(s)).Op("*").Add(rt("Stream")).Index(recordType(s.Record)))
-			declarations = append(declarations, id("s.%s", streamName(s)).Op("=").Add(stream))
+			for _, s := range n.Outputs {
+				g.Id(plan.StreamField(s)).Op("*").Add(rt("Stream")).Index(recordType(s.Record))
+			}
 		}
-	}
-	declare(f, "", jen.Type().Id("pipelineStreams").Struct(fields...))
-	declare(f, "", jen.Func().Id("declareStreams").Params(graphParam()).Op("*").Id("pipelineStreams").Block(
-		slices.Concat([]jen.Code{jen.Id("s := new(pipelineStreams)")}, declarations, []jen.Code{jen.Return(jen.Id("s"))})...))
+	}))
 }
 
+func (e *emitter) declareStreams(f *jen.File) {
+	declare(f, "", jen.Func().Id(plan.DeclareStreams).Params(graphParam()).Op("*").Id(plan.StreamsType).BlockFunc(func(g *jen.Group) {
+		g.Add(id("s := new(%s)", plan.StreamsType))
+		for _, n := range e.pipeline.Nodes {
+			if n.Kind == schema.KindSink {
+				g.Add(id("s.%s =", n.GoName)).Add(e.node(n))
+			}
+			for _, s := range n.Outputs {
+				g.Add(streamRef(s)).Op("=").Add(e.newStream(s))
+			}
+		}
+		g.Return(jen.Id("s"))
+	}))
+}
+
+func (e *emitter) newStream(s *schema.Stream) jen.Code {
+	if s.Side != nil {
+		return rt("NewSideStream").Index(recordType(s.Record)).Call(nodeRef(s.Node), jen.Lit(s.Side.Name))
+	}
+	return rt("NewStream").Index(recordType(s.Record)).Call(e.node(s.Node))
+}
+
+// node adds n to the graph.
 func (e *emitter) node(n *schema.Node) jen.Code {
 	fields := []jen.Code{
 		field("Name", jen.Lit(n.Name)),
 		field("Kind", jen.Lit(string(n.Kind))),
-		field("Chain", jen.Lit(slices.Index(e.plan.Chains, e.plan.ChainOf(n))+1)),
+		field("Chain", jen.Lit(e.plan.ChainOf(n).Number)),
 	}
 	if n.UID != n.Name {
 		fields = append(fields, field("UID", jen.Lit(n.UID)))
 	}
-	parallelism := n.Parallelism
-	if i := slices.IndexFunc(e.stages, func(s *stage) bool { return slices.Contains(s.operators, n) }); i >= 0 {
-		parallelism = e.stages[i].parallelism()
-	}
-	if parallelism > 0 {
+	if parallelism := e.plan.FixedParallelism(n); parallelism > 0 {
 		fields = append(fields, field("Parallelism", jen.Lit(parallelism)))
 	}
-	node := jen.Id("g.Add").Call(append([]jen.Code{rt("Node").Values(fields...)}, streamRefs(n.From)...)...)
-	var broadcasts []jen.Code
-	for _, input := range broadcastInputsOf(n) {
-		broadcasts = append(broadcasts, streamRefs(input.from)...)
-	}
-	if len(broadcasts) > 0 {
-		node.Dot("Broadcasts").Call(broadcasts...)
+	args := append(params(rt("Node").Values(fields...)), streamRefs(n.InputsOf(schema.RoleMain)...)...)
+	node := jen.Id("g.Add").Call(args...)
+	if op := e.plan.Operator(n); op != nil && len(op.Broadcasts) > 0 {
+		node.Dot("Broadcasts").Call(streamRefs(op.Broadcasts...)...)
 	}
 	return node
 }
@@ -95,22 +118,32 @@ func (e *emitter) stubAssertions(f *jen.File) {
 	check := func(expected, stub jen.Code) {
 		checks = append(checks, jen.Id("_").Op("=").Add(rt("StubMustMatchSchema")).Index(expected).Call(stub))
 	}
-	for _, n := range e.pipeline.Nodes {
-		switch n.Kind {
-		case schema.KindFilter:
-			check(jen.Func().Params(inputType(n)).Params(jen.Bool(), jen.Error()), jen.Id(n.GoName))
-		case schema.KindMap:
-			check(jen.Func().Params(inputType(n)).Params(recordType(n.Outputs[0].Record), jen.Error()), jen.Id(n.GoName))
-		case schema.KindFlatMap:
-			check(jen.Func().Params(inputType(n), id("*%sCollector", n.GoName)).Error(), jen.Id(n.GoName))
-		case schema.KindProcess, schema.KindAggregate:
-			name := "stub" + n.GoName
-			declare(f, fmt.Sprintf("%s is what the schema asks of %s.", name, n.GoName), jen.Type().Id(name).Interface(requiredMethods(n)...))
-			check(jen.Id(name), id("(*%s)(nil)", n.GoName))
-		default:
+	for _, c := range e.plan.Contracts() {
+		if !c.IsType() {
+			check(jen.Func().Add(signature(c.Required[0])), jen.Id(c.Name))
+			continue
 		}
+		stubInterface(f, c)
+		check(jen.Id(c.InterfaceType()), id("(*%s)(nil)", c.Name))
 	}
 	if len(checks) > 0 {
 		declare(f, "If one of these fails to compile, go generate says what the schema now expects.", jen.Var().Defs(checks...))
 	}
+}
+
+func stubInterface(f *jen.File, c *plan.Contract) {
+	doc := fmt.Sprintf("%s is what the schema asks of %s.", c.InterfaceType(), c.Name)
+	declare(f, doc, jen.Type().Id(c.InterfaceType()).InterfaceFunc(func(g *jen.Group) {
+		for _, m := range c.Required {
+			g.Id(m.Name).Add(signature(m))
+		}
+	}))
+}
+
+func signature(fn plan.Func) jen.Code {
+	return jen.ParamsFunc(func(g *jen.Group) {
+		for _, p := range fn.Params {
+			g.Add(p.Type)
+		}
+	}).Add(fn.Results())
 }

@@ -1,17 +1,24 @@
 package emit
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
-// current is the slot of the key that a chain is working on.
-const current = "c.Current.Value"
+// currentSlot is the slot of the key that a chain is working on.
+const currentSlot = "c.Current.Value"
+
+// The fields of a slot that hold its key's timers.
+const (
+	eventTimers      = "eventTimers"
+	processingTimers = "processingTimers"
+)
 
 // A slotField is one thing that a keyed operator holds for a key.
 type slotField struct {
@@ -19,95 +26,127 @@ type slotField struct {
 	goType jen.Code
 }
 
-func (f slotField) accessor(s *stage) jen.Code {
-	return jen.Func().Params(jen.Id("slot").Op("*").Id(s.slotName())).Op("*").Add(f.goType).Values(jen.Return(id("&slot.%s", f.name)))
-}
+func stateField(s *schema.State) slotField { return slotField{s.GoName, containerType(s.Type)} }
 
 func timersField(name string) slotField { return slotField{name, rt("Timers")} }
 
-// keyedSpec emits the type of a key's slot, and returns the runtime.Keyed that describes it.
-func (e *emitter) keyedSpec(s *stage) jen.Code {
-	n := s.head()
-	var contents, expiries []slotField
-	var states []jen.Code
-	for _, state := range n.States {
-		f := slotField{state.GoName, containerType(state)}
-		spec := e.keyedStateSpec(state, f.accessor(s))
-		if state.TTL > 0 {
-			expiry := timersField("expiry" + state.GoName)
-			expiries = append(expiries, expiry)
-			spec.Dot("WithTTL").Call(duration(state.TTL), expiry.accessor(s))
-		}
-		contents, states = append(contents, f), append(states, spec)
-	}
-	if n.Kind == schema.KindAggregate {
-		f, spec := e.accumulatorSpec(s)
-		contents, states = append(contents, f), append(states, spec)
-	}
-
-	fields := []jen.Code{field("Key", e.keyType(keyOf(n)))}
-	if !n.KeyIsStruct {
-		fields = append(fields, field("KeyBy", jen.Lit(n.KeyBy[0].Name)))
-	}
-	if n.Timed {
-		fields = append(fields, field("Timed", jen.True()))
-	}
-	if len(states) > 0 {
-		fields = append(fields, field("States", jen.Index().Add(rt("KeyedState")).Index(jen.Id(s.slotName())).Add(lines(states...))))
-	}
-	if f := timersField("eventTimers"); hasEventTimers(n) {
-		contents, fields = append(contents, f), append(fields, field("EventTimers", f.accessor(s)))
-	}
-	if f := timersField("processingTimers"); n.Timers {
-		contents, fields = append(contents, f), append(fields, field("ProcessingTimers", f.accessor(s)))
-	}
-	e.slotType(s, contents, expiries)
-	return rt("Keyed").Types(gotype.Key(n), jen.Id(s.slotName())).Add(lines(fields...))
+// accessor returns a function that finds the field in a slot of op.
+func (f slotField) accessor(op *plan.Operator) jen.Code {
+	return jen.Func().Params(id("slot *%s", op.Stage.SlotType())).Op("*").Add(f.goType).Values(jen.Return(id("&slot.%s", f.name)))
 }
 
-func (e *emitter) keyedStateSpec(state *schema.State, accessor jen.Code) *jen.Statement {
-	name := jen.Lit(state.Name)
-	switch {
-	case state.Key != nil:
-		return rt("KeyedMap").Call(name, accessor, e.keyType(*state.Key), e.mapValueCodec(state))
-	case state.List:
-		return rt("KeyedList").Call(name, accessor, e.codec(state.Value))
-	default:
-		return rt("KeyedValue").Call(name, accessor, e.codec(state.Value))
+// slotContents lists the fields that keep a key alive: all but the timers of TTLs.
+func slotContents(op *plan.Operator) []slotField {
+	var fields []slotField
+	for _, s := range op.States {
+		fields = append(fields, stateField(s))
 	}
+	if op.Kind == schema.KindAggregate {
+		fields = append(fields, accumulatorField(op))
+	}
+	if op.HasEventTimers() {
+		fields = append(fields, timersField(eventTimers))
+	}
+	if op.Timers {
+		fields = append(fields, timersField(processingTimers))
+	}
+	return fields
 }
 
-func (e *emitter) slotType(s *stage, contents, expiries []slotField) {
-	f := e.file(stateFile)
-	declare(f, fmt.Sprintf("%s is all that %s holds for one key.", s.slotName(), s.head().Name), jen.Type().Id(s.slotName()).StructFunc(func(g *jen.Group) {
-		for _, field := range append(contents, expiries...) {
+func slotType(f *jen.File, op *plan.Operator) {
+	name, contents := op.Stage.SlotType(), slotContents(op)
+	declare(f, fmt.Sprintf("%s is all that %s holds for one key.", name, op.Name), jen.Type().Id(name).StructFunc(func(g *jen.Group) {
+		for _, field := range contents {
 			g.Id(field.name).Add(field.goType)
 		}
+		for _, s := range op.States {
+			if s.TTL > 0 {
+				g.Id(plan.ExpiryField(s)).Add(rt("Timers"))
+			}
+		}
 	}))
-	tests := []string{"true"}
-	for i, field := range contents {
-		tests = append(tests[:i], "slot."+field.name+".Empty()")
+	var tests []string
+	for _, field := range contents {
+		tests = append(tests, "slot."+field.name+".Empty()")
 	}
-	method(f, "", jen.Id("slot").Op("*").Id(s.slotName()), "empty", nil, jen.Bool(), jen.Return(jen.Id(strings.Join(tests, " && "))))
+	method(f, "", id("slot *%s", name), "empty", nil, jen.Bool(), jen.Return(jen.Id(cmp.Or(strings.Join(tests, " && "), "true"))))
 }
 
-func (e *emitter) keyedLoop(f *jen.File, s *stage) {
-	n, key, b := s.head(), keyOf(s.head()), &body{stage: s}
-	records := func() jen.Code { return jen.Id("records").Index().Add(inputType(n)) }
-	method(f, "", jen.Op("*").Id(s.chainName()), "Hash", params(records(), jen.Id("hashes []uint64")), jen.Null(),
-		jen.For(jen.Id("i := range records")).Block(
-			jen.Id("hashes[i] =").Add(e.hash(key, e.keyIn("records[i]", key, n.KeyBy)))))
-	method(f, "", s.receiver(), "Process", params(records(), jen.Id("rows []int32"), jen.Id("hashes []uint64")), jen.Null(),
-		jen.For(jen.Id("i, row := range rows")).Block(
-			jen.Id("in := &records[row]"),
-			jen.If(jen.Id("!c.Enter").Call(jen.Id("row"), jen.Id("hashes[i]"), e.keyIn("in", key, n.KeyBy))).Block(jen.Return()),
-			id("c.run%s(in)", n.GoName),
-			jen.If(id("%s.empty()", current)).Block(jen.Id("c.Forget()"))))
-	if n.Timers {
-		method(f, "", s.receiver(), "OnTimer", params(jen.Id("timer").Add(rt("Timer"))), jen.Null(),
-			b.failIf(n, id("c.op%s.OnTimer(&c.ctx%[1]s, timer, &c.out%[1]s)", n.GoName)))
+// keyedSpec returns the runtime.Keyed that describes the key and the slot of op.
+func (e *emitter) keyedSpec(op *plan.Operator) jen.Code {
+	slot, key := jen.Id(op.Stage.SlotType()), op.Key()
+	fields := []jen.Code{field("Key", e.keySpec(key.Type))}
+	if !key.IsStruct() {
+		fields = append(fields, field("KeyBy", jen.Lit(key.Fields[0].Name)))
 	}
-	if n.OnEnd {
-		method(f, "", s.receiver(), "OnEnd", nil, jen.Null(), b.failIf(n, id("c.op%s.OnEnd(&c.ctx%[1]s, &c.out%[1]s)", n.GoName)))
+	if op.Timed {
+		fields = append(fields, field("Timed", jen.True()))
+	}
+	var states []jen.Code
+	for _, s := range op.States {
+		states = append(states, e.keyedStateSpec(op, s))
+	}
+	if op.Kind == schema.KindAggregate {
+		states = append(states, e.accumulatorSpec(op))
+	}
+	if len(states) > 0 {
+		fields = append(fields, field("States", jen.Index().Add(rt("KeyedState")).Index(slot).Add(lines(states...))))
+	}
+	if op.HasEventTimers() {
+		fields = append(fields, field("EventTimers", timersField(eventTimers).accessor(op)))
+	}
+	if op.Timers {
+		fields = append(fields, field("ProcessingTimers", timersField(processingTimers).accessor(op)))
+	}
+	return rt("Keyed").Types(keyType(op.Node), slot).Add(lines(fields...))
+}
+
+func (e *emitter) keyedStateSpec(op *plan.Operator, s *schema.State) jen.Code {
+	name, accessor := jen.Lit(s.Name), stateField(s).accessor(op)
+	var spec *jen.Statement
+	switch t := s.Type; t.Form() {
+	case schema.FormMap:
+		spec = rt("KeyedMap").Call(name, accessor, e.keySpec(*t.Key), e.codec(*t.Elem))
+	case schema.FormList:
+		spec = rt("KeyedList").Call(name, accessor, e.codec(*t.Elem))
+	default:
+		spec = rt("KeyedValue").Call(name, accessor, e.codec(t))
+	}
+	if s.TTL > 0 {
+		spec.Op(".").Line().Id("WithTTL").Call(duration(s.TTL), timersField(plan.ExpiryField(s)).accessor(op))
+	}
+	return spec
+}
+
+func recordsParam(op *plan.Operator) jen.Code {
+	return jen.Id("records").Index().Add(inputType(op.Node))
+}
+
+// hashLoop emits the method that hashes the key of each record of a batch.
+func (e *emitter) hashLoop(f *jen.File, op *plan.Operator) {
+	method(f, "", id("*%s", op.Stage.ChainType()), "Hash", params(recordsParam(op), jen.Id("hashes []uint64")), jen.Null(),
+		jen.For(jen.Id("i := range records")).Block(
+			jen.Id("hashes[i] =").Add(e.hash(op.Key().Type, e.keyIn("records[i]", op.Key())))))
+}
+
+// keyedLoop emits the method that passes a subtask's rows of a batch to op.
+func (e *emitter) keyedLoop(f *jen.File, op *plan.Operator) {
+	body := []jen.Code{
+		jen.Id("in := &records[row]"),
+		jen.If(jen.Id("!c.Enter").Call(jen.Id("row"), jen.Id("hashes[i]"), e.keyIn("in", op.Key()))).Block(jen.Return()),
+	}
+	body = append(body, pass(op, pointee("in"), jen.Continue())...)
+	body = append(body, jen.If(id("%s.empty()", currentSlot)).Block(jen.Id("c.Forget()")))
+	method(f, "", receiver(op.Stage), "Process", params(recordsParam(op), jen.Id("rows []int32"), jen.Id("hashes []uint64")), jen.Null(),
+		jen.For(jen.Id("i, row := range rows")).Block(body...))
+}
+
+// keyCallbacks emits the methods by which the runtime calls a process for a key, with no record.
+func keyCallbacks(f *jen.File, op *plan.Operator) {
+	if op.Timers {
+		method(f, "", receiver(op.Stage), "OnTimer", params(jen.Id("timer").Add(rt("Timer"))), jen.Null(), callProcess(op, "OnTimer", jen.Id("timer")))
+	}
+	if op.OnEnd {
+		method(f, "", receiver(op.Stage), "OnEnd", nil, jen.Null(), callProcess(op, "OnEnd"))
 	}
 }

@@ -1,41 +1,18 @@
 package emit
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
-// This file spells what state needs done to a value: hashing, ordering, copying and saving.
-// Each operation is an expression for a scalar, and a function for a nullable or a record.
-
-const valuesFile = "values_gen.go"
-
-func typeName(t schema.Type) string {
-	switch {
-	case t.Record != nil:
-		return t.Record.GoName
-	case t.Nullable:
-		return "Null_" + schema.GoName(string(t.Scalar))
-	default:
-		return "_" + schema.GoName(string(t.Scalar))
-	}
-}
-
-func present(t schema.Type) schema.Type { return schema.Type{Scalar: t.Scalar} }
-
-func isScalar(t schema.Type) bool { return t.Record == nil && !t.Nullable }
-
-// has reports whether t or one of its fields passes test.
-func has(t schema.Type, test func(schema.Type) bool) bool {
-	if t.Record == nil {
-		return test(t)
-	}
-	return slices.ContainsFunc(t.Record.Fields, func(f *schema.Field) bool { return test(f.Type) })
-}
+// This file has what state needs done to a value: normalizing, copying, hashing and ordering.
+// Each is one walk of the value's type, and gives an expression for a scalar and a helper function
+// for the rest. A key holds no list, so only a codec walks one.
 
 func isTime(t schema.Type) bool { return t.Scalar == schema.Date || t.Scalar == schema.Timestamp }
 
@@ -43,42 +20,43 @@ func isString(t schema.Type) bool { return t.Scalar == schema.String }
 
 func needsKeeping(t schema.Type) bool { return isString(t) || isTime(t) }
 
-func hasManyForms(t schema.Type) bool { return t.Nullable || isTime(t) || t.Scalar == schema.Decimal }
+// hasEqualForms reports whether two values of t can be equal keys and differ by ==.
+func hasEqualForms(t schema.Type) bool { return t.Nullable || isTime(t) || t.Scalar == schema.Decimal }
 
-// helper emits the function verb+type on first use, and returns its name.
-func (e *emitter) helper(verb string, t schema.Type, params []jen.Code, result jen.Code, body func() []jen.Code) *jen.Statement {
-	name := verb + typeName(t)
+// helper emits a function on first use, and returns its name.
+func (e *emitter) helper(name string, signature jen.Code, body func() []jen.Code) *jen.Statement {
 	if e.once(name) {
-		declare(e.file(valuesFile), "", jen.Func().Id(name).Params(params...).Add(result).Block(body()...))
+		declare(e.file(valuesFile), "", jen.Func().Id(name).Add(signature).Block(body()...))
 	}
 	return jen.Id(name)
 }
 
-// rewriter is a helper that applies an operation to each part of v that needs it.
-func (e *emitter) rewriter(verb string, t schema.Type, needs func(schema.Type) bool, apply func(schema.Type, *jen.Statement) *jen.Statement, leading ...jen.Code) *jen.Statement {
-	return e.helper(verb, t, append(leading, jen.Id("v").Add(gotype.Of(t))), gotype.Of(t), func() (body []jen.Code) {
-		if t.Record == nil {
-			return []jen.Code{
-				jen.If(jen.Op("!").Id("v.Valid")).Block(jen.Return(gotype.Of(t).Values())),
-				jen.Return(rt("Some").Call(apply(present(t), jen.Id("v.V")))),
-			}
+// rewriteParts returns the body of a function that passes each part of v that needs it through apply.
+func rewriteParts(t schema.Type, needs func(schema.Type) bool, apply func(schema.Type, *jen.Statement) *jen.Statement) []jen.Code {
+	if t.Form() == schema.FormNullable {
+		return []jen.Code{
+			jen.If(jen.Id("!v.Valid")).Block(jen.Return(gotype.Of(t).Values())),
+			jen.Return(rt("Some").Call(apply(t.NonNull(), jen.Id("v.V")))),
 		}
-		for _, f := range t.Record.Fields {
-			if needs(f.Type) {
-				body = append(body, id("v.%s", f.GoName).Op("=").Add(apply(f.Type, id("v.%s", f.GoName))))
-			}
+	}
+	var body []jen.Code
+	for _, f := range t.Record.Fields {
+		if f.Type.Contains(needs) {
+			body = append(body, id("v.%s =", f.GoName).Add(apply(f.Type, id("v.%s", f.GoName))))
 		}
-		return append(body, jen.Return(jen.Id("v")))
-	})
+	}
+	return append(body, jen.Return(jen.Id("v")))
 }
 
 // canonical returns v in the one form that == finds equal for equal keys.
 func (e *emitter) canonical(t schema.Type, v *jen.Statement) *jen.Statement {
 	switch {
-	case !has(t, hasManyForms):
+	case !t.Contains(hasEqualForms):
 		return v
-	case !isScalar(t):
-		return e.rewriter("canonical", t, hasManyForms, e.canonical).Call(v)
+	case t.Form() != schema.FormScalar:
+		return e.helper(plan.TypeHelper("Canonical", t), jen.Params(param("v", t)).Add(gotype.Of(t)), func() []jen.Code {
+			return rewriteParts(t, hasEqualForms, e.canonical)
+		}).Call(v)
 	case t.Scalar == schema.Decimal:
 		return jen.Add(v).Dot("Trim").Call(jen.Lit(0))
 	case t.Scalar == schema.Date:
@@ -88,71 +66,77 @@ func (e *emitter) canonical(t schema.Type, v *jen.Statement) *jen.Statement {
 	}
 }
 
-// keep returns v as state holds it: with strings that pin no input, and times as a checkpoint restores them.
+// keep returns v as state holds it: with strings that pin no input, and times as a checkpoint
+// restores them. keeper is a *state.Keeper.
 func (e *emitter) keep(keeper string, t schema.Type, v *jen.Statement) *jen.Statement {
 	switch {
-	case !has(t, needsKeeping):
+	case !t.Contains(needsKeeping):
 		return v
-	case !isScalar(t):
-		return e.keeper(t).Call(keeperRef(keeper), v)
+	case t.Form() != schema.FormScalar:
+		return e.keepFunc(t).Call(jen.Id(keeper), v)
 	case isString(t):
-		return id("%s.Keep", keeper).Call(v)
+		return id("%s.Keep", strings.TrimPrefix(keeper, "&")).Call(v)
 	default:
 		return e.canonical(t, v)
 	}
 }
 
-func keeperRef(keeper string) jen.Code {
-	if keeper == "k" {
-		return jen.Id(keeper)
+// keepFunc returns a func(*state.Keeper, T) T, for a type that holds a string or a time.
+func (e *emitter) keepFunc(t schema.Type) *jen.Statement {
+	keeper := jen.Op("*").Add(st("Keeper"))
+	if t.Form() == schema.FormScalar {
+		return jen.Parens(keeper).Dot("Keep")
 	}
-	return jen.Op("&").Id(keeper)
-}
-
-// keeper returns a func(*state.Keeper, T) T.
-func (e *emitter) keeper(t schema.Type) *jen.Statement {
-	if isScalar(t) {
-		return jen.Parens(jen.Op("*").Add(st("Keeper"))).Dot("Keep")
-	}
-	apply := func(t schema.Type, v *jen.Statement) *jen.Statement { return e.keep("k", t, v) }
-	return e.rewriter("keep", t, needsKeeping, apply, jen.Id("k").Op("*").Add(st("Keeper")))
+	return e.helper(plan.TypeHelper("Keep", t), jen.Params(jen.Id("k").Add(keeper), param("v", t)).Add(gotype.Of(t)), func() []jen.Code {
+		return rewriteParts(t, needsKeeping, func(t schema.Type, v *jen.Statement) *jen.Statement { return e.keep("k", t, v) })
+	})
 }
 
 // hash returns the hash of v, which is canonical.
 func (e *emitter) hash(t schema.Type, v jen.Code) *jen.Statement {
-	if isScalar(t) && t.Scalar == schema.Int32 {
+	if t == (schema.Type{Scalar: schema.Int32}) {
 		return st("HashInt").Call(jen.Int64().Call(v))
 	}
-	return e.hasher(t).Call(v)
+	return e.hashFunc(t).Call(v)
 }
 
-func (e *emitter) hasher(t schema.Type) *jen.Statement {
-	ready := map[schema.Scalar]string{
-		schema.String: "HashString", schema.Bool: "HashBool", schema.Int64: "HashInt",
-		schema.Decimal: "HashDecimal", schema.Date: "HashTime", schema.Timestamp: "HashTime",
-	}
-	if name, ok := ready[t.Scalar]; ok && isScalar(t) {
+var scalarHashes = map[schema.Type]string{
+	{Scalar: schema.String}:    "HashString",
+	{Scalar: schema.Bool}:      "HashBool",
+	{Scalar: schema.Int64}:     "HashInt",
+	{Scalar: schema.Decimal}:   "HashDecimal",
+	{Scalar: schema.Date}:      "HashTime",
+	{Scalar: schema.Timestamp}: "HashTime",
+}
+
+// hashFunc returns a func(T) uint64.
+func (e *emitter) hashFunc(t schema.Type) *jen.Statement {
+	if name, ok := scalarHashes[t]; ok {
 		return st(name)
 	}
-	return e.helper("hash", t, params(jen.Id("v").Add(gotype.Of(t))), jen.Uint64(), func() []jen.Code {
-		switch {
-		case isScalar(t):
+	return e.helper(plan.TypeHelper("Hash", t), jen.Params(param("v", t)).Uint64(), func() []jen.Code {
+		switch t.Form() {
+		case schema.FormScalar:
 			return []jen.Code{jen.Return(e.hash(t, jen.Id("v")))}
-		case t.Nullable:
-			return []jen.Code{jen.Return(e.hash(present(t), jen.Id("v.V")))}
+		case schema.FormNullable:
+			return []jen.Code{jen.Return(e.hash(t.NonNull(), jen.Id("v.V")))}
+		default:
+			body := []jen.Code{jen.Var().Id("hash").Uint64()}
+			for _, f := range t.Record.Fields {
+				body = append(body, jen.Id("hash =").Add(st("Combine")).Call(jen.Id("hash"), e.hash(f.Type, id("v.%s", f.GoName))))
+			}
+			return append(body, jen.Return(jen.Id("hash")))
 		}
-		body := []jen.Code{jen.Var().Id("hash").Uint64()}
-		for _, f := range t.Record.Fields {
-			body = append(body, jen.Id("hash").Op("=").Add(st("Combine")).Call(jen.Id("hash"), e.hash(f.Type, id("v.%s", f.GoName))))
-		}
-		return append(body, jen.Return(jen.Id("hash")))
 	})
 }
 
-// comparer returns a func(a, b T) int that puts nulls first.
-func (e *emitter) comparer(t schema.Type) *jen.Statement {
+// compareFunc returns a func(a, b T) int that puts nulls first.
+func (e *emitter) compareFunc(t schema.Type) *jen.Statement {
 	switch {
-	case !isScalar(t):
+	case t.Form() != schema.FormScalar:
+		return e.helper(plan.TypeHelper("Compare", t), jen.Params(jen.Id("a, b").Add(gotype.Of(t))).Int(), func() []jen.Code {
+			return append(e.compareParts(t), jen.Return(jen.Lit(0)))
+		})
 	case t.Scalar == schema.Bool:
 		return st("CompareBool")
 	case t.Scalar == schema.Decimal:
@@ -162,66 +146,45 @@ func (e *emitter) comparer(t schema.Type) *jen.Statement {
 	default:
 		return jen.Qual("cmp", "Compare").Index(gotype.Of(t))
 	}
-	return e.helper("compare", t, params(jen.List(jen.Id("a"), jen.Id("b")).Add(gotype.Of(t))), jen.Int(), func() (body []jen.Code) {
-		for _, f := range partsOf(t) {
-			order := jen.Id("order").Op(":=").Add(e.comparer(f.Type)).Call(id("a.%s", f.GoName), id("b.%s", f.GoName))
-			body = append(body, jen.If(order, jen.Id("order != 0")).Block(jen.Return(jen.Id("order"))))
+}
+
+// compareParts returns statements that return at the first part in which a and b differ.
+func (e *emitter) compareParts(t schema.Type) []jen.Code {
+	compare := func(t schema.Type, part string) jen.Code {
+		order := jen.Id("order :=").Add(e.compareFunc(t)).Call(id("a.%s, b.%[1]s", part))
+		return jen.If(order, jen.Id("order != 0")).Block(jen.Return(jen.Id("order")))
+	}
+	if t.Form() == schema.FormNullable {
+		return []jen.Code{compare(schema.Type{Scalar: schema.Bool}, "Valid"), compare(t.NonNull(), "V")}
+	}
+	var body []jen.Code
+	for _, f := range t.Record.Fields {
+		body = append(body, compare(f.Type, f.GoName))
+	}
+	return body
+}
+
+// keySpec returns the runtime.KeyType of t.
+func (e *emitter) keySpec(t schema.Type) jen.Code {
+	result := rt("KeyType").Index(gotype.Of(t))
+	return e.helper(plan.TypeHelper("KeyType", t), jen.Params().Add(result), func() []jen.Code {
+		fields := []jen.Code{field("Hash", e.hashFunc(t)), field("Compare", e.compareFunc(t)), field("Codec", e.codec(t))}
+		if t.Contains(isString) {
+			fields = append(fields, field("Keep", e.keepFunc(t)))
 		}
-		return append(body, jen.Return(jen.Lit(0)))
+		return []jen.Code{jen.Return(jen.Add(result, lines(fields...)))}
+	}).Call()
+}
+
+// keyIn returns the canonical key of the record in a variable.
+func (e *emitter) keyIn(record string, key *schema.Key) jen.Code {
+	value := func(f *schema.Field) jen.Code { return e.canonical(f.Type, id("%s.%s", record, f.GoName)) }
+	if !key.IsStruct() {
+		return value(key.Fields[0])
+	}
+	return gotype.Of(key.Type).ValuesFunc(func(g *jen.Group) {
+		for _, f := range key.Fields {
+			g.Add(field(f.GoName, value(f)))
+		}
 	})
-}
-
-func partsOf(t schema.Type) []*schema.Field {
-	if t.Record != nil {
-		return t.Record.Fields
-	}
-	return []*schema.Field{
-		{Decl: schema.Decl{GoName: "Valid"}, Type: schema.Type{Scalar: schema.Bool}},
-		{Decl: schema.Decl{GoName: "V"}, Type: present(t)},
-	}
-}
-
-// keyType returns the runtime.KeyType of t.
-func (e *emitter) keyType(t schema.Type) jen.Code {
-	result := func() *jen.Statement { return rt("KeyType").Index(gotype.Of(t)) }
-	return e.helper("keyType", t, nil, result(), func() []jen.Code {
-		fields := []jen.Code{field("Hash", e.hasher(t)), field("Compare", e.comparer(t)), field("Codec", e.codec(t))}
-		if has(t, isString) {
-			fields = append(fields, field("Keep", e.keeper(t)))
-		}
-		return []jen.Code{jen.Return(result().Add(lines(fields...)))}
-	}).Call()
-}
-
-// codec returns the wire.Codec of t.
-func (e *emitter) codec(t schema.Type) *jen.Statement {
-	switch {
-	case isScalar(t):
-		return wire(schema.GoName(string(t.Scalar))).Call()
-	case t.Nullable:
-		return rt("NullCodec").Call(e.codec(present(t)))
-	}
-	result := func() *jen.Statement { return wire("Codec").Index(gotype.Of(t)) }
-	return e.helper("codec", t, nil, result(), func() []jen.Code {
-		var layout, puts, gets []jen.Code
-		for _, f := range t.Record.Fields {
-			kind, call := wire("Scalar").Call(jen.Lit(string(f.Type.Scalar))), schema.GoName(string(f.Type.Scalar))
-			if isTime(f.Type) {
-				call = "Time"
-			}
-			put, get := id("w.%s(v.%s)", call, f.GoName), id("r.%s()", call)
-			if f.Type.Nullable {
-				kind = wire("Nullable").Call(kind)
-				put = rt("PutNull").Call(jen.Id("w"), id("v.%s", f.GoName), jen.Parens(jen.Op("*").Add(wire("Writer"))).Dot(call))
-				get = rt("GetNull").Call(jen.Id("r"), jen.Parens(jen.Op("*").Add(wire("Reader"))).Dot(call))
-			}
-			layout = append(layout, wire("Field").Values(field("Name", jen.Lit(f.Name)), field("Type", kind)))
-			puts, gets = append(puts, put), append(gets, field(f.GoName, get))
-		}
-		return []jen.Code{jen.Return(result().Add(lines(
-			field("Type", wire("Record").Add(arguments(layout...))),
-			field("Put", jen.Func().Params(jen.Id("w").Op("*").Add(wire("Writer")), jen.Id("v").Add(gotype.Of(t))).Block(puts...)),
-			field("Get", jen.Func().Params(jen.Id("r").Op("*").Add(wire("Reader"))).Add(gotype.Of(t)).Block(jen.Return(gotype.Of(t).Add(lines(gets...))))),
-		)))}
-	}).Call()
 }

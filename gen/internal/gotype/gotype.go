@@ -16,11 +16,15 @@ const (
 
 // Of returns the Go type of t.
 func Of(t schema.Type) *jen.Statement {
-	switch {
-	case t.Record != nil:
+	switch form := t.Form(); {
+	case form == schema.FormNullable:
+		return jen.Qual(Runtime, "Null").Index(Of(t.NonNull()))
+	case form == schema.FormRecord:
 		return jen.Id(t.Record.GoName)
-	case t.Nullable:
-		return jen.Qual(Runtime, "Null").Index(Of(schema.Type{Scalar: t.Scalar}))
+	case form == schema.FormList:
+		return jen.Qual(Runtime, "List").Index(Of(*t.Elem))
+	case form == schema.FormMap:
+		panic("gotype: a map is state, and not a value: " + t.String())
 	case t.Scalar == schema.Decimal:
 		return jen.Qual(Decimal, "Decimal")
 	case t.Scalar == schema.Date, t.Scalar == schema.Timestamp:
@@ -28,14 +32,6 @@ func Of(t schema.Type) *jen.Statement {
 	default:
 		return jen.Id(string(t.Scalar))
 	}
-}
-
-// Key returns the Go type of a keyed node's key.
-func Key(n *schema.Node) *jen.Statement {
-	if n.KeyIsStruct {
-		return jen.Id(n.GoName + "Key")
-	}
-	return Of(n.KeyBy[0].Type)
 }
 
 // RepeatedHour returns the cell.RepeatedHour of a source that sets one.

@@ -5,6 +5,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
@@ -20,8 +21,8 @@ var getters = map[schema.Scalar]string{
 	schema.Float64: "Float64", schema.Decimal: "Decimal", schema.Date: "Date", schema.Timestamp: "Timestamp",
 }
 
-func columnsName(r *schema.Record) string { return "jsonColumns" + r.GoName }
-func decoderName(r *schema.Record) string { return "jsonDecode" + r.GoName }
+func columnsName(r *schema.Record) string { return plan.Helper("JSONColumns", r.GoName) }
+func decoderName(r *schema.Record) string { return plan.Helper("JSONDecode", r.GoName) }
 
 // Decoder adds to f what Input needs to read r. Call it once for a record.
 func Decoder(f *jen.File, r *schema.Record) {
@@ -110,5 +111,5 @@ func Input(n *schema.Node) jen.Code {
 
 // nameImports keeps jennifer from giving these packages an alias.
 func nameImports(f *jen.File) {
-	f.ImportNames(map[string]string{jsonlPackage: "jsonl", cellPackage: "cell", charsetPackage: "charset"})
+	f.ImportNames(map[string]string{jsonlPackage: "json", cellPackage: "cell", charsetPackage: "charset"})
 }

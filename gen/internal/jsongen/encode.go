@@ -7,12 +7,13 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
 	"github.com/streamgen-dev/streamgen/runtime/format/json"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
-func encoderName(r *schema.Record) string { return "jsonEncode" + r.GoName }
+func encoderName(r *schema.Record) string { return plan.Helper("JSONEncode", r.GoName) }
 
 // Encoder adds to f what Output needs to write r. Call it once for a record.
 func Encoder(f *jen.File, r *schema.Record) {
@@ -29,7 +30,7 @@ func Encoder(f *jen.File, r *schema.Record) {
 
 // Output returns the format of sink n, a format.Output.
 func Output(n *schema.Node) jen.Code {
-	return jen.Qual(jsonlPackage, "Output").Call(jen.Id(encoderName(n.From[0].Record)))
+	return jen.Qual(jsonlPackage, "Output").Call(jen.Id(encoderName(n.Main().Record())))
 }
 
 // A member is a key with a field or, if there is none, an object.

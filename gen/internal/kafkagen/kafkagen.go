@@ -48,7 +48,7 @@ func Source(n *schema.Node, input jen.Code) jen.Code {
 
 // Sink returns the connector.Sink of n. output is its format, which writes a line for each record.
 func Sink(n *schema.Node, output jen.Code) jen.Code {
-	k, record := n.Sink.Kafka, jen.Id(n.From[0].Record.GoName)
+	k, record := n.Sink.Kafka, jen.Id(n.Main().Record().GoName)
 	var s literal
 	s.set("Topic", topic(k))
 	s.set("Format", output)

@@ -6,40 +6,42 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/streamgen-dev/streamgen/gen/plan"
 )
 
 // A gap is the part of a contract that the package lacks.
 type gap struct {
 	typ       bool
-	functions []function
+	functions []plan.Func
 }
 
 // missing reports where the user's code disagrees with want, and returns what it lacks.
-func (c *checker) missing(want *contract) gap {
-	decls := c.user.names[want.name]
+func (c *checker) missing(want *plan.Contract) gap {
+	decls := c.user.names[want.Name]
 	for _, d := range decls {
 		if !c.checkKind(d, want) {
 			return gap{}
 		}
 	}
-	undeclared := len(decls) == 0 && !c.mayBeInBrokenFile(want.name)
-	if !want.isType() {
-		c.checkSignatures(decls, want, want.required[0])
+	undeclared := len(decls) == 0 && !c.mayBeInBrokenFile(want.Name)
+	if !want.IsType() {
+		c.checkSignatures(decls, want, want.Required[0])
 		if undeclared {
-			return gap{functions: want.required}
+			return gap{functions: want.Required}
 		}
 		return gap{}
 	}
 
 	lacks := gap{typ: undeclared}
-	for _, m := range want.required {
-		found := c.user.method(want.name, m.name)
+	for _, m := range want.Required {
+		found := c.user.method(want.Name, m.Name)
 		c.checkSignatures(found, want, m)
-		if len(found) == 0 && !c.mayBeInBrokenFile(want.name, m.name) {
+		if len(found) == 0 && !c.mayBeInBrokenFile(want.Name, m.Name) {
 			lacks.functions = append(lacks.functions, m)
 		}
 	}
-	for _, m := range want.optional {
+	for _, m := range want.Optional {
 		c.checkOptional(want, m)
 	}
 	c.checkUncalledMethods(want)
@@ -51,51 +53,51 @@ func (c *checker) mayBeInBrokenFile(words ...string) bool {
 }
 
 // checkKind reports a function that should be a type, and the reverse.
-func (c *checker) checkKind(d decl, want *contract) bool {
+func (c *checker) checkKind(d decl, want *plan.Contract) bool {
 	_, isType := d.node.(*ast.TypeSpec)
 	switch {
 	case d.file.isTest():
 		c.reportInTestFile(d, want)
-	case isType && !want.isType():
-		c.errorf(d.name.Pos(), "%s is a type, but the %s needs a function\n\twant %s", want.name, role(want.node), want.required[0])
-	case !isType && want.isType():
-		lines := "\n\twant type " + want.name + " struct{}"
-		for _, m := range want.required {
-			lines += "\n\twith " + m.String()
+	case isType && !want.IsType():
+		c.errorf(d.name.Pos(), "%s is a type, but the %s needs a function\n\twant %s", want.Name, role(want.Node), wanted(want.Required[0]))
+	case !isType && want.IsType():
+		lines := "\n\twant type " + want.Name + " struct{}"
+		for _, m := range want.Required {
+			lines += "\n\twith " + wanted(m)
 		}
-		c.errorf(d.name.Pos(), "%s is not a type, but the %s needs one; rename it, and the next run adds a stub%s", want.name, role(want.node), lines)
+		c.errorf(d.name.Pos(), "%s is not a type, but the %s needs one; rename it, and the next run adds a stub%s", want.Name, role(want.Node), lines)
 	default:
 		return true
 	}
 	return false
 }
 
-func (c *checker) reportInTestFile(d decl, want *contract) {
-	c.errorf(d.name.Pos(), "the %s needs %s, but Go builds a file whose name ends in _test.go only into tests; move or rename it", role(want.node), d.name.Name)
+func (c *checker) reportInTestFile(d decl, want *plan.Contract) {
+	c.errorf(d.name.Pos(), "the %s needs %s, but Go builds a file whose name ends in _test.go only into tests; move or rename it", role(want.Node), d.name.Name)
 }
 
-func (c *checker) checkSignatures(decls []decl, want *contract, f function) {
+func (c *checker) checkSignatures(decls []decl, want *plan.Contract, f plan.Func) {
 	for _, d := range decls {
 		switch {
 		case d.file.isTest():
 			c.reportInTestFile(d, want)
 		case !c.matches(d, f):
-			c.errorf(d.name.Pos(), "%s does not have the signature that the %s needs\n\thave %s\n\twant %s", f.name, role(want.node), header(d), f)
+			c.errorf(d.name.Pos(), "%s does not have the signature that the %s needs\n\thave %s\n\twant %s", f.Name, role(want.Node), header(d), wanted(f))
 		}
 	}
 }
 
 // checkOptional reports near misses of a method that the runtime finds by interface assertion,
 // and would so pass over in silence.
-func (c *checker) checkOptional(want *contract, m function) {
-	found := c.user.method(want.name, m.name)
+func (c *checker) checkOptional(want *plan.Contract, m plan.Func) {
+	found := c.user.method(want.Name, m.Name)
 	c.checkSignatures(found, want, m)
 	if len(found) > 0 {
 		return
 	}
-	for _, d := range c.user.methods[want.name] {
-		if !d.file.isTest() && misspells(d.name.Name, m.name) && !c.isSelected(d.name.Name) {
-			c.errorf(d.name.Pos(), "nothing calls %s.%s; did you mean %s?\n\twant %s", want.name, d.name.Name, m.name, m)
+	for _, d := range c.user.methods[want.Name] {
+		if !d.file.isTest() && misspells(d.name.Name, m.Name) && !c.isSelected(d.name.Name) {
+			c.errorf(d.name.Pos(), "nothing calls %s.%s; did you mean %s?\n\twant %s", want.Name, d.name.Name, m.Name, wanted(m))
 		}
 	}
 }
@@ -115,17 +117,17 @@ var enabledBy = map[string]string{
 }
 
 // checkUncalledMethods reports callbacks that the schema does not turn on.
-func (c *checker) checkUncalledMethods(want *contract) {
-	called := slices.Concat(want.required, want.optional)
-	for _, d := range c.user.methods[want.name] {
+func (c *checker) checkUncalledMethods(want *plan.Contract) {
+	called := slices.Concat(want.Required, want.Optional)
+	for _, d := range c.user.methods[want.Name] {
 		name := d.name.Name
 		setting, isCallback := enabledBy[name]
-		if !isCallback || slices.ContainsFunc(called, func(f function) bool { return f.name == name }) {
+		if !isCallback || slices.ContainsFunc(called, func(f plan.Func) bool { return f.Name == name }) {
 			continue
 		}
-		if isHelper := c.isSelected(name) && !strings.Contains(header(d), want.name+"Collector"); !isHelper {
+		if isHelper := c.isSelected(name) && !strings.Contains(header(d), want.Name+"Collector"); !isHelper {
 			c.errorf(d.name.Pos(), "%s.%s would never be called: the %s (%s) does not have %s; add that, or remove the method",
-				want.name, name, role(want.node), want.node.Pos, setting)
+				want.Name, name, role(want.Node), want.Node.Pos, setting)
 		}
 	}
 }

@@ -10,7 +10,9 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/comment"
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/gen/plan"
 )
 
 // An editor collects the declarations to append to each file.
@@ -31,35 +33,31 @@ func newEditor(c *checker) *editor {
 	return e
 }
 
-func (e *editor) add(want *contract, lacks gap) {
+func (e *editor) add(want *plan.Contract, lacks gap) {
 	if !lacks.typ && len(lacks.functions) == 0 {
 		return
 	}
 	name := e.homeOf(want)
 	if lacks.typ {
-		e.append(name, comment(want.typeDoc), jen.Type().Id(want.name).Struct())
+		e.append(name, codeDoc(want.Node), jen.Type().Id(want.Name).Struct())
 	}
 	for _, f := range lacks.functions {
-		results := []jen.Code{jen.Qual(gotype.Runtime, "NotImplemented").Call(jen.Lit(name))}
-		if f.zero != nil {
-			results = slices.Insert(results, 0, jen.Code(f.zero))
-		}
-		e.append(name, comment(f.doc), f.declaration().Block(jen.Return(results...)))
+		e.append(name, funcDoc(want.Node, f), stub(f, name))
 	}
 }
 
-func (e *editor) append(name, comment string, code jen.Code) {
-	e.additions[name] = append(e.additions[name], jen.Comment(comment).Line().Add(code).Line())
+func (e *editor) append(name, doc string, code jen.Code) {
+	e.additions[name] = append(e.additions[name], jen.Comment(comment.Wrap(doc)).Line().Add(code).Line())
 }
 
 // homeOf picks the file for a node's stubs: beside its type, or else the one named after the node.
-func (e *editor) homeOf(want *contract) string {
-	for _, d := range slices.Concat(e.user.names[want.name], e.user.methods[want.name]) {
+func (e *editor) homeOf(want *plan.Contract) string {
+	for _, d := range slices.Concat(e.user.names[want.Name], e.user.methods[want.Name]) {
 		if d.file.editable() {
 			return d.file.name
 		}
 	}
-	return e.fileNamed(stemOf(want.node))
+	return e.fileNamed(stemOf(want.Node))
 }
 
 func (e *editor) fileNamed(stem string) string {
@@ -94,7 +92,7 @@ func (e *editor) addEntryPoint() {
 		if !hasDirective {
 			e.additions[name] = append(e.additions[name], directive)
 		}
-		e.append(name, "// Main parses flag.CommandLine, so flags that you declare work beside the pipeline's own.",
+		e.append(name, "Main parses flag.CommandLine, so flags that you declare work beside the pipeline's own.",
 			jen.Func().Id("main").Params().Block(jen.Qual(gotype.Runtime, "Main").Call(jen.Id("NewPipeline").Call())))
 	case !hasDirective && len(e.in.Previous) == 0:
 		name := e.fileNamed("generate")

@@ -13,10 +13,8 @@ import (
 // node yields the new stub while the old code is still there to move into it.
 func (c *checker) reportOrphans() {
 	needed := map[string]bool{}
-	for _, n := range c.pipeline.Nodes {
-		if want := contractOf(n); want != nil {
-			needed[want.name] = true
-		}
+	for _, want := range c.contracts {
+		needed[want.Name] = true
 	}
 	wasCalled := c.previouslyCalled()
 	usedByUser := map[string]bool{}
@@ -63,7 +61,8 @@ func collectUses(f *ast.File, used map[string]bool) {
 		}
 		switch n := n.(type) {
 		case *ast.FuncDecl:
-			skip[n.Name], skip[n.Recv] = true, true
+			skip[n.Name] = true
+			skip[n.Recv] = true
 		case *ast.TypeSpec:
 			skip[n.Name] = true
 		case *ast.SelectorExpr:

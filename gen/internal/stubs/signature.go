@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/gen/plan"
 )
 
 // A knownPackage is one that a stub's signature or body can name.
@@ -26,12 +27,12 @@ var knownPackages = []knownPackage{
 
 // matches reports whether d can be called as want is. Where syntax cannot tell, as with generics
 // or a variable that holds a function, it leaves the answer to the compiler.
-func (c *checker) matches(d decl, want function) bool {
+func (c *checker) matches(d decl, want plan.Func) bool {
 	fn, ok := d.node.(*ast.FuncDecl)
 	if !ok || isGeneric(fn) {
 		return true
 	}
-	return c.spell(d.file, fn.Type, 0) == want.funcType()
+	return c.spell(d.file, fn.Type, 0) == wantedType(want)
 }
 
 func isGeneric(fn *ast.FuncDecl) bool {

@@ -11,6 +11,7 @@ import (
 	"go/token"
 	"slices"
 
+	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
@@ -32,8 +33,8 @@ type Result struct {
 
 // Reconcile finds, checks and completes the code that p calls.
 // Its error lists every declaration that disagrees with p, as file:line:col.
-func Reconcile(p *schema.Pipeline, in Input) (*Result, error) {
-	c := &checker{pipeline: p, in: in, fset: token.NewFileSet()}
+func Reconcile(p *plan.Plan, in Input) (*Result, error) {
+	c := &checker{pipeline: p.Pipeline, contracts: p.Contracts(), in: in, fset: token.NewFileSet()}
 	c.loadUserCode()
 	if err := c.loadGeneratedCode(); err != nil {
 		return nil, err
@@ -41,10 +42,8 @@ func Reconcile(p *schema.Pipeline, in Input) (*Result, error) {
 	c.checkClashes()
 
 	edits := newEditor(c)
-	for _, n := range p.Nodes {
-		if want := contractOf(n); want != nil {
-			edits.add(want, c.missing(want))
-		}
+	for _, want := range c.contracts {
+		edits.add(want, c.missing(want))
 	}
 	edits.addEntryPoint()
 	if len(c.errors) > 0 {
@@ -61,6 +60,7 @@ func Reconcile(p *schema.Pipeline, in Input) (*Result, error) {
 
 type checker struct {
 	pipeline         *schema.Pipeline
+	contracts        []*plan.Contract
 	in               Input
 	fset             *token.FileSet
 	user, generated  index

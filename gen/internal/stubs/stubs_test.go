@@ -11,10 +11,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dave/jennifer/jen"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/txtar"
 
+	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
@@ -23,7 +25,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 type sources = map[string]string
 
 // pipelineWith is a schema around one operator.
-func pipelineWith(t *testing.T, name, settings string) *schema.Pipeline {
+func pipelineWith(t *testing.T, name, settings string) *plan.Plan {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.WriteFile("pipeline.yaml", fmt.Appendf(nil, `name: p
@@ -38,7 +40,7 @@ sinks:
 `, name, settings), 0o666))
 	p, err := schema.Load("pipeline.yaml")
 	require.NoError(t, err)
-	return p
+	return plan.New(p)
 }
 
 func bytesOf(files sources) map[string][]byte {
@@ -76,7 +78,7 @@ const (
 func TestStubsOfEveryKind(t *testing.T) {
 	p, err := schema.Load("testdata/every_kind.yaml")
 	require.NoError(t, err)
-	first, err := Reconcile(p, Input{SchemaFile: "pipeline.yaml"})
+	first, err := Reconcile(plan.New(p), Input{SchemaFile: "pipeline.yaml"})
 	require.NoError(t, err)
 
 	var archive txtar.Archive
@@ -94,7 +96,7 @@ func TestStubsOfEveryKind(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, string(want), string(txtar.Format(&archive)))
 
-	second, err := Reconcile(p, Input{SchemaFile: "pipeline.yaml", Entries: names(first), User: first.Files})
+	second, err := Reconcile(plan.New(p), Input{SchemaFile: "pipeline.yaml", Entries: names(first), User: first.Files})
 	require.NoError(t, err)
 	assert.Empty(t, second.Files)
 	assert.Empty(t, second.Warnings)
@@ -239,7 +241,8 @@ func TestReportsWhatIsExpected(t *testing.T) {
 			settings, _, hasLookup := strings.Cut(c.settings, ", lookups")
 			p := pipelineWith(t, "op", settings)
 			if hasLookup {
-				p.Nodes[1].Lookups = []*schema.Lookup{{From: p.Nodes[0].Outputs}}
+				op := p.Pipeline.Nodes[1]
+				op.Inputs = append(op.Inputs, &schema.Input{Role: schema.RoleLookup, From: op.Main().From})
 			}
 			_, err := Reconcile(p, inputWith(c.files))
 			assert.ErrorContains(t, err, c.want)
@@ -305,7 +308,7 @@ func TestEntryPoint(t *testing.T) {
 	const directive = "//go:generate go tool streamgen generate"
 	reconcile := func(pkg, schemaFile string, user, previous sources) map[string][]byte {
 		p := pipelineWith(t, "op", filter)
-		p.Package = pkg
+		p.Pipeline.Package = pkg
 		result, err := Reconcile(p, Input{SchemaFile: schemaFile, Entries: slices.Collect(maps.Keys(user)), User: bytesOf(user), Previous: bytesOf(previous)})
 		require.NoError(t, err)
 		delete(result.Files, "op.go")
@@ -327,6 +330,6 @@ func TestParameterNames(t *testing.T) {
 	for record, want := range map[string]string{
 		"Order": "order", "HTTPRequest": "httpRequest", "URL": "url", "Type": "in", "Error": "in", "Out": "in", "Runtime": "in",
 	} {
-		assert.Equal(t, want, input([]*schema.Stream{{Record: &schema.Record{Decl: schema.Decl{GoName: record}}}}).name)
+		assert.Equal(t, want, paramName(plan.Param{Type: jen.Id(record)}))
 	}
 }

@@ -232,7 +232,7 @@ func TestEscapedDumpsReadBack(t *testing.T) {
 			rows[i] = Texts{"x" + awkwardText(r), awkwardText(r) + pick(r, "", `\`, `\N`), awkwardText(r) + pick(r, "x", `\`)}
 			text += strings.Join(list(dump.cell(rows[i].A), dump.cell(rows[i].B), dump.cell(rows[i].C)), dump.delimiter) + "\n"
 		}
-		got := read(t, csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{
+		got := read(t, csv.NewInput(sgCSVFieldsTexts, sgCSVDecodeTexts, csv.InputOptions{
 			Unquoted: map[string]csv.Unquoted{"Spark": csv.UnquotedText}[name],
 			Escape:   true, NoQuote: name != "Spark", NoTrim: true, Multiline: csv.MultilineAlways, Delimiter: []rune(dump.delimiter)[0],
 		}), text)
@@ -256,7 +256,7 @@ func TestQuotesSwallowNoRows(t *testing.T) {
 
 func TestDelimiterWithNoHeader(t *testing.T) {
 	const twoWays = "a,b,c\td\te\n"
-	in := csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{NoHeader: true})
+	in := csv.NewInput(sgCSVFieldsTexts, sgCSVDecodeTexts, csv.InputOptions{NoHeader: true})
 	assert.Equal(t, []Texts{{"a,b,c", "d", "e"}, {"f", "g", "h"}}, read(t, in, twoWays+"f\tg\th\n").Records)
 	assert.Equal(t, []Texts{{"a", "b", "c\td\te"}, {"f", "g", "h"}}, read(t, in, twoWays+"f,g,h\n").Records)
 	for text, want := range map[string]string{
@@ -277,9 +277,9 @@ func TestDelimiterWithNoHeader(t *testing.T) {
 
 func TestEmptyRowsOfDumps(t *testing.T) {
 	dump := csv.InputOptions{Escape: true, NoQuote: true, NoHeader: true, NoTrim: true}
-	assert.Equal(t, []Lone{{""}, {"a"}, {""}, {" "}}, read(t, csv.NewInput(csvFieldsLone, csvDecodeLone, dump), "\na\r\n\r\n \n\\.\n").Records)
-	assert.Equal(t, []Texts{{}, {"a", "b", "c"}, {}}, read(t, csv.NewInput(csvFieldsTexts, csvDecodeTexts, dump), "\t\t\na\tb\tc\n\n\t\t\n").Records)
-	assert.Equal(t, []Texts{{}}, read(t, csv.NewInput(csvFieldsTexts, csvDecodeTexts, dump), "\t\t\n").Records)
+	assert.Equal(t, []Lone{{""}, {"a"}, {""}, {" "}}, read(t, csv.NewInput(sgCSVFieldsLone, sgCSVDecodeLone, dump), "\na\r\n\r\n \n\\.\n").Records)
+	assert.Equal(t, []Texts{{}, {"a", "b", "c"}, {}}, read(t, csv.NewInput(sgCSVFieldsTexts, sgCSVDecodeTexts, dump), "\t\t\na\tb\tc\n\n\t\t\n").Records)
+	assert.Equal(t, []Texts{{}}, read(t, csv.NewInput(sgCSVFieldsTexts, sgCSVDecodeTexts, dump), "\t\t\n").Records)
 }
 
 func TestFormulaCells(t *testing.T) {

@@ -19,7 +19,7 @@ type Member struct {
 	Note   runtime.Null[string]
 }
 
-var csvFieldsMember = []csv.Field{
+var sgCSVFieldsMember = []csv.Field{
 	{Column: "id"},
 	{Column: "name", Text: true},
 	{Column: "amount"},
@@ -27,8 +27,8 @@ var csvFieldsMember = []csv.Field{
 	{Column: "note", Text: true, Nullable: true},
 }
 
-// csvDecodeMember fills rows from a batch of CSV, one column at a time.
-func csvDecodeMember(b *csv.Batch, rows []Member) {
+// sgCSVDecodeMember fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeMember(b *csv.Batch, rows []Member) {
 	for i, v := range b.Int64s(0) {
 		rows[i].ID = v
 	}
@@ -46,7 +46,7 @@ func csvDecodeMember(b *csv.Batch, rows []Member) {
 	}
 }
 
-var csvColumnsMember = []string{
+var sgCSVColumnsMember = []string{
 	"id",
 	"name",
 	"amount",
@@ -54,8 +54,8 @@ var csvColumnsMember = []string{
 	"note",
 }
 
-// csvEncodeMember appends rows to dst as CSV.
-func csvEncodeMember(w *csv.Writer, dst []byte, rows []Member) []byte {
+// sgCSVEncodeMember appends rows to dst as CSV.
+func sgCSVEncodeMember(w *csv.Writer, dst []byte, rows []Member) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.ID)
@@ -78,14 +78,14 @@ type Texts struct {
 	C string
 }
 
-var csvFieldsTexts = []csv.Field{
+var sgCSVFieldsTexts = []csv.Field{
 	{Column: "a", Text: true},
 	{Column: "b", Text: true},
 	{Column: "c", Text: true},
 }
 
-// csvDecodeTexts fills rows from a batch of CSV, one column at a time.
-func csvDecodeTexts(b *csv.Batch, rows []Texts) {
+// sgCSVDecodeTexts fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeTexts(b *csv.Batch, rows []Texts) {
 	for i, v := range b.Strings(0) {
 		rows[i].A = v
 	}
@@ -97,14 +97,14 @@ func csvDecodeTexts(b *csv.Batch, rows []Texts) {
 	}
 }
 
-var csvColumnsTexts = []string{
+var sgCSVColumnsTexts = []string{
 	"a",
 	"b",
 	"c",
 }
 
-// csvEncodeTexts appends rows to dst as CSV.
-func csvEncodeTexts(w *csv.Writer, dst []byte, rows []Texts) []byte {
+// sgCSVEncodeTexts appends rows to dst as CSV.
+func sgCSVEncodeTexts(w *csv.Writer, dst []byte, rows []Texts) []byte {
 	for i := range rows {
 		r := &rows[i]
 		start := len(dst)
@@ -120,23 +120,23 @@ type Lone struct {
 	Text string
 }
 
-var csvFieldsLone = []csv.Field{
+var sgCSVFieldsLone = []csv.Field{
 	{Column: "text", Text: true},
 }
 
-// csvDecodeLone fills rows from a batch of CSV, one column at a time.
-func csvDecodeLone(b *csv.Batch, rows []Lone) {
+// sgCSVDecodeLone fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeLone(b *csv.Batch, rows []Lone) {
 	for i, v := range b.Strings(0) {
 		rows[i].Text = v
 	}
 }
 
-var csvColumnsLone = []string{
+var sgCSVColumnsLone = []string{
 	"text",
 }
 
-// csvEncodeLone appends rows to dst as CSV.
-func csvEncodeLone(w *csv.Writer, dst []byte, rows []Lone) []byte {
+// sgCSVEncodeLone appends rows to dst as CSV.
+func sgCSVEncodeLone(w *csv.Writer, dst []byte, rows []Lone) []byte {
 	for i := range rows {
 		r := &rows[i]
 		start := len(dst)
@@ -150,23 +150,23 @@ type LoneNumber struct {
 	N runtime.Null[int64]
 }
 
-var csvFieldsLoneNumber = []csv.Field{
+var sgCSVFieldsLoneNumber = []csv.Field{
 	{Column: "n", Nullable: true},
 }
 
-// csvDecodeLoneNumber fills rows from a batch of CSV, one column at a time.
-func csvDecodeLoneNumber(b *csv.Batch, rows []LoneNumber) {
+// sgCSVDecodeLoneNumber fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeLoneNumber(b *csv.Batch, rows []LoneNumber) {
 	for i, v := range b.Int64s(0) {
 		rows[i].N = runtime.Null[int64]{V: v, Valid: b.Valid(i)}
 	}
 }
 
-var csvColumnsLoneNumber = []string{
+var sgCSVColumnsLoneNumber = []string{
 	"n",
 }
 
-// csvEncodeLoneNumber appends rows to dst as CSV.
-func csvEncodeLoneNumber(w *csv.Writer, dst []byte, rows []LoneNumber) []byte {
+// sgCSVEncodeLoneNumber appends rows to dst as CSV.
+func sgCSVEncodeLoneNumber(w *csv.Writer, dst []byte, rows []LoneNumber) []byte {
 	for i := range rows {
 		r := &rows[i]
 		start := len(dst)
@@ -191,7 +191,7 @@ type Optional struct {
 	At    runtime.Null[time.Time]
 }
 
-var csvFieldsOptional = []csv.Field{
+var sgCSVFieldsOptional = []csv.Field{
 	{Column: "text", Text: true, Nullable: true},
 	{Column: "flag", Nullable: true},
 	{Column: "small", Nullable: true},
@@ -202,8 +202,8 @@ var csvFieldsOptional = []csv.Field{
 	{Column: "at", Nullable: true},
 }
 
-// csvDecodeOptional fills rows from a batch of CSV, one column at a time.
-func csvDecodeOptional(b *csv.Batch, rows []Optional) {
+// sgCSVDecodeOptional fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeOptional(b *csv.Batch, rows []Optional) {
 	for i, v := range b.Strings(0) {
 		rows[i].Text = runtime.Null[string]{V: v, Valid: v != ""}
 	}
@@ -230,7 +230,7 @@ func csvDecodeOptional(b *csv.Batch, rows []Optional) {
 	}
 }
 
-var csvColumnsOptional = []string{
+var sgCSVColumnsOptional = []string{
 	"text",
 	"flag",
 	"small",
@@ -241,8 +241,8 @@ var csvColumnsOptional = []string{
 	"at",
 }
 
-// csvEncodeOptional appends rows to dst as CSV.
-func csvEncodeOptional(w *csv.Writer, dst []byte, rows []Optional) []byte {
+// sgCSVEncodeOptional appends rows to dst as CSV.
+func sgCSVEncodeOptional(w *csv.Writer, dst []byte, rows []Optional) []byte {
 	for i := range rows {
 		r := &rows[i]
 		start := len(dst)
@@ -300,7 +300,7 @@ type Awkward struct {
 	Local   time.Time
 }
 
-var csvFieldsAwkward = []csv.Field{
+var sgCSVFieldsAwkward = []csv.Field{
 	{Column: "*/ \"`%d`\"\n// \\", Text: true},
 	{Column: "名前", Text: true},
 	{Column: "=1+1"},
@@ -309,8 +309,8 @@ var csvFieldsAwkward = []csv.Field{
 	{Column: "local"},
 }
 
-// csvDecodeAwkward fills rows from a batch of CSV, one column at a time.
-func csvDecodeAwkward(b *csv.Batch, rows []Awkward) {
+// sgCSVDecodeAwkward fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeAwkward(b *csv.Batch, rows []Awkward) {
 	for i, v := range b.Strings(0) {
 		rows[i].Code = v
 	}
@@ -331,7 +331,7 @@ func csvDecodeAwkward(b *csv.Batch, rows []Awkward) {
 	}
 }
 
-var csvColumnsAwkward = []string{
+var sgCSVColumnsAwkward = []string{
 	"*/ \"`%d`\"\n// \\",
 	"名前",
 	"=1+1",
@@ -340,8 +340,8 @@ var csvColumnsAwkward = []string{
 	"local",
 }
 
-// csvEncodeAwkward appends rows to dst as CSV.
-func csvEncodeAwkward(w *csv.Writer, dst []byte, rows []Awkward) []byte {
+// sgCSVEncodeAwkward appends rows to dst as CSV.
+func sgCSVEncodeAwkward(w *csv.Writer, dst []byte, rows []Awkward) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.String(dst, r.Code)
@@ -360,13 +360,13 @@ type Dump struct {
 	Note runtime.Null[string]
 }
 
-var csvFieldsDump = []csv.Field{
+var sgCSVFieldsDump = []csv.Field{
 	{Column: "name", Text: true},
 	{Column: "note", Text: true, Nullable: true, Optional: true},
 }
 
-// csvDecodeDump fills rows from a batch of CSV, one column at a time.
-func csvDecodeDump(b *csv.Batch, rows []Dump) {
+// sgCSVDecodeDump fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeDump(b *csv.Batch, rows []Dump) {
 	for i, v := range b.Strings(0) {
 		rows[i].Name = v
 	}
@@ -375,13 +375,13 @@ func csvDecodeDump(b *csv.Batch, rows []Dump) {
 	}
 }
 
-var csvColumnsDump = []string{
+var sgCSVColumnsDump = []string{
 	"name",
 	"note",
 }
 
-// csvEncodeDump appends rows to dst as CSV.
-func csvEncodeDump(w *csv.Writer, dst []byte, rows []Dump) []byte {
+// sgCSVEncodeDump appends rows to dst as CSV.
+func sgCSVEncodeDump(w *csv.Writer, dst []byte, rows []Dump) []byte {
 	for i := range rows {
 		r := &rows[i]
 		start := len(dst)
@@ -405,7 +405,7 @@ type Order struct {
 	PlacedAt   time.Time
 }
 
-var csvFieldsOrder = []csv.Field{
+var sgCSVFieldsOrder = []csv.Field{
 	{Column: "id"},
 	{Column: "user_id"},
 	{Column: "item", Text: true},
@@ -414,8 +414,8 @@ var csvFieldsOrder = []csv.Field{
 	{Column: "placed_at"},
 }
 
-// csvDecodeOrder fills rows from a batch of CSV, one column at a time.
-func csvDecodeOrder(b *csv.Batch, rows []Order) {
+// sgCSVDecodeOrder fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeOrder(b *csv.Batch, rows []Order) {
 	for i, v := range b.Int64s(0) {
 		rows[i].ID = v
 	}
@@ -436,7 +436,7 @@ func csvDecodeOrder(b *csv.Batch, rows []Order) {
 	}
 }
 
-var csvColumnsOrder = []string{
+var sgCSVColumnsOrder = []string{
 	"id",
 	"user_id",
 	"item",
@@ -445,8 +445,8 @@ var csvColumnsOrder = []string{
 	"placed_at",
 }
 
-// csvEncodeOrder appends rows to dst as CSV.
-func csvEncodeOrder(w *csv.Writer, dst []byte, rows []Order) []byte {
+// sgCSVEncodeOrder appends rows to dst as CSV.
+func sgCSVEncodeOrder(w *csv.Writer, dst []byte, rows []Order) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.ID)
@@ -483,7 +483,7 @@ type Trip struct {
 	Note       runtime.Null[string]
 }
 
-var csvFieldsTrip = []csv.Field{
+var sgCSVFieldsTrip = []csv.Field{
 	{Column: "id"},
 	{Column: "vendor", Text: true},
 	{Column: "pickup"},
@@ -506,8 +506,8 @@ var csvFieldsTrip = []csv.Field{
 	{Column: "note", Text: true, Nullable: true},
 }
 
-// csvDecodeTrip fills rows from a batch of CSV, one column at a time.
-func csvDecodeTrip(b *csv.Batch, rows []Trip) {
+// sgCSVDecodeTrip fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeTrip(b *csv.Batch, rows []Trip) {
 	for i, v := range b.Int64s(0) {
 		rows[i].ID = v
 	}
@@ -570,7 +570,7 @@ func csvDecodeTrip(b *csv.Batch, rows []Trip) {
 	}
 }
 
-var csvColumnsTrip = []string{
+var sgCSVColumnsTrip = []string{
 	"id",
 	"vendor",
 	"pickup",
@@ -593,8 +593,8 @@ var csvColumnsTrip = []string{
 	"note",
 }
 
-// csvEncodeTrip appends rows to dst as CSV.
-func csvEncodeTrip(w *csv.Writer, dst []byte, rows []Trip) []byte {
+// sgCSVEncodeTrip appends rows to dst as CSV.
+func sgCSVEncodeTrip(w *csv.Writer, dst []byte, rows []Trip) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.ID)
@@ -642,14 +642,14 @@ func csvEncodeTrip(w *csv.Writer, dst []byte, rows []Trip) []byte {
 	return dst
 }
 
-var members = csv.NewInput(csvFieldsMember, csvDecodeMember, csv.InputOptions{})
-var textRows = csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{})
-var lones = csv.NewInput(csvFieldsLone, csvDecodeLone, csv.InputOptions{})
-var loneNumbers = csv.NewInput(csvFieldsLoneNumber, csvDecodeLoneNumber, csv.InputOptions{})
-var optionals = csv.NewInput(csvFieldsOptional, csvDecodeOptional, csv.InputOptions{})
-var orders = csv.NewInput(csvFieldsOrder, csvDecodeOrder, csv.InputOptions{})
-var trips = csv.NewInput(csvFieldsTrip, csvDecodeTrip, csv.InputOptions{})
-var awkwards = csv.NewInput(csvFieldsAwkward, csvDecodeAwkward, csv.InputOptions{
+var members = csv.NewInput(sgCSVFieldsMember, sgCSVDecodeMember, csv.InputOptions{})
+var textRows = csv.NewInput(sgCSVFieldsTexts, sgCSVDecodeTexts, csv.InputOptions{})
+var lones = csv.NewInput(sgCSVFieldsLone, sgCSVDecodeLone, csv.InputOptions{})
+var loneNumbers = csv.NewInput(sgCSVFieldsLoneNumber, sgCSVDecodeLoneNumber, csv.InputOptions{})
+var optionals = csv.NewInput(sgCSVFieldsOptional, sgCSVDecodeOptional, csv.InputOptions{})
+var orders = csv.NewInput(sgCSVFieldsOrder, sgCSVDecodeOrder, csv.InputOptions{})
+var trips = csv.NewInput(sgCSVFieldsTrip, sgCSVDecodeTrip, csv.InputOptions{})
+var awkwards = csv.NewInput(sgCSVFieldsAwkward, sgCSVDecodeAwkward, csv.InputOptions{
 	NoHeader:    true,
 	Delimiter:   '\'',
 	DecimalMark: ',',
@@ -659,24 +659,24 @@ var awkwards = csv.NewInput(csvFieldsAwkward, csvDecodeAwkward, csv.InputOptions
 	Encoding:    charset.Named("windows-1252"),
 	Zone:        cell.Zone("Europe/Berlin"),
 })
-var dumps = csv.NewInput(csvFieldsDump, csvDecodeDump, csv.InputOptions{
+var dumps = csv.NewInput(sgCSVFieldsDump, sgCSVDecodeDump, csv.InputOptions{
 	NoQuote:         true,
 	Escape:          true,
 	Comment:         "--",
 	SkipAfterHeader: 1,
 	SkipFooter:      1,
 })
-var reports = csv.NewInput(csvFieldsDump, csvDecodeDump, csv.InputOptions{Multiline: csv.MultilineAlways, NoFooter: true})
-var dumpsOut = csv.NewOutput(csvColumnsDump, csvEncodeDump, csv.OutputOptions{})
-var reportsOut = csv.NewOutput(csvColumnsDump, csvEncodeDump, csv.OutputOptions{})
-var membersOut = csv.NewOutput(csvColumnsMember, csvEncodeMember, csv.OutputOptions{})
-var textRowsOut = csv.NewOutput(csvColumnsTexts, csvEncodeTexts, csv.OutputOptions{})
-var lonesOut = csv.NewOutput(csvColumnsLone, csvEncodeLone, csv.OutputOptions{})
-var loneNumbersOut = csv.NewOutput(csvColumnsLoneNumber, csvEncodeLoneNumber, csv.OutputOptions{})
-var optionalsOut = csv.NewOutput(csvColumnsOptional, csvEncodeOptional, csv.OutputOptions{})
-var ordersOut = csv.NewOutput(csvColumnsOrder, csvEncodeOrder, csv.OutputOptions{})
-var tripsOut = csv.NewOutput(csvColumnsTrip, csvEncodeTrip, csv.OutputOptions{})
-var awkwardsOut = csv.NewOutput(csvColumnsAwkward, csvEncodeAwkward, csv.OutputOptions{
+var reports = csv.NewInput(sgCSVFieldsDump, sgCSVDecodeDump, csv.InputOptions{Multiline: csv.MultilineAlways, NoFooter: true})
+var dumpsOut = csv.NewOutput(sgCSVColumnsDump, sgCSVEncodeDump, csv.OutputOptions{})
+var reportsOut = csv.NewOutput(sgCSVColumnsDump, sgCSVEncodeDump, csv.OutputOptions{})
+var membersOut = csv.NewOutput(sgCSVColumnsMember, sgCSVEncodeMember, csv.OutputOptions{})
+var textRowsOut = csv.NewOutput(sgCSVColumnsTexts, sgCSVEncodeTexts, csv.OutputOptions{})
+var lonesOut = csv.NewOutput(sgCSVColumnsLone, sgCSVEncodeLone, csv.OutputOptions{})
+var loneNumbersOut = csv.NewOutput(sgCSVColumnsLoneNumber, sgCSVEncodeLoneNumber, csv.OutputOptions{})
+var optionalsOut = csv.NewOutput(sgCSVColumnsOptional, sgCSVEncodeOptional, csv.OutputOptions{})
+var ordersOut = csv.NewOutput(sgCSVColumnsOrder, sgCSVEncodeOrder, csv.OutputOptions{})
+var tripsOut = csv.NewOutput(sgCSVColumnsTrip, sgCSVEncodeTrip, csv.OutputOptions{})
+var awkwardsOut = csv.NewOutput(sgCSVColumnsAwkward, sgCSVEncodeAwkward, csv.OutputOptions{
 	Delimiter:   ';',
 	DecimalMark: ',',
 	Spreadsheet: true,

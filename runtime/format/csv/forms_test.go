@@ -39,7 +39,7 @@ func TestForms(t *testing.T) {
 			if form.Options.DecimalMark != "" {
 				options.DecimalMark = form.Options.DecimalMark[0]
 			}
-			got := read(t, csv.NewInput(csvFieldsMember, csvDecodeMember, options), form.Input+string(form.Binary))
+			got := read(t, csv.NewInput(sgCSVFieldsMember, sgCSVDecodeMember, options), form.Input+string(form.Binary))
 			if form.Error == nil {
 				require.Empty(t, got.Errors)
 				assert.Equal(t, form.Output, write(t, membersOut, got.Records))
@@ -109,7 +109,7 @@ func TestMemberFiles(t *testing.T) {
 		"all skipped":            {text: header, options: csv.InputOptions{SkipRows: 3}, errors: []string{"1: the file is empty after the 3 lines"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := read(t, csv.NewInput(csvFieldsMember, csvDecodeMember, test.options), test.text)
+			got := read(t, csv.NewInput(sgCSVFieldsMember, sgCSVDecodeMember, test.options), test.text)
 			assert.Equal(t, header+test.want, write(t, membersOut, got.Records))
 			require.Len(t, got.Errors, len(test.errors))
 			for i, want := range test.errors {

@@ -45,14 +45,14 @@ func TestTotalsRow(t *testing.T) {
 		require.Len(t, got.Errors, 1)
 		assert.Regexp(t, "^in.csv:4: .*skip_footer", got.Errors[0])
 
-		got = read(t, csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{SkipFooter: 1}), text)
+		got = read(t, csv.NewInput(sgCSVFieldsTexts, sgCSVDecodeTexts, csv.InputOptions{SkipFooter: 1}), text)
 		assert.Equal(t, []int{2, 3}, got.Lines)
 		assert.Empty(t, got.Errors)
 	}
 	for _, last := range []string{"Total cost,3,\n", "x,Total,\n", "x,\"y\nTotal,\",z\n"} {
 		assert.Equal(t, []int{2}, read(t, textRows, "a,b,c\n"+last).Lines)
 	}
-	asData := csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{NoFooter: true})
+	asData := csv.NewInput(sgCSVFieldsTexts, sgCSVDecodeTexts, csv.InputOptions{NoFooter: true})
 	assert.Equal(t, []Texts{{"Total", "3", ""}}, read(t, asData, "a,b,c\nTotal,3,\n").Records)
 }
 
@@ -64,7 +64,7 @@ func TestTotalsRowsOfJoinedFiles(t *testing.T) {
 		require.Len(t, got.Errors, 2)
 		assert.Regexp(t, "^in.csv:3: .*skip_footer", got.Errors[0])
 
-		asData := csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{NoFooter: true})
+		asData := csv.NewInput(sgCSVFieldsTexts, sgCSVDecodeTexts, csv.InputOptions{NoFooter: true})
 		assert.Len(t, read(t, asData, text).Records, 5)
 
 		// A followed file holds no row back, so it cannot tell.
@@ -152,7 +152,7 @@ func TestTitlesOfJoinedFiles(t *testing.T) {
 }
 
 func TestRowThatEndsInTheHeader(t *testing.T) {
-	in := csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{SkipFooter: 1})
+	in := csv.NewInput(sgCSVFieldsTexts, sgCSVDecodeTexts, csv.InputOptions{SkipFooter: 1})
 	assert.Equal(t, []int{2, 3, 4}, read(t, in, "a,b,c\n1,2,3\nbanana,b,c\n5,6,7\nend\n").Lines)
 
 	pairs := csv.NewInput([]csv.Field{{Column: "key", Text: true}, {Column: "value", Text: true}},

@@ -37,7 +37,7 @@ func awkwardText(r *rand.Rand) string {
 
 func TestReadsAsEncodingCSVDoes(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
-	input := csv.NewInput(csvFieldsTexts, csvDecodeTexts, csv.InputOptions{NoTrim: true, Multiline: csv.MultilineAlways})
+	input := csv.NewInput(sgCSVFieldsTexts, sgCSVDecodeTexts, csv.InputOptions{NoTrim: true, Multiline: csv.MultilineAlways})
 	for range 150 {
 		var text strings.Builder
 		text.WriteString("c,unread,a,b\n")
@@ -78,7 +78,7 @@ func TestWritesAsEncodingCSVDoes(t *testing.T) {
 		var want strings.Builder
 		writer := stdcsv.NewWriter(&want)
 		writer.Comma = delimiter
-		require.NoError(t, writer.Write(csvColumnsTexts))
+		require.NoError(t, writer.Write(sgCSVColumnsTexts))
 		rows := make([]Texts, 2000)
 		for i := range rows {
 			text := func() string { return strings.TrimRight(unquotedByGo.Replace(awkwardText(r)), " \t\r\n\u00A0\u3000") }
@@ -88,7 +88,7 @@ func TestWritesAsEncodingCSVDoes(t *testing.T) {
 			require.NoError(t, writer.Write([]string{rows[i].A, rows[i].B, rows[i].C}))
 		}
 		writer.Flush()
-		assert.Equal(t, want.String(), write(t, csv.NewOutput(csvColumnsTexts, csvEncodeTexts, csv.OutputOptions{Delimiter: delimiter}), rows))
+		assert.Equal(t, want.String(), write(t, csv.NewOutput(sgCSVColumnsTexts, sgCSVEncodeTexts, csv.OutputOptions{Delimiter: delimiter}), rows))
 	}
 }
 
@@ -120,10 +120,10 @@ func TestRoundTrip(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
 	// Where every field is a string, the lines of a cell may well read as records.
 	multiline := csv.InputOptions{Multiline: csv.MultilineAlways}
-	checkRoundTrip(t, textRowsOut, csv.NewInput(csvFieldsTexts, csvDecodeTexts, multiline), func() Texts {
+	checkRoundTrip(t, textRowsOut, csv.NewInput(sgCSVFieldsTexts, sgCSVDecodeTexts, multiline), func() Texts {
 		return Texts{awkwardText(r), awkwardText(r), awkwardText(r)}
 	})
-	checkRoundTrip(t, lonesOut, csv.NewInput(csvFieldsLone, csvDecodeLone, multiline), func() Lone { return Lone{awkwardText(r)} })
+	checkRoundTrip(t, lonesOut, csv.NewInput(sgCSVFieldsLone, sgCSVDecodeLone, multiline), func() Lone { return Lone{awkwardText(r)} })
 	oneLine := strings.NewReplacer("\r", "", "\n", "")
 	checkRoundTrip(t, lonesOut, lones, func() Lone { return Lone{oneLine.Replace(awkwardText(r))} })
 	checkRoundTrip(t, loneNumbersOut, loneNumbers, func() LoneNumber { return LoneNumber{maybe(r, r.Int64N(1000))} })
@@ -135,8 +135,8 @@ func TestRoundTripWithOptions(t *testing.T) {
 	for _, delimiter := range ",;\t| -.:1Z§，" {
 		mark, noHeader := pick[byte](r, '.', ','), r.IntN(2) == 0
 		checkRoundTrip(t,
-			csv.NewOutput(csvColumnsOptional, csvEncodeOptional, csv.OutputOptions{Delimiter: delimiter, DecimalMark: mark, NoHeader: noHeader}),
-			csv.NewInput(csvFieldsOptional, csvDecodeOptional, csv.InputOptions{Delimiter: delimiter, DecimalMark: mark, NoHeader: noHeader}),
+			csv.NewOutput(sgCSVColumnsOptional, sgCSVEncodeOptional, csv.OutputOptions{Delimiter: delimiter, DecimalMark: mark, NoHeader: noHeader}),
+			csv.NewInput(sgCSVFieldsOptional, sgCSVDecodeOptional, csv.InputOptions{Delimiter: delimiter, DecimalMark: mark, NoHeader: noHeader}),
 			func() Optional { return randomOptional(r) })
 	}
 }
@@ -150,7 +150,7 @@ func TestRowsLongerThanAWindow(t *testing.T) {
 }
 
 func TestSpreadsheetKeepsFormulasAsText(t *testing.T) {
-	out := csv.NewOutput(csvColumnsLone, csvEncodeLone, csv.OutputOptions{Spreadsheet: true})
+	out := csv.NewOutput(sgCSVColumnsLone, sgCSVEncodeLone, csv.OutputOptions{Spreadsheet: true})
 	assert.Equal(t, "\uFEFFtext\r\n'=1\r\n'+1\r\n'-1\r\n'@a\r\n\"'\ta\"\r\n\"' =1\"\r\n'＝1\r\n\"'=a,b\"\r\na=1\r\n\"\"\r\n",
 		write(t, out, []Lone{{"=1"}, {"+1"}, {"-1"}, {"@a"}, {"\ta"}, {" =1"}, {"＝1"}, {"=a,b"}, {"a=1"}, {""}}))
 }
@@ -164,25 +164,25 @@ func checkAnyText(t *testing.T, text string, flags uint16, step int) {
 		Multiline: csv.Multiline(bit(8) + bit(9)), SkipAfterHeader: bit(10), SkipFooter: bit(11) + bit(12),
 		Unquoted: csv.Unquoted(bit(13) * (2 - bit(14))),
 	}
-	fields := slices.Clone(csvFieldsOptional)
+	fields := slices.Clone(sgCSVFieldsOptional)
 	for i := range fields {
 		fields[i].Optional = true
 	}
 	fields[0].Column, fields[2].Column = "a", "b" // so that one header suits both records
-	typed := csv.NewInput(fields, csvDecodeOptional, options)
+	typed := csv.NewInput(fields, sgCSVDecodeOptional, options)
 	whole, parts := readBlocks(t, typed, []byte(text), len(text)+1), readBlocks(t, typed, []byte(text), step)
 	require.Equal(t, write(t, optionalsOut, whole.Records), write(t, optionalsOut, parts.Records), "%q in blocks of %d with %+v", text, step, options) // NaN is not NaN
 	require.Equal(t, whole.Errors, parts.Errors, "%q in blocks of %d with %+v", text, step, options)
 
-	texts := csv.NewInput(csvFieldsTexts, csvDecodeTexts, options)
+	texts := csv.NewInput(sgCSVFieldsTexts, sgCSVDecodeTexts, options)
 	got := readBlocks(t, texts, []byte(text), len(text)+1)
 	require.Equal(t, got, readBlocks(t, texts, []byte(text), step), "%q in blocks of %d with %+v", text, step, options)
 	// Only a file with no header can hold any record.
-	written := write(t, csv.NewOutput(csvColumnsTexts, csvEncodeTexts, csv.OutputOptions{NoHeader: true}), got.Records)
+	written := write(t, csv.NewOutput(sgCSVColumnsTexts, sgCSVEncodeTexts, csv.OutputOptions{NoHeader: true}), got.Records)
 	require.True(t, utf8.ValidString(written))
 	if !strings.Contains(written, "\x00\x00\x00\x00") {
 		back := csv.InputOptions{NoHeader: true, Delimiter: ',', NoFooter: true, Multiline: csv.MultilineAlways}
-		require.Equal(t, got.Records, readBlocks(t, csv.NewInput(csvFieldsTexts, csvDecodeTexts, back), []byte(written), step).Records)
+		require.Equal(t, got.Records, readBlocks(t, csv.NewInput(sgCSVFieldsTexts, sgCSVDecodeTexts, back), []byte(written), step).Records)
 	}
 }
 

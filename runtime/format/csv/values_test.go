@@ -121,7 +121,7 @@ func FuzzValues(f *testing.F) {
 }
 
 func TestNullValuesThatLookClean(t *testing.T) {
-	input := csv.NewInput(csvFieldsOptional, csvDecodeOptional, csv.InputOptions{NullValues: []string{"-999", "1900-01-01", `\N`}})
+	input := csv.NewInput(sgCSVFieldsOptional, sgCSVDecodeOptional, csv.InputOptions{NullValues: []string{"-999", "1900-01-01", `\N`}})
 	got := read(t, input, "text,small,price,day\n"+strings.Repeat("\\N,-999,\" -999\",1900-01-01\n-9999,-99, \\N ,\\N\n", 4))
 	assert.Empty(t, got.Errors)
 	assert.Equal(t, slices.Repeat([]Optional{{}, {Text: runtime.Some("-9999"), Small: runtime.Some[int32](-99)}}, 4), got.Records)

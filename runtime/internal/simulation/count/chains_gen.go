@@ -3,38 +3,56 @@
 package count
 
 import (
+	"context"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
-// chainCount is one subtask of count.
-type chainCount struct {
-	runtime.Keys[int64, slotCount]
+// ---- count (process) ----
+
+// sgChainCount is one subtask of count.
+type sgChainCount struct {
+	runtime.Keys[int64, sgSlotCount]
 	opCount  *Count
 	ctxCount CountContext
 	outCount CountCollector
 	toCount  runtime.Output[Counted]
 }
 
-func addChainCount(s *pipelineStreams) {
+// The operators of sgChainCount.
+const (
+	sgOpCount = iota
+)
+
+// sgSlotCount is all that count holds for one key.
+type sgSlotCount struct {
+	Seen sgstate.Value[int64]
+}
+
+func (slot *sgSlotCount) empty() bool {
+	return slot.Seen.Empty()
+}
+
+func sgAddChainCount(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Count.Node()},
 	}
-	keyed := runtime.Keyed[int64, slotCount]{
-		Key:   keyType_Int64(),
+	keyed := runtime.Keyed[int64, sgSlotCount]{
+		Key:   sgKeyType_int64(),
 		KeyBy: "key",
-		States: []runtime.KeyedState[slotCount]{
-			runtime.KeyedValue("seen", func(slot *slotCount) *sgstate.Value[int64] { return &slot.Seen }, sgwire.Int64()),
+		States: []runtime.KeyedState[sgSlotCount]{
+			runtime.KeyedValue("seen", func(slot *sgSlotCount) *sgstate.Value[int64] { return &slot.Seen }, sgwire.Int64()),
 		},
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Row, int64, slotCount] {
-		return newChainCount(s)
+	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Row, int64, sgSlotCount] {
+		return sgNewChainCount(s)
 	})
 }
 
-func newChainCount(s *pipelineStreams) *chainCount {
-	c := new(chainCount)
+func sgNewChainCount(s *sgStreams) *sgChainCount {
+	c := new(sgChainCount)
 	c.opCount = runtime.NewOperator[Count](&c.Subtask, s.Count.Node())
 	c.ctxCount.c = c
 	c.outCount.c = c
@@ -42,35 +60,72 @@ func newChainCount(s *pipelineStreams) *chainCount {
 	return c
 }
 
-func (*chainCount) Hash(records []Row, hashes []uint64) {
+func (*sgChainCount) Hash(records []Row, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashInt(records[i].Key)
 	}
 }
 
-func (c *chainCount) Process(records []Row, rows []int32, hashes []uint64) {
+func (c *sgChainCount) Process(records []Row, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.Key) {
 			return
 		}
-		c.runCount(in)
+		c.Operator = sgOpCount
+		if err := c.opCount.ProcessElement(&c.ctxCount, *in, &c.outCount); err != nil {
+			c.Fail(sgOpCount, err)
+		}
 		if c.Current.Value.empty() {
 			c.Forget()
 		}
 	}
 }
 
-func (c *chainCount) runCount(in *Row) {
-	c.Operator = 0
-	if err := c.opCount.ProcessElement(&c.ctxCount, *in, &c.outCount); err != nil {
-		c.Fail(0, err)
-	}
+// CountContext is what count knows of the current record. It is valid during the call that it is
+// passed to.
+type CountContext struct {
+	c *sgChainCount
+}
+
+// Context is done when the run has been stopped.
+func (ctx *CountContext) Context() context.Context {
+	return ctx.c.Context()
+}
+
+// Key returns the current key.
+func (ctx *CountContext) Key() int64 {
+	return ctx.c.Current.Key
+}
+
+// Seen returns the current key's state seen.
+func (ctx *CountContext) Seen() Count_SeenState {
+	return Count_SeenState{ctx.c}
+}
+
+// Count_SeenState is the state seen of count, for the current key.
+type Count_SeenState struct {
+	c *sgChainCount
+}
+
+// Get returns the value, and whether there is one.
+func (s Count_SeenState) Get() (int64, bool) {
+	return s.c.Current.Value.Seen.Get()
+}
+
+// Set stores a value.
+func (s Count_SeenState) Set(value int64) {
+	s.c.Current.Value.Seen.Set(value)
+}
+
+// Clear empties the state.
+func (s Count_SeenState) Clear() {
+	s.c.Current.Value.Seen.Clear()
 }
 
 // CountCollector takes what count emits. It is valid during the call that it is passed to.
 type CountCollector struct {
-	c *chainCount
+	c *sgChainCount
 }
 
 // Collect emits a record.

@@ -4,14 +4,14 @@ package count
 
 import sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 
-var csvFieldsRow = []sgcsv.Field{
+var sgCSVFieldsRow = []sgcsv.Field{
 	{Column: "id"},
 	{Column: "key"},
 	{Column: "note", Text: true},
 }
 
-// csvDecodeRow fills rows from a batch of CSV, one column at a time.
-func csvDecodeRow(b *sgcsv.Batch, rows []Row) {
+// sgCSVDecodeRow fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeRow(b *sgcsv.Batch, rows []Row) {
 	for i, v := range b.Int64s(0) {
 		rows[i].ID = v
 	}
@@ -23,15 +23,15 @@ func csvDecodeRow(b *sgcsv.Batch, rows []Row) {
 	}
 }
 
-var csvColumnsCounted = []string{
+var sgCSVColumnsCounted = []string{
 	"id",
 	"key",
 	"note",
 	"nth",
 }
 
-// csvEncodeCounted appends rows to dst as CSV.
-func csvEncodeCounted(w *sgcsv.Writer, dst []byte, rows []Counted) []byte {
+// sgCSVEncodeCounted appends rows to dst as CSV.
+func sgCSVEncodeCounted(w *sgcsv.Writer, dst []byte, rows []Counted) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.ID)

@@ -3,30 +3,31 @@
 package count
 
 import (
-	"github.com/streamgen-dev/streamgen/runtime"
 	"testing"
 	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime"
 )
 
 // CountHarness runs count alone, on a clock of its own. An error of the operator fails the test.
 type CountHarness struct {
-	t         testing.TB
-	run       *runtime.Harness
-	keptCount func() []Counted
+	t       testing.TB
+	run     *runtime.Harness
+	toCount func() []Counted
 }
 
 // NewCountHarness opens the operator, which is closed by End or when the test ends.
 func NewCountHarness(t testing.TB, op *Count) *CountHarness {
 	t.Helper()
 	run, g := runtime.NewHarness(t, op)
-	s := declareStreams(g)
+	s := sgDeclareStreams(g)
 	run.Start(s.Count.Node(), func() {
-		addChainCount(s)
+		sgAddChainCount(s)
 	})
 	return &CountHarness{
-		t:         t,
-		run:       run,
-		keptCount: runtime.Keep(run, s.Count),
+		t:       t,
+		run:     run,
+		toCount: runtime.Keep(run, s.Count),
 	}
 }
 
@@ -38,7 +39,8 @@ func (h *CountHarness) Process(records ...Row) {
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
+// t.
 func (h *CountHarness) AdvanceTo(t time.Time) {
 	h.t.Helper()
 	h.run.AdvanceTo(t)
@@ -52,5 +54,5 @@ func (h *CountHarness) End() {
 
 // Output returns all that has been emitted so far.
 func (h *CountHarness) Output() []Counted {
-	return h.keptCount()
+	return h.toCount()
 }

@@ -13,37 +13,37 @@ import (
 // This fails to compile against a runtime that the code was not generated for.
 const _ = runtime.RunGoGenerateIfUndefinedV2
 
-// stubCount is what the schema asks of Count.
-type stubCount interface {
+// sgStubCount is what the schema asks of Count.
+type sgStubCount interface {
 	ProcessElement(*CountContext, Row, *CountCollector) error
 }
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[stubCount]((*Count)(nil))
+	_ = runtime.StubMustMatchSchema[sgStubCount]((*Count)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("count", 0, buildPipeline)
+	return runtime.NewPipeline("count", 0, sgBuildPipeline)
 }
 
-func buildPipeline(g *runtime.Graph) {
-	s := declareStreams(g)
+func sgBuildPipeline(g *runtime.Graph) {
+	s := sgDeclareStreams(g)
 	filesOfIn := sgfile.Source[Row]{
 		Paths:   []string{"in/*.csv"},
-		Formats: []sgformat.Input[Row]{sgcsv.NewInput(csvFieldsRow, csvDecodeRow, sgcsv.InputOptions{})},
+		Formats: []sgformat.Input[Row]{sgcsv.NewInput(sgCSVFieldsRow, sgCSVDecodeRow, sgcsv.InputOptions{})},
 		Follow:  true,
 	}
 	runtime.AddSource(s.In, runtime.Source[Row]{
 		Connector: filesOfIn,
 		Files:     filesOfIn.At,
-		Codec:     codecRow(),
+		Codec:     sgCodecRow(),
 	})
-	addChainCount(s)
+	sgAddChainCount(s)
 	fileOfRows := sgfile.Sink[Counted]{
 		Path:    "out/rows.csv",
-		Formats: []sgformat.Output[Counted]{sgcsv.NewOutput(csvColumnsCounted, csvEncodeCounted, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Counted]{sgcsv.NewOutput(sgCSVColumnsCounted, sgCSVEncodeCounted, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Rows, runtime.Sink[Counted]{
 		Connector: fileOfRows,
@@ -51,14 +51,15 @@ func buildPipeline(g *runtime.Graph) {
 	})
 }
 
-type pipelineStreams struct {
+// sgStreams holds the streams and the sinks of one run.
+type sgStreams struct {
 	In    *runtime.Stream[Row]
 	Count *runtime.Stream[Counted]
 	Rows  *runtime.Node
 }
 
-func declareStreams(g *runtime.Graph) *pipelineStreams {
-	s := new(pipelineStreams)
+func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+	s := new(sgStreams)
 	s.In = runtime.NewStream[Row](g.Add(runtime.Node{Name: "in", Kind: "source", Chain: 1}))
 	s.Count = runtime.NewStream[Counted](g.Add(runtime.Node{Name: "count", Kind: "process", Chain: 2}, s.In))
 	s.Rows = g.Add(runtime.Node{Name: "rows", Kind: "sink", Chain: 2}, s.Count)

@@ -4,34 +4,39 @@ package count
 
 import (
 	"cmp"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
-func codecRow() sgwire.Codec[Row] {
-	return sgwire.Codec[Row]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "id", Type: sgwire.Scalar("int64")},
-			sgwire.Field{Name: "key", Type: sgwire.Scalar("int64")},
-			sgwire.Field{Name: "note", Type: sgwire.Scalar("string")},
-		),
-		Put: func(w *sgwire.Writer, v Row) {
-			w.Int64(v.ID)
-			w.Int64(v.Key)
-			w.String(v.Note)
-		},
-		Get: func(r *sgwire.Reader) Row {
-			return Row{
-				ID:   r.Int64(),
-				Key:  r.Int64(),
-				Note: r.String(),
-			}
-		},
+func sgPutRow(w *sgwire.Writer, v Row) {
+	w.Int64(v.ID)
+	w.Int64(v.Key)
+	w.String(v.Note)
+}
+
+func sgGetRow(r *sgwire.Reader) Row {
+	return Row{
+		ID:   r.Int64(),
+		Key:  r.Int64(),
+		Note: r.String(),
 	}
 }
 
-func keyType_Int64() runtime.KeyType[int64] {
+func sgCodecRow() sgwire.Codec[Row] {
+	return sgwire.Codec[Row]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "note", Type: sgwire.String().Type},
+		),
+		Put: sgPutRow,
+		Get: sgGetRow,
+	}
+}
+
+func sgKeyType_int64() runtime.KeyType[int64] {
 	return runtime.KeyType[int64]{
 		Hash:    sgstate.HashInt,
 		Compare: cmp.Compare[int64],

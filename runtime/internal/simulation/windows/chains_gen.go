@@ -3,52 +3,70 @@
 package windows
 
 import (
+	"time"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
-	"time"
 )
 
-// chainTumbling is one subtask of tumbling.
-type chainTumbling struct {
-	runtime.Keys[int64, slotTumbling]
+// ---- tumbling (aggregate) ----
+
+// sgChainTumbling is one subtask of tumbling.
+type sgChainTumbling struct {
+	runtime.Keys[int64, sgSlotTumbling]
 	windows    runtime.Windows
 	opTumbling *Tumbling
 	toTumbling runtime.Output[Total]
 }
 
-func addChainTumbling(s *pipelineStreams) {
+// The operators of sgChainTumbling.
+const (
+	sgOpTumbling = iota
+)
+
+// sgSlotTumbling is all that tumbling holds for one key.
+type sgSlotTumbling struct {
+	panes       sgstate.List[runtime.Pane[Tally]]
+	eventTimers runtime.Timers
+}
+
+func (slot *sgSlotTumbling) empty() bool {
+	return slot.panes.Empty() && slot.eventTimers.Empty()
+}
+
+func sgAddChainTumbling(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Tumbling.Node()},
 	}
-	keyed := runtime.Keyed[int64, slotTumbling]{
-		Key:   keyType_Int64(),
+	keyed := runtime.Keyed[int64, sgSlotTumbling]{
+		Key:   sgKeyType_int64(),
 		KeyBy: "key",
 		Timed: true,
-		States: []runtime.KeyedState[slotTumbling]{
-			runtime.KeyedPanes("windows of 30s every 30s", func(slot *slotTumbling) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, codecTally()),
+		States: []runtime.KeyedState[sgSlotTumbling]{
+			runtime.KeyedPanes("windows of 30s every 30s", func(slot *sgSlotTumbling) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
-		EventTimers: func(slot *slotTumbling) *runtime.Timers { return &slot.eventTimers },
+		EventTimers: func(slot *sgSlotTumbling) *runtime.Timers { return &slot.eventTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Row, int64, slotTumbling] {
-		return newChainTumbling(s)
+	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Row, int64, sgSlotTumbling] {
+		return sgNewChainTumbling(s)
 	})
 }
 
-func newChainTumbling(s *pipelineStreams) *chainTumbling {
-	c := new(chainTumbling)
+func sgNewChainTumbling(s *sgStreams) *sgChainTumbling {
+	c := new(sgChainTumbling)
 	c.opTumbling = runtime.NewOperator[Tumbling](&c.Subtask, s.Tumbling.Node())
 	runtime.Connect(&c.Subtask, &c.toTumbling, s.Tumbling)
 	c.windows = runtime.Windows{Size: 30 * time.Second, Slide: 30 * time.Second}
 	return c
 }
 
-func (*chainTumbling) Hash(records []Row, hashes []uint64) {
+func (*sgChainTumbling) Hash(records []Row, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashInt(records[i].Key)
 	}
 }
 
-func (c *chainTumbling) Process(records []Row, rows []int32, hashes []uint64) {
+func (c *sgChainTumbling) Process(records []Row, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.Key) {
@@ -61,74 +79,91 @@ func (c *chainTumbling) Process(records []Row, rows []int32, hashes []uint64) {
 	}
 }
 
-func (c *chainTumbling) runTumbling(in *Row) {
+func (c *sgChainTumbling) runTumbling(in *Row) {
 	panes := runtime.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
 	for i := range panes {
 		acc := &panes[i].Acc
 		hadMembers := acc.Members
 		if err := c.opTumbling.Add(acc, *in); err != nil {
-			c.Fail(0, err)
+			c.Fail(sgOpTumbling, err)
 			return
 		}
 		acc.Members = c.Keeper.KeepChanged(acc.Members, hadMembers)
 	}
 }
 
-func (c *chainTumbling) OnTimer(runtime.Timer) {
+func (c *sgChainTumbling) OnTimer(runtime.Timer) {
 	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
-func (c *chainTumbling) result(window runtime.Window, acc Tally) {
+func (c *sgChainTumbling) result(window runtime.Window, acc Tally) {
 	record, err := c.opTumbling.Result(c.Current.Key, window, acc)
 	if err != nil {
-		c.Fail(0, err)
+		c.Fail(sgOpTumbling, err)
 		return
 	}
 	c.toTumbling.Count++
 	c.toTumbling.Add(record, c.Step)
 }
 
-// chainSliding is one subtask of sliding.
-type chainSliding struct {
-	runtime.Keys[int64, slotSliding]
+// ---- sliding (aggregate) ----
+
+// sgChainSliding is one subtask of sliding.
+type sgChainSliding struct {
+	runtime.Keys[int64, sgSlotSliding]
 	windows   runtime.Windows
 	opSliding *Sliding
 	toSliding runtime.Output[Total]
 }
 
-func addChainSliding(s *pipelineStreams) {
+// The operators of sgChainSliding.
+const (
+	sgOpSliding = iota
+)
+
+// sgSlotSliding is all that sliding holds for one key.
+type sgSlotSliding struct {
+	panes       sgstate.List[runtime.Pane[Tally]]
+	eventTimers runtime.Timers
+}
+
+func (slot *sgSlotSliding) empty() bool {
+	return slot.panes.Empty() && slot.eventTimers.Empty()
+}
+
+func sgAddChainSliding(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Sliding.Node()},
 	}
-	keyed := runtime.Keyed[int64, slotSliding]{
-		Key:   keyType_Int64(),
+	keyed := runtime.Keyed[int64, sgSlotSliding]{
+		Key:   sgKeyType_int64(),
 		KeyBy: "key",
 		Timed: true,
-		States: []runtime.KeyedState[slotSliding]{
-			runtime.KeyedPanes("windows of 30s every 15s", func(slot *slotSliding) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, codecTally()),
+		States: []runtime.KeyedState[sgSlotSliding]{
+			runtime.KeyedPanes("windows of 30s every 15s", func(slot *sgSlotSliding) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
-		EventTimers: func(slot *slotSliding) *runtime.Timers { return &slot.eventTimers },
+		EventTimers: func(slot *sgSlotSliding) *runtime.Timers { return &slot.eventTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Row, int64, slotSliding] {
-		return newChainSliding(s)
+	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Row, int64, sgSlotSliding] {
+		return sgNewChainSliding(s)
 	})
 }
 
-func newChainSliding(s *pipelineStreams) *chainSliding {
-	c := new(chainSliding)
+func sgNewChainSliding(s *sgStreams) *sgChainSliding {
+	c := new(sgChainSliding)
 	c.opSliding = runtime.NewOperator[Sliding](&c.Subtask, s.Sliding.Node())
 	runtime.Connect(&c.Subtask, &c.toSliding, s.Sliding)
 	c.windows = runtime.Windows{Size: 30 * time.Second, Slide: 15 * time.Second}
 	return c
 }
 
-func (*chainSliding) Hash(records []Row, hashes []uint64) {
+func (*sgChainSliding) Hash(records []Row, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashInt(records[i].Key)
 	}
 }
 
-func (c *chainSliding) Process(records []Row, rows []int32, hashes []uint64) {
+func (c *sgChainSliding) Process(records []Row, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.Key) {
@@ -141,74 +176,91 @@ func (c *chainSliding) Process(records []Row, rows []int32, hashes []uint64) {
 	}
 }
 
-func (c *chainSliding) runSliding(in *Row) {
+func (c *sgChainSliding) runSliding(in *Row) {
 	panes := runtime.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
 	for i := range panes {
 		acc := &panes[i].Acc
 		hadMembers := acc.Members
 		if err := c.opSliding.Add(acc, *in); err != nil {
-			c.Fail(0, err)
+			c.Fail(sgOpSliding, err)
 			return
 		}
 		acc.Members = c.Keeper.KeepChanged(acc.Members, hadMembers)
 	}
 }
 
-func (c *chainSliding) OnTimer(runtime.Timer) {
+func (c *sgChainSliding) OnTimer(runtime.Timer) {
 	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
-func (c *chainSliding) result(window runtime.Window, acc Tally) {
+func (c *sgChainSliding) result(window runtime.Window, acc Tally) {
 	record, err := c.opSliding.Result(c.Current.Key, window, acc)
 	if err != nil {
-		c.Fail(0, err)
+		c.Fail(sgOpSliding, err)
 		return
 	}
 	c.toSliding.Count++
 	c.toSliding.Add(record, c.Step)
 }
 
-// chainSession is one subtask of session.
-type chainSession struct {
-	runtime.Keys[int64, slotSession]
+// ---- session (aggregate) ----
+
+// sgChainSession is one subtask of session.
+type sgChainSession struct {
+	runtime.Keys[int64, sgSlotSession]
 	windows   runtime.Windows
 	opSession *Session
 	toSession runtime.Output[Total]
 }
 
-func addChainSession(s *pipelineStreams) {
+// The operators of sgChainSession.
+const (
+	sgOpSession = iota
+)
+
+// sgSlotSession is all that session holds for one key.
+type sgSlotSession struct {
+	panes       sgstate.List[runtime.Pane[Tally]]
+	eventTimers runtime.Timers
+}
+
+func (slot *sgSlotSession) empty() bool {
+	return slot.panes.Empty() && slot.eventTimers.Empty()
+}
+
+func sgAddChainSession(s *sgStreams) {
 	chain := runtime.Chain{
 		Operators: []*runtime.Node{s.Session.Node()},
 	}
-	keyed := runtime.Keyed[int64, slotSession]{
-		Key:   keyType_Int64(),
+	keyed := runtime.Keyed[int64, sgSlotSession]{
+		Key:   sgKeyType_int64(),
 		KeyBy: "key",
 		Timed: true,
-		States: []runtime.KeyedState[slotSession]{
-			runtime.KeyedPanes("sessions of gap 20s", func(slot *slotSession) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, codecTally()),
+		States: []runtime.KeyedState[sgSlotSession]{
+			runtime.KeyedPanes("sessions of gap 20s", func(slot *sgSlotSession) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
-		EventTimers: func(slot *slotSession) *runtime.Timers { return &slot.eventTimers },
+		EventTimers: func(slot *sgSlotSession) *runtime.Timers { return &slot.eventTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Row, int64, slotSession] {
-		return newChainSession(s)
+	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Row, int64, sgSlotSession] {
+		return sgNewChainSession(s)
 	})
 }
 
-func newChainSession(s *pipelineStreams) *chainSession {
-	c := new(chainSession)
+func sgNewChainSession(s *sgStreams) *sgChainSession {
+	c := new(sgChainSession)
 	c.opSession = runtime.NewOperator[Session](&c.Subtask, s.Session.Node())
 	runtime.Connect(&c.Subtask, &c.toSession, s.Session)
 	c.windows = runtime.Windows{Gap: 20 * time.Second}
 	return c
 }
 
-func (*chainSession) Hash(records []Row, hashes []uint64) {
+func (*sgChainSession) Hash(records []Row, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashInt(records[i].Key)
 	}
 }
 
-func (c *chainSession) Process(records []Row, rows []int32, hashes []uint64) {
+func (c *sgChainSession) Process(records []Row, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.Key) {
@@ -221,27 +273,27 @@ func (c *chainSession) Process(records []Row, rows []int32, hashes []uint64) {
 	}
 }
 
-func (c *chainSession) runSession(in *Row) {
+func (c *sgChainSession) runSession(in *Row) {
 	panes := runtime.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
 	for i := range panes {
 		acc := &panes[i].Acc
 		hadMembers := acc.Members
 		if err := c.opSession.Add(acc, *in); err != nil {
-			c.Fail(0, err)
+			c.Fail(sgOpSession, err)
 			return
 		}
 		acc.Members = c.Keeper.KeepChanged(acc.Members, hadMembers)
 	}
 }
 
-func (c *chainSession) OnTimer(runtime.Timer) {
+func (c *sgChainSession) OnTimer(runtime.Timer) {
 	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
-func (c *chainSession) result(window runtime.Window, acc Tally) {
+func (c *sgChainSession) result(window runtime.Window, acc Tally) {
 	record, err := c.opSession.Result(c.Current.Key, window, acc)
 	if err != nil {
-		c.Fail(0, err)
+		c.Fail(sgOpSession, err)
 		return
 	}
 	c.toSession.Count++

@@ -4,15 +4,15 @@ package windows
 
 import sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 
-var csvFieldsRow = []sgcsv.Field{
+var sgCSVFieldsRow = []sgcsv.Field{
 	{Column: "id"},
 	{Column: "key"},
 	{Column: "note", Text: true},
 	{Column: "at"},
 }
 
-// csvDecodeRow fills rows from a batch of CSV, one column at a time.
-func csvDecodeRow(b *sgcsv.Batch, rows []Row) {
+// sgCSVDecodeRow fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeRow(b *sgcsv.Batch, rows []Row) {
 	for i, v := range b.Int64s(0) {
 		rows[i].ID = v
 	}
@@ -27,15 +27,15 @@ func csvDecodeRow(b *sgcsv.Batch, rows []Row) {
 	}
 }
 
-var csvColumnsRow = []string{
+var sgCSVColumnsRow = []string{
 	"id",
 	"key",
 	"note",
 	"at",
 }
 
-// csvEncodeRow appends rows to dst as CSV.
-func csvEncodeRow(w *sgcsv.Writer, dst []byte, rows []Row) []byte {
+// sgCSVEncodeRow appends rows to dst as CSV.
+func sgCSVEncodeRow(w *sgcsv.Writer, dst []byte, rows []Row) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.ID)
@@ -47,7 +47,7 @@ func csvEncodeRow(w *sgcsv.Writer, dst []byte, rows []Row) []byte {
 	return dst
 }
 
-var csvColumnsTotal = []string{
+var sgCSVColumnsTotal = []string{
 	"key",
 	"start",
 	"end",
@@ -55,8 +55,8 @@ var csvColumnsTotal = []string{
 	"members",
 }
 
-// csvEncodeTotal appends rows to dst as CSV.
-func csvEncodeTotal(w *sgcsv.Writer, dst []byte, rows []Total) []byte {
+// sgCSVEncodeTotal appends rows to dst as CSV.
+func sgCSVEncodeTotal(w *sgcsv.Writer, dst []byte, rows []Total) []byte {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.Key)

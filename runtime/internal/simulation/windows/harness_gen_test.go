@@ -3,30 +3,32 @@
 package windows
 
 import (
-	"github.com/streamgen-dev/streamgen/runtime"
 	"testing"
 	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime"
 )
 
-// TumblingHarness runs tumbling alone, on a clock of its own. An error of the operator fails the test.
+// TumblingHarness runs tumbling alone, on a clock of its own. An error of the operator fails the
+// test.
 type TumblingHarness struct {
-	t            testing.TB
-	run          *runtime.Harness
-	keptTumbling func() []Total
+	t          testing.TB
+	run        *runtime.Harness
+	toTumbling func() []Total
 }
 
 // NewTumblingHarness opens the operator, which is closed by End or when the test ends.
 func NewTumblingHarness(t testing.TB, op *Tumbling) *TumblingHarness {
 	t.Helper()
 	run, g := runtime.NewHarness(t, op)
-	s := declareStreams(g)
+	s := sgDeclareStreams(g)
 	run.Start(s.Tumbling.Node(), func() {
-		addChainTumbling(s)
+		sgAddChainTumbling(s)
 	})
 	return &TumblingHarness{
-		t:            t,
-		run:          run,
-		keptTumbling: runtime.Keep(run, s.Tumbling),
+		t:          t,
+		run:        run,
+		toTumbling: runtime.Keep(run, s.Tumbling),
 	}
 }
 
@@ -38,7 +40,8 @@ func (h *TumblingHarness) Process(records ...Row) {
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
+// t.
 func (h *TumblingHarness) AdvanceTo(t time.Time) {
 	h.t.Helper()
 	h.run.AdvanceTo(t)
@@ -52,28 +55,29 @@ func (h *TumblingHarness) End() {
 
 // Output returns all that has been emitted so far.
 func (h *TumblingHarness) Output() []Total {
-	return h.keptTumbling()
+	return h.toTumbling()
 }
 
-// SlidingHarness runs sliding alone, on a clock of its own. An error of the operator fails the test.
+// SlidingHarness runs sliding alone, on a clock of its own. An error of the operator fails the
+// test.
 type SlidingHarness struct {
-	t           testing.TB
-	run         *runtime.Harness
-	keptSliding func() []Total
+	t         testing.TB
+	run       *runtime.Harness
+	toSliding func() []Total
 }
 
 // NewSlidingHarness opens the operator, which is closed by End or when the test ends.
 func NewSlidingHarness(t testing.TB, op *Sliding) *SlidingHarness {
 	t.Helper()
 	run, g := runtime.NewHarness(t, op)
-	s := declareStreams(g)
+	s := sgDeclareStreams(g)
 	run.Start(s.Sliding.Node(), func() {
-		addChainSliding(s)
+		sgAddChainSliding(s)
 	})
 	return &SlidingHarness{
-		t:           t,
-		run:         run,
-		keptSliding: runtime.Keep(run, s.Sliding),
+		t:         t,
+		run:       run,
+		toSliding: runtime.Keep(run, s.Sliding),
 	}
 }
 
@@ -85,7 +89,8 @@ func (h *SlidingHarness) Process(records ...Row) {
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
+// t.
 func (h *SlidingHarness) AdvanceTo(t time.Time) {
 	h.t.Helper()
 	h.run.AdvanceTo(t)
@@ -99,28 +104,29 @@ func (h *SlidingHarness) End() {
 
 // Output returns all that has been emitted so far.
 func (h *SlidingHarness) Output() []Total {
-	return h.keptSliding()
+	return h.toSliding()
 }
 
-// SessionHarness runs session alone, on a clock of its own. An error of the operator fails the test.
+// SessionHarness runs session alone, on a clock of its own. An error of the operator fails the
+// test.
 type SessionHarness struct {
-	t           testing.TB
-	run         *runtime.Harness
-	keptSession func() []Total
+	t         testing.TB
+	run       *runtime.Harness
+	toSession func() []Total
 }
 
 // NewSessionHarness opens the operator, which is closed by End or when the test ends.
 func NewSessionHarness(t testing.TB, op *Session) *SessionHarness {
 	t.Helper()
 	run, g := runtime.NewHarness(t, op)
-	s := declareStreams(g)
+	s := sgDeclareStreams(g)
 	run.Start(s.Session.Node(), func() {
-		addChainSession(s)
+		sgAddChainSession(s)
 	})
 	return &SessionHarness{
-		t:           t,
-		run:         run,
-		keptSession: runtime.Keep(run, s.Session),
+		t:         t,
+		run:       run,
+		toSession: runtime.Keep(run, s.Session),
 	}
 }
 
@@ -132,7 +138,8 @@ func (h *SessionHarness) Process(records ...Row) {
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
+// t.
 func (h *SessionHarness) AdvanceTo(t time.Time) {
 	h.t.Helper()
 	h.run.AdvanceTo(t)
@@ -146,5 +153,5 @@ func (h *SessionHarness) End() {
 
 // Output returns all that has been emitted so far.
 func (h *SessionHarness) Output() []Total {
-	return h.keptSession()
+	return h.toSession()
 }

@@ -3,52 +3,53 @@
 package windows
 
 import (
+	"time"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
 	_ "github.com/streamgen-dev/streamgen/runtime/connector/file/xz"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
-	"time"
 )
 
 // This fails to compile against a runtime that the code was not generated for.
 const _ = runtime.RunGoGenerateIfUndefinedV2
 
-// stubTumbling is what the schema asks of Tumbling.
-type stubTumbling interface {
+// sgStubTumbling is what the schema asks of Tumbling.
+type sgStubTumbling interface {
 	Add(*Tally, Row) error
 	Result(int64, runtime.Window, Tally) (Total, error)
 }
 
-// stubSliding is what the schema asks of Sliding.
-type stubSliding interface {
+// sgStubSliding is what the schema asks of Sliding.
+type sgStubSliding interface {
 	Add(*Tally, Row) error
 	Result(int64, runtime.Window, Tally) (Total, error)
 }
 
-// stubSession is what the schema asks of Session.
-type stubSession interface {
+// sgStubSession is what the schema asks of Session.
+type sgStubSession interface {
 	Add(*Tally, Row) error
 	Result(int64, runtime.Window, Tally) (Total, error)
 }
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[stubTumbling]((*Tumbling)(nil))
-	_ = runtime.StubMustMatchSchema[stubSliding]((*Sliding)(nil))
-	_ = runtime.StubMustMatchSchema[stubSession]((*Session)(nil))
+	_ = runtime.StubMustMatchSchema[sgStubTumbling]((*Tumbling)(nil))
+	_ = runtime.StubMustMatchSchema[sgStubSliding]((*Sliding)(nil))
+	_ = runtime.StubMustMatchSchema[sgStubSession]((*Session)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("windows", 0, buildPipeline)
+	return runtime.NewPipeline("windows", 0, sgBuildPipeline)
 }
 
-func buildPipeline(g *runtime.Graph) {
-	s := declareStreams(g)
+func sgBuildPipeline(g *runtime.Graph) {
+	s := sgDeclareStreams(g)
 	filesOfIn := sgfile.Source[Row]{
 		Paths:   []string{"in/*.csv"},
-		Formats: []sgformat.Input[Row]{sgcsv.NewInput(csvFieldsRow, csvDecodeRow, sgcsv.InputOptions{})},
+		Formats: []sgformat.Input[Row]{sgcsv.NewInput(sgCSVFieldsRow, sgCSVDecodeRow, sgcsv.InputOptions{})},
 		Follow:  true,
 	}
 	runtime.AddSource(s.In, runtime.Source[Row]{
@@ -63,14 +64,14 @@ func buildPipeline(g *runtime.Graph) {
 			},
 			MaxDelay: 5 * time.Second,
 		},
-		Codec: codecRow(),
+		Codec: sgCodecRow(),
 	})
-	addChainTumbling(s)
-	addChainSliding(s)
-	addChainSession(s)
+	sgAddChainTumbling(s)
+	sgAddChainSliding(s)
+	sgAddChainSession(s)
 	fileOfRows := sgfile.Sink[Row]{
 		Path:    "out/rows.csv",
-		Formats: []sgformat.Output[Row]{sgcsv.NewOutput(csvColumnsRow, csvEncodeRow, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Row]{sgcsv.NewOutput(sgCSVColumnsRow, sgCSVEncodeRow, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Rows, runtime.Sink[Row]{
 		Connector: fileOfRows,
@@ -78,7 +79,7 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	fileOfTumbled := sgfile.Sink[Total]{
 		Path:    "out/tumbled.csv",
-		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(csvColumnsTotal, csvEncodeTotal, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(sgCSVColumnsTotal, sgCSVEncodeTotal, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Tumbled, runtime.Sink[Total]{
 		Connector: fileOfTumbled,
@@ -86,7 +87,7 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	fileOfSlid := sgfile.Sink[Total]{
 		Path:    "out/slid.csv",
-		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(csvColumnsTotal, csvEncodeTotal, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(sgCSVColumnsTotal, sgCSVEncodeTotal, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Slid, runtime.Sink[Total]{
 		Connector: fileOfSlid,
@@ -94,7 +95,7 @@ func buildPipeline(g *runtime.Graph) {
 	})
 	fileOfSessions := sgfile.Sink[Total]{
 		Path:    "out/sessions.csv",
-		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(csvColumnsTotal, csvEncodeTotal, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(sgCSVColumnsTotal, sgCSVEncodeTotal, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Sessions, runtime.Sink[Total]{
 		Connector: fileOfSessions,
@@ -102,7 +103,8 @@ func buildPipeline(g *runtime.Graph) {
 	})
 }
 
-type pipelineStreams struct {
+// sgStreams holds the streams and the sinks of one run.
+type sgStreams struct {
 	In       *runtime.Stream[Row]
 	Tumbling *runtime.Stream[Total]
 	Sliding  *runtime.Stream[Total]
@@ -113,8 +115,8 @@ type pipelineStreams struct {
 	Sessions *runtime.Node
 }
 
-func declareStreams(g *runtime.Graph) *pipelineStreams {
-	s := new(pipelineStreams)
+func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+	s := new(sgStreams)
 	s.In = runtime.NewStream[Row](g.Add(runtime.Node{Name: "in", Kind: "source", Chain: 1}))
 	s.Tumbling = runtime.NewStream[Total](g.Add(runtime.Node{Name: "tumbling", Kind: "aggregate", Chain: 2}, s.In))
 	s.Sliding = runtime.NewStream[Total](g.Add(runtime.Node{Name: "sliding", Kind: "aggregate", Chain: 3}, s.In))

@@ -4,56 +4,65 @@ package windows
 
 import (
 	"cmp"
+
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
-func codecRow() sgwire.Codec[Row] {
+func sgPutRow(w *sgwire.Writer, v Row) {
+	w.Int64(v.ID)
+	w.Int64(v.Key)
+	w.String(v.Note)
+	w.Time(v.At)
+}
+
+func sgGetRow(r *sgwire.Reader) Row {
+	return Row{
+		ID:   r.Int64(),
+		Key:  r.Int64(),
+		Note: r.String(),
+		At:   r.Time(),
+	}
+}
+
+func sgCodecRow() sgwire.Codec[Row] {
 	return sgwire.Codec[Row]{
 		Type: sgwire.Record(
-			sgwire.Field{Name: "id", Type: sgwire.Scalar("int64")},
-			sgwire.Field{Name: "key", Type: sgwire.Scalar("int64")},
-			sgwire.Field{Name: "note", Type: sgwire.Scalar("string")},
-			sgwire.Field{Name: "at", Type: sgwire.Scalar("timestamp")},
+			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "note", Type: sgwire.String().Type},
+			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
 		),
-		Put: func(w *sgwire.Writer, v Row) {
-			w.Int64(v.ID)
-			w.Int64(v.Key)
-			w.String(v.Note)
-			w.Time(v.At)
-		},
-		Get: func(r *sgwire.Reader) Row {
-			return Row{
-				ID:   r.Int64(),
-				Key:  r.Int64(),
-				Note: r.String(),
-				At:   r.Time(),
-			}
-		},
+		Put: sgPutRow,
+		Get: sgGetRow,
 	}
 }
 
-func codecTally() sgwire.Codec[Tally] {
-	return sgwire.Codec[Tally]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "members", Type: sgwire.Scalar("string")},
-		),
-		Put: func(w *sgwire.Writer, v Tally) {
-			w.String(v.Members)
-		},
-		Get: func(r *sgwire.Reader) Tally {
-			return Tally{
-				Members: r.String(),
-			}
-		},
-	}
-}
-
-func keyType_Int64() runtime.KeyType[int64] {
+func sgKeyType_int64() runtime.KeyType[int64] {
 	return runtime.KeyType[int64]{
 		Hash:    sgstate.HashInt,
 		Compare: cmp.Compare[int64],
 		Codec:   sgwire.Int64(),
+	}
+}
+
+func sgPutTally(w *sgwire.Writer, v Tally) {
+	w.String(v.Members)
+}
+
+func sgGetTally(r *sgwire.Reader) Tally {
+	return Tally{
+		Members: r.String(),
+	}
+}
+
+func sgCodecTally() sgwire.Codec[Tally] {
+	return sgwire.Codec[Tally]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "members", Type: sgwire.String().Type},
+		),
+		Put: sgPutTally,
+		Get: sgGetTally,
 	}
 }

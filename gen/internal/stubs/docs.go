@@ -5,10 +5,12 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/comment"
+	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
-// Each comment is paragraphs apart by blank lines, some of them lists. comment wraps them.
+// This file has the doc comments of stubs: paragraphs and lists, which [comment.Wrap] lays out.
 
 const (
 	onTimerDoc = "OnTimer runs when a timer of ctx.Key() is due. timer.At is the time it was set for, timer.Domain says " +
@@ -26,6 +28,36 @@ const (
 	parallelDoc  = "It is called from several goroutines at once. An error stops the run."
 )
 
+// codeDoc returns the comment of the function or the type that n needs.
+func codeDoc(n *schema.Node) string {
+	return map[schema.Kind]func(*schema.Node) string{
+		schema.KindSource:    sourceDoc,
+		schema.KindFilter:    filterDoc,
+		schema.KindMap:       mapDoc,
+		schema.KindFlatMap:   flatMapDoc,
+		schema.KindProcess:   processDoc,
+		schema.KindAggregate: aggregateDoc,
+		schema.KindSink:      sinkDoc,
+	}[n.Kind](n)
+}
+
+// funcDoc returns the comment of a function or a method that n requires.
+func funcDoc(n *schema.Node, f plan.Func) string {
+	switch {
+	case f.Receiver == "":
+		return codeDoc(n)
+	case f.Name == "ProcessElement":
+		return processElementDoc(n)
+	case f.Name == "ProcessBroadcastElement":
+		return processBroadcastElementDoc(n)
+	case f.Name == "Add":
+		return addDoc(n)
+	case f.Name == "Result":
+		return resultDoc(n)
+	}
+	return map[string]string{"OnTimer": onTimerDoc, "OnEnd": onEndDoc, "Run": runDoc, "Write": writeDoc, "Flush": flushDoc}[f.Name]
+}
+
 // role names a node in messages and in the first sentence of its stub.
 func role(n *schema.Node) string {
 	if n.Kind == schema.KindSource || n.Kind == schema.KindSink {
@@ -40,23 +72,23 @@ func opening(n *schema.Node) string { return fmt.Sprintf("%s implements the %s."
 var stubOpening = regexp.MustCompile(`^\S+ implements the (?:(?:filter|map|flat_map|process|aggregate) operator|source|sink|format of source) \S+\.\s`)
 
 func filterDoc(n *schema.Node) string {
-	return fmt.Sprintf("%s It returns true to keep a record of %s, and false to drop it.\n\n%s", opening(n), streamNames(n.From), parallelDoc)
+	return fmt.Sprintf("%s It returns true to keep a record of %s, and false to drop it.\n\n%s", opening(n), streamNames(n.Main().From), parallelDoc)
 }
 
 func mapDoc(n *schema.Node) string {
-	return fmt.Sprintf("%s It turns each record of %s into one %s.\n\n%s", opening(n), streamNames(n.From), n.Outputs[0].Record.GoName, parallelDoc)
+	return fmt.Sprintf("%s It turns each record of %s into one %s.\n\n%s", opening(n), streamNames(n.Main().From), n.Outputs[0].Record.GoName, parallelDoc)
 }
 
 func flatMapDoc(n *schema.Node) string {
-	return fmt.Sprintf("%s It emits any number of records for each record of %s.\n\n%s\n\n%s", opening(n), streamNames(n.From), list(outputItems(n)), parallelDoc)
+	return fmt.Sprintf("%s It emits any number of records for each record of %s.\n\n%s\n\n%s", opening(n), streamNames(n.Main().From), list(outputItems(n)), parallelDoc)
 }
 
 func processDoc(n *schema.Node) string {
 	doc := opening(n) + "\n\n" + subtaskDoc(n) + " Fields suit caches and clients; what a result depends on belongs in declared state. " +
 		"These methods are optional:\n\n" + lifecycleDoc
-	if hasBroadcastState(n) {
-		doc += fmt.Sprintf("\n  - OnBroadcastChange(state %sBroadcastView) error runs before the next record once broadcast state "+
-			"has changed or been restored: the place to compile patterns or build an index.", n.GoName)
+	if len(n.InputsOf(schema.RoleBroadcast, schema.RoleLookup)) > 0 {
+		doc += fmt.Sprintf("\n  - OnBroadcastChange(state %s) error runs before the next record once broadcast state "+
+			"has changed or been restored: the place to compile patterns or build an index.", n.Names().BroadcastView)
 	}
 	return doc
 }
@@ -67,25 +99,26 @@ func subtaskDoc(n *schema.Node) string {
 
 func processBroadcastElementDoc(n *schema.Node) string {
 	var items []string
-	for _, s := range n.Broadcast.States {
+	in := n.InputsOf(schema.RoleBroadcast)[0]
+	for _, s := range in.States {
 		methods := "Put, Delete, Clear, Get, Contains, Len, All"
-		if s.List {
+		if s.Type.Elem.Form() == schema.FormList {
 			methods = "Append, " + methods
 		}
 		items = append(items, fmt.Sprintf("ctx.%s() is broadcast state: %s.", s.GoName, methods))
 	}
 	items = append(items, lookupItems(n)...)
-	if n.Keyed {
-		items = append(items, fmt.Sprintf("ctx.ForEachKey(func(*%sContext) error) visits every key that holds state, in ascending order.", n.GoName))
+	if n.Key() != nil {
+		items = append(items, fmt.Sprintf("ctx.ForEachKey(func(*%s) error) visits every key that holds state, in ascending order.", n.Names().Context))
 	}
 	return fmt.Sprintf("ProcessBroadcastElement runs once for each record of %s, while the subtasks wait. It runs on its own %s, "+
 		"whose fields ProcessElement never sees: put what it learns into broadcast state.\n\n%s",
-		streamNames(n.Broadcast.From), n.GoName, list(append(items, outputItems(n)...)))
+		streamNames(in.From), n.GoName, list(append(items, outputItems(n)...)))
 }
 
 func processElementDoc(n *schema.Node) string {
 	var items []string
-	if n.Keyed {
+	if n.Key() != nil {
 		items = append(items, "ctx.Key() is the record's key.")
 	}
 	if n.Timed {
@@ -94,8 +127,8 @@ func processElementDoc(n *schema.Node) string {
 	for _, s := range n.States {
 		items = append(items, fmt.Sprintf("ctx.%s() is this key's state: %s.", s.GoName, keyedStateMethods(s)))
 	}
-	if n.Broadcast != nil {
-		for _, s := range n.Broadcast.States {
+	for _, in := range n.InputsOf(schema.RoleBroadcast) {
+		for _, s := range in.States {
 			items = append(items, fmt.Sprintf("ctx.%s() is broadcast state, read-only here: Get, Contains, Len, All.", s.GoName))
 		}
 	}
@@ -107,24 +140,24 @@ func processElementDoc(n *schema.Node) string {
 		items = append(items, "ctx.RegisterProcessingTimer(t) and ctx.DeleteProcessingTimer(t) schedule OnTimer by the clock, which ctx.ProcessingTime() reads.")
 	}
 	items = append(items, "ctx.Context() is done when the run is stopped.")
-	return fmt.Sprintf("ProcessElement runs for each record of %s. An error stops the run.\n\n%s", streamNames(n.From), list(append(items, outputItems(n)...)))
+	return fmt.Sprintf("ProcessElement runs for each record of %s. An error stops the run.\n\n%s", streamNames(n.Main().From), list(append(items, outputItems(n)...)))
 }
 
 func lookupItems(n *schema.Node) []string {
 	var items []string
-	for _, l := range n.Lookups {
+	for _, l := range n.InputsOf(schema.RoleLookup) {
 		items = append(items, fmt.Sprintf("ctx.%s() is the table read from %s: Get, Contains, Len, All.", l.GoName, streamNames(l.From)))
 	}
 	return items
 }
 
 func keyedStateMethods(s *schema.State) string {
-	switch {
-	case s.Key != nil && s.List:
+	switch form := s.Type.Form(); {
+	case form == schema.FormMap && s.Type.Elem.Form() == schema.FormList:
 		return "Get, Append, Put, Delete, Contains, Len, All, Clear"
-	case s.Key != nil:
+	case form == schema.FormMap:
 		return "Get, Put, Delete, Contains, Len, All, Clear"
-	case s.List:
+	case form == schema.FormList:
 		return "Append, Len, At, All, Replace, DropFirst, Clear"
 	}
 	return "Get, Set, Clear"
@@ -152,7 +185,7 @@ func addDoc(n *schema.Node) string {
 	if n.Window != nil {
 		scope = "key and window"
 	}
-	return fmt.Sprintf("Add folds one record of %s into the accumulator of its %s, which starts as the zero %s.", streamNames(n.From), scope, n.Accumulator.GoName)
+	return fmt.Sprintf("Add folds one record of %s into the accumulator of its %s, which starts as the zero %s.", streamNames(n.Main().From), scope, n.Accumulator.GoName)
 }
 
 func resultDoc(n *schema.Node) string {
@@ -163,26 +196,26 @@ func resultDoc(n *schema.Node) string {
 }
 
 func parseDoc(n *schema.Node) string {
-	return fmt.Sprintf("Parse%s implements the format of %s. It turns one line, without its line ending, into one %s.\n\n"+
+	return fmt.Sprintf("%s implements the format of %s. It turns one line, without its line ending, into one %s.\n\n"+
 		"It may be called from several goroutines at once. An error makes the line a bad record, which stops the run or goes to the -rejects file.",
-		n.GoName, role(n), n.Outputs[0].Record.GoName)
+		n.Names().Code, role(n), n.Outputs[0].Record.GoName)
 }
 
 func sourceDoc(n *schema.Node) string {
+	if !n.Source.Custom {
+		return parseDoc(n)
+	}
 	return fmt.Sprintf("%s It emits %s records. These methods are optional:\n\n%s", opening(n), n.Outputs[0].Record.GoName, lifecycleDoc)
 }
 
 func sinkDoc(n *schema.Node) string {
-	return fmt.Sprintf("%s It takes the records of %s. These methods are optional:\n\n%s", opening(n), streamNames(n.From), lifecycleDoc)
+	return fmt.Sprintf("%s It takes the records of %s. These methods are optional:\n\n%s", opening(n), streamNames(n.Main().From), lifecycleDoc)
 }
 
 func streamNames(streams []*schema.Stream) string {
 	names := make([]string, len(streams))
 	for i, s := range streams {
-		names[i] = s.Node.Name
-		if s.Side != nil {
-			names[i] += "." + s.Side.Name
-		}
+		names[i] = s.Name()
 	}
 	last := len(names) - 1
 	if last == 0 {
@@ -191,27 +224,6 @@ func streamNames(streams []*schema.Stream) string {
 	return strings.Join(names[:last], ", ") + " and " + names[last]
 }
 
-const bullet = "  - "
-
-func list(items []string) string { return bullet + strings.Join(items, "\n"+bullet) }
-
-const commentWidth = 100
-
-// comment turns doc into wrapped comment lines.
-func comment(doc string) string {
-	var lines []string
-	for text := range strings.SplitSeq(doc, "\n") {
-		line, indent := "//", "//"
-		if item, ok := strings.CutPrefix(text, bullet); ok {
-			text, line, indent = item, "//   -", "//    "
-		}
-		for i, word := range strings.Fields(text) {
-			if i > 0 && len(line)+1+len(word) > commentWidth {
-				lines, line = append(lines, line), indent
-			}
-			line += " " + word
-		}
-		lines = append(lines, line)
-	}
-	return strings.Join(lines, "\n")
+func list(items []string) string {
+	return comment.Bullet + strings.Join(items, "\n"+comment.Bullet)
 }

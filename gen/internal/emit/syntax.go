@@ -1,0 +1,92 @@
+package emit
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/streamgen-dev/streamgen/gen/internal/comment"
+	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/schema"
+)
+
+// This file has shorthands for pieces of Go.
+
+// heading starts a part of a file.
+func heading(f *jen.File, format string, args ...any) {
+	f.Line()
+	f.Commentf("---- "+format+" ----", args...)
+}
+
+// declare adds a top-level declaration under its comment, if it has one.
+func declare(f *jen.File, doc string, code jen.Code) {
+	f.Line()
+	if doc != "" {
+		f.Comment(comment.Wrap(doc))
+	}
+	f.Add(code)
+}
+
+// method declares a method.
+func method(f *jen.File, doc string, receiver jen.Code, name string, params []jen.Code, result jen.Code, body ...jen.Code) {
+	declare(f, doc, jen.Func().Params(receiver).Id(name).Params(params...).Add(result).Block(body...))
+}
+
+// enumerate declares constants that count from 0.
+func enumerate(f *jen.File, doc string, names []string) {
+	if len(names) == 0 {
+		return
+	}
+	declare(f, doc, jen.Const().DefsFunc(func(g *jen.Group) {
+		g.Id(names[0]).Op("=").Iota()
+		for _, name := range names[1:] {
+			g.Id(name)
+		}
+	}))
+}
+
+func rt(name string) *jen.Statement { return jen.Qual(gotype.Runtime, name) }
+
+func st(name string) *jen.Statement { return jen.Qual(statePackage, name) }
+
+func wire(name string) *jen.Statement { return jen.Qual(wirePackage, name) }
+
+// id spells Go that names no package.
+func id(format string, names ...any) *jen.Statement { return jen.Id(fmt.Sprintf(format, names...)) }
+
+func params(code ...jen.Code) []jen.Code { return code }
+
+func param(name string, t schema.Type) jen.Code { return jen.Id(name).Add(gotype.Of(t)) }
+
+func recordType(r *schema.Record) *jen.Statement { return jen.Id(r.GoName) }
+
+func inputType(n *schema.Node) *jen.Statement { return recordType(n.Main().Record()) }
+
+func keyType(n *schema.Node) *jen.Statement { return gotype.Of(n.Key().Type) }
+
+func timeType() *jen.Statement { return jen.Qual("time", "Time") }
+
+func field(name string, value jen.Code) jen.Code { return jen.Id(name).Op(":").Add(value) }
+
+// lines lays out the items of a composite literal one to a line.
+func lines(items ...jen.Code) *jen.Statement {
+	return jen.Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, items...)
+}
+
+// arguments lays out the arguments of a call one to a line.
+func arguments(items ...jen.Code) *jen.Statement {
+	return jen.Custom(jen.Options{Open: "(", Close: ")", Separator: ",", Multi: true}, items...)
+}
+
+func duration(d time.Duration) jen.Code {
+	for _, unit := range []struct {
+		name string
+		size time.Duration
+	}{{"Hour", time.Hour}, {"Minute", time.Minute}, {"Second", time.Second}, {"Millisecond", time.Millisecond}} {
+		if d%unit.size == 0 {
+			return id("%d", d/unit.size).Op("*").Qual("time", unit.name)
+		}
+	}
+	return id("%d", int64(d))
+}
