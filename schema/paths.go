@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/streamgen-dev/streamgen/internal/filetype"
+	"github.com/streamgen-dev/streamgen/internal/glob"
 )
 
 // stdio is the path of standard input or output.
@@ -153,33 +154,5 @@ func surelyMatches(pattern, name string) bool {
 		return false
 	}
 	// A pattern that is malformed as a glob may still be the name of a file.
-	if pattern == name {
-		return true
-	}
-	names := strings.Split(filepath.ToSlash(name), "/")
-	// reached[i] says that the segments so far match names[:i].
-	reached := make([]bool, len(names)+1)
-	reached[0] = true
-	for segment := range strings.SplitSeq(filepath.ToSlash(pattern), "/") {
-		next := make([]bool, len(reached))
-		next[0] = reached[0] && segment == "**"
-		for i, name := range names {
-			if segment == "**" {
-				next[i+1] = reached[i+1] || next[i] && matchesName("*", name)
-			} else {
-				next[i+1] = reached[i] && matchesName(segment, name)
-			}
-		}
-		reached = next
-	}
-	return reached[len(names)]
-}
-
-// matchesName lets no wildcard match the root, a parent folder or a hidden name.
-func matchesName(segment, name string) bool {
-	if name == "" || name[0] == '.' && !strings.HasPrefix(segment, ".") {
-		return segment == name
-	}
-	matches, _ := path.Match(segment, name)
-	return matches
+	return pattern == name || glob.Match(strings.Split(filepath.ToSlash(pattern), "/"), strings.Split(filepath.ToSlash(name), "/"))
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
-	_ "github.com/streamgen-dev/streamgen/runtime/connector/file/xz"
+	sgfollow "github.com/streamgen-dev/streamgen/runtime/connector/follow"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 	sglines "github.com/streamgen-dev/streamgen/runtime/format/lines"
@@ -45,10 +45,9 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Files:     filesOfNetworks.At,
 		Codec:     sgCodecNetwork(),
 	})
-	filesOfRequests := sgfile.Source[Request]{
+	filesOfRequests := sgfollow.Source[Request]{
 		Paths:   []string{"access.log"},
 		Formats: []sgformat.Input[Request]{sglines.Input[Request](ParseRequests, sglines.Options{})},
-		Follow:  true,
 	}
 	runtime.AddSource(s.Requests, runtime.Source[Request]{
 		Connector: filesOfRequests,
@@ -56,13 +55,13 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Codec:     sgCodecRequest(),
 	})
 	sgAddChainScreen(s)
-	fileOfHits := sgfile.Sink[Hit]{
+	filesOfHits := sgfile.Sink[Hit]{
 		Path:    "-",
 		Formats: []sgformat.Output[Hit]{sgcsv.NewOutput(sgCSVColumnsHit, sgCSVEncodeHit, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Hits, runtime.Sink[Hit]{
-		Connector: fileOfHits,
-		File:      fileOfHits.At,
+		Connector: filesOfHits,
+		File:      filesOfHits.At,
 	})
 }
 

@@ -51,13 +51,13 @@ func sgBuildPipeline(g *runtime.Graph) {
 	sgAddChainStrip(s)
 	sgAddChainMeasure(s)
 	sgAddChainLong(s)
-	fileOfOut := sgfile.Sink[Word]{
+	filesOfOut := sgfile.Sink[Word]{
 		Path:    "-",
 		Formats: []sgformat.Output[Word]{sgcsv.NewOutput(sgCSVColumnsWord, sgCSVEncodeWord, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Out, runtime.Sink[Word]{
-		Connector: fileOfOut,
-		File:      fileOfOut.At,
+		Connector: filesOfOut,
+		File:      filesOfOut.At,
 	})
 }
 

@@ -49,21 +49,21 @@ func sgBuildPipeline(g *runtime.Graph) {
 	})
 	sgAddChainPaid(s)
 	sgAddChainAttachUser(s)
-	fileOfOut := sgfile.Sink[Enriched]{
+	filesOfOut := sgfile.Sink[Enriched]{
 		Path:    "-",
 		Formats: []sgformat.Output[Enriched]{sgcsv.NewOutput(sgCSVColumnsEnriched, sgCSVEncodeEnriched, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Out, runtime.Sink[Enriched]{
-		Connector: fileOfOut,
-		File:      fileOfOut.At,
+		Connector: filesOfOut,
+		File:      filesOfOut.At,
 	})
-	fileOfOrphans := sgfile.Sink[Order]{
+	filesOfOrphans := sgfile.Sink[Order]{
 		Path:    "out/orphans.csv",
 		Formats: []sgformat.Output[Order]{sgcsv.NewOutput(sgCSVColumnsOrder, sgCSVEncodeOrder, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Orphans, runtime.Sink[Order]{
-		Connector: fileOfOrphans,
-		File:      fileOfOrphans.At,
+		Connector: filesOfOrphans,
+		File:      filesOfOrphans.At,
 	})
 }
 

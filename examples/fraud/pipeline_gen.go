@@ -69,29 +69,29 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Codec: sgCodecPayment(),
 	})
 	sgAddChainDetector(s)
-	fileOfAlerts := sgfile.Sink[Alert]{
+	filesOfAlerts := sgfile.Sink[Alert]{
 		Path:    "-",
 		Formats: []sgformat.Output[Alert]{sgcsv.NewOutput(sgCSVColumnsAlert, sgCSVEncodeAlert, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Alerts, runtime.Sink[Alert]{
-		Connector: fileOfAlerts,
-		File:      fileOfAlerts.At,
+		Connector: filesOfAlerts,
+		File:      filesOfAlerts.At,
 	})
-	fileOfFlushed := sgfile.Sink[Flushed]{
+	filesOfFlushed := sgfile.Sink[Flushed]{
 		Path:    "out/flushed.csv",
 		Formats: []sgformat.Output[Flushed]{sgcsv.NewOutput(sgCSVColumnsFlushed, sgCSVEncodeFlushed, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Flushed, runtime.Sink[Flushed]{
-		Connector: fileOfFlushed,
-		File:      fileOfFlushed.At,
+		Connector: filesOfFlushed,
+		File:      filesOfFlushed.At,
 	})
-	fileOfRefused := sgfile.Sink[Command]{
+	filesOfRefused := sgfile.Sink[Command]{
 		Path:    "out/refused.csv",
 		Formats: []sgformat.Output[Command]{sgcsv.NewOutput(sgCSVColumnsCommand, sgCSVEncodeCommand, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Refused, runtime.Sink[Command]{
-		Connector: fileOfRefused,
-		File:      fileOfRefused.At,
+		Connector: filesOfRefused,
+		File:      filesOfRefused.At,
 	})
 }
 

@@ -44,8 +44,8 @@ func sgBuildPipeline(g *runtime.Graph) {
 				Brokers: []string{"${KAFKA_BROKERS}"},
 				Name:    "payments",
 			},
-			Group: "limits",
-			Parse: formatOfPayments.Parse,
+			Group:  "limits",
+			Format: formatOfPayments,
 			SetKey: func(r *Payment, key string, syntax sgcell.Syntax) (err error) {
 				r.Account = key
 				return nil
@@ -67,7 +67,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 	})
 	sgAddChainLimit(s)
 	formatOfAlerts := sgjson.Output(sgJSONEncodeAlert)
-	fileOfAlerts := sgfile.Sink[Alert]{
+	filesOfAlerts := sgfile.Sink[Alert]{
 		Formats: []sgformat.Output[Alert]{formatOfAlerts, sgcsv.NewOutput(sgCSVColumnsAlert, sgCSVEncodeAlert, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Alerts, runtime.Sink[Alert]{
@@ -81,7 +81,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 				return append(dst, r.Account...), true
 			},
 		},
-		File: fileOfAlerts.At,
+		File: filesOfAlerts.At,
 	})
 }
 

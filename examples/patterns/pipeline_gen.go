@@ -58,13 +58,13 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Codec: sgCodecAction(),
 	})
 	sgAddChainMatcher(s)
-	fileOfOut := sgfile.Sink[Match]{
+	filesOfOut := sgfile.Sink[Match]{
 		Path:    "-",
 		Formats: []sgformat.Output[Match]{sgcsv.NewOutput(sgCSVColumnsMatch, sgCSVEncodeMatch, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Out, runtime.Sink[Match]{
-		Connector: fileOfOut,
-		File:      fileOfOut.At,
+		Connector: filesOfOut,
+		File:      filesOfOut.At,
 	})
 }
 

@@ -83,21 +83,21 @@ func sgBuildPipeline(g *runtime.Graph) {
 	sgAddChainPrice(s)
 	sgAddChainByZone(s)
 	sgAddChainByVendor(s)
-	fileOfDays := sgfile.Sink[ZoneDay]{
+	filesOfDays := sgfile.Sink[ZoneDay]{
 		Path:    "out/days.csv",
 		Formats: []sgformat.Output[ZoneDay]{sgcsv.NewOutput(sgCSVColumnsZoneDay, sgCSVEncodeZoneDay, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Days, runtime.Sink[ZoneDay]{
-		Connector: fileOfDays,
-		File:      fileOfDays.At,
+		Connector: filesOfDays,
+		File:      filesOfDays.At,
 	})
-	fileOfVendors := sgfile.Sink[VendorTotal]{
+	filesOfVendors := sgfile.Sink[VendorTotal]{
 		Path:    "-",
 		Formats: []sgformat.Output[VendorTotal]{sgcsv.NewOutput(sgCSVColumnsVendorTotal, sgCSVEncodeVendorTotal, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Vendors, runtime.Sink[VendorTotal]{
-		Connector: fileOfVendors,
-		File:      fileOfVendors.At,
+		Connector: filesOfVendors,
+		File:      filesOfVendors.At,
 	})
 }
 

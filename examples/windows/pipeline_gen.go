@@ -74,37 +74,37 @@ func sgBuildPipeline(g *runtime.Graph) {
 	sgAddChainSliding(s)
 	sgAddChainSession(s)
 	sgAddChainDaily(s)
-	fileOfHours := sgfile.Sink[Count]{
+	filesOfHours := sgfile.Sink[Count]{
 		Path:    "out/hours.csv",
 		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Hours, runtime.Sink[Count]{
-		Connector: fileOfHours,
-		File:      fileOfHours.At,
+		Connector: filesOfHours,
+		File:      filesOfHours.At,
 	})
-	fileOfLastHour := sgfile.Sink[Count]{
+	filesOfLastHour := sgfile.Sink[Count]{
 		Path:    "out/last_hour.csv",
 		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.LastHour, runtime.Sink[Count]{
-		Connector: fileOfLastHour,
-		File:      fileOfLastHour.At,
+		Connector: filesOfLastHour,
+		File:      filesOfLastHour.At,
 	})
-	fileOfDays := sgfile.Sink[Count]{
+	filesOfDays := sgfile.Sink[Count]{
 		Path:    "out/days.csv",
 		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Days, runtime.Sink[Count]{
-		Connector: fileOfDays,
-		File:      fileOfDays.At,
+		Connector: filesOfDays,
+		File:      filesOfDays.At,
 	})
-	fileOfSessions := sgfile.Sink[Count]{
+	filesOfSessions := sgfile.Sink[Count]{
 		Path:    "-",
 		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Sessions, runtime.Sink[Count]{
-		Connector: fileOfSessions,
-		File:      fileOfSessions.At,
+		Connector: filesOfSessions,
+		File:      filesOfSessions.At,
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
 
+	"github.com/streamgen-dev/streamgen/internal/filetype"
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 )
@@ -75,18 +76,13 @@ func (r *reading) takeSample(ctx context.Context, f dataFile) (s sample, err err
 	return s, checkText(f, strings.TrimLeft(s.head, "\x00"))
 }
 
-// compressors are known by how their output starts.
-var compressors = []struct{ magic, unpack string }{
-	{"\x1f\x8b", "zcat"}, {"\x28\xb5\x2f\xfd", "zstdcat"}, {"\xfd7zXZ\x00", "xzcat"}, {"BZh91AY&SY", "bzcat"},
-}
+// unpackCommands has the command for each compression.
+var unpackCommands = map[string]string{"gzip": "zcat", "zstd": "zstdcat", "xz": "xzcat", "bzip2": "bzcat"}
 
 // checkText refuses a file by its start, and says how to make text of it.
 func checkText(f dataFile, start string) error {
-	for _, c := range compressors {
-		if !strings.HasPrefix(start, c.magic) {
-			continue
-		}
-		advice := fmt.Sprintf("unpack it first, as in: %s FILE | streamgen infer -", c.unpack)
+	if command, compressed := unpackCommands[filetype.Compression([]byte(start))]; compressed {
+		advice := fmt.Sprintf("unpack it first, as in: %s FILE | streamgen infer -", command)
 		if f.name == stdinName {
 			return fmt.Errorf("%s is compressed; %s", f.name, advice)
 		}

@@ -2,6 +2,11 @@
 // given to a run are judged alike.
 package filetype
 
+import (
+	"bytes"
+	"regexp"
+)
+
 // A Kind says how much of a type of file streamgen can use.
 type Kind uint8
 
@@ -44,4 +49,22 @@ var types = map[string]Type{
 	".zip": {"zip", Packed}, ".tar": {"tar", Packed}, ".tgz": {"tar", Packed}, ".7z": {"7z", Packed}, ".rar": {"RAR", Packed},
 	".gzip": {"gzip", Packed}, ".zstd": {"zstd", Packed}, ".bz2": {"bzip2", Packed}, ".xz": {"xz", Packed}, ".lzma": {"LZMA", Packed},
 	".lz4": {"LZ4", Packed}, ".lzo": {"LZO", Packed}, ".br": {"Brotli", Packed}, ".snappy": {"Snappy", Packed}, ".deflate": {"deflate", Packed},
+}
+
+var bzip2Magic = regexp.MustCompile(`^BZh[1-9](1AY&SY|\x17rE8P)`)
+
+// Compression returns "gzip", "zstd", "xz" or "bzip2" if a file's first ten bytes are that
+// compressor's, and otherwise "".
+func Compression(head []byte) string {
+	switch {
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		return "gzip"
+	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
+		return "zstd"
+	case bytes.HasPrefix(head, []byte("\xfd7zXZ\x00")):
+		return "xz"
+	case bzip2Magic.Match(head):
+		return "bzip2"
+	}
+	return ""
 }

@@ -1,5 +1,11 @@
-// Package format is the contract between the runtime and a file format.
-// The runtime owns files, buffers and order; a format knows where records end and what they say.
+// Package format is the contract between a connector and a format. A connector owns storage, buffers
+// and order. A format has up to two jobs, each with contracts of its own:
+//
+//   - Framing says where the records of a file end: [Cutter], and [Enclosed] for writing.
+//   - A value's codec turns the bytes of one record into a T and back: [ValueDecoder] and
+//     [ValueEncoder]. That is all that a connector of messages, such as Kafka, needs.
+//
+// [Input] and [Output] do both for a file. They take a block of records at a time, which is faster.
 package format
 
 import "golang.org/x/text/transform"
@@ -7,6 +13,9 @@ import "golang.org/x/text/transform"
 // MaxRecord is the size in bytes of the longest record, or header, that is read. A longer record is
 // a bad one.
 const MaxRecord = 16 << 20
+
+// Custom is the name of the format that a function of the user's parses.
+const Custom = "custom"
 
 // An Input reads files of one format into records of type T.
 type Input[T any] interface {
@@ -26,64 +35,22 @@ type Input[T any] interface {
 
 // A Decoder reads the records of one file.
 type Decoder[T any] interface {
-	// Cut returns the extent of the whole records at the front of text, which starts at a record.
-	// It runs on one goroutine, in file order, so it limits how far reading scales.
-	Cut(text []byte) Extent
+	Cutter
 
 	// Decode appends the records of block to rows. A block is what Cut measured, or the rest of
 	// the file. Blocks are decoded concurrently. Records may keep substrings of block.
 	Decode(block string, rows *Rows[T])
 }
 
-// A HeaderChecker is an Input that can tell early that a followed file has the wrong header.
-type HeaderChecker interface {
-	// CheckHeader is given a head that was too short for Begin. It returns the error that Begin
-	// would give if the file ended here, if head shows that waiting is of no use.
-	CheckHeader(head []byte) error
-}
-
-// A Framer is a Decoder whose files may have lines that only their place tells from records, such
-// as a footer. Decode cannot know where its block lies, so they are kept out of blocks.
-type Framer interface {
-	// Frame is called in place of Cut. At the end of the file, an empty Frame says that all of text
-	// is for Decode. A live file has no last row, even once it is left.
-	Frame(text []byte, atEOF, live bool) Frame
-}
-
-// A Frame is the text at the front of a buffer: records, unless it says otherwise.
-type Frame struct {
-	Extent
-	Skip   bool   // it is not data
-	Reason string // if set, it is one bad record
-	Fatal  bool   // as in a BadRecord
-}
-
-// A Skipper is a Decoder that knows where a record longer than MaxRecord ends. Without one, such a
-// record ends at the next LF.
-type Skipper interface {
-	// Skip returns what passes over the record that Cut has last failed to measure.
-	Skip() SkipFunc
-}
-
-// A SkipFunc is given one piece of a record after another, from its start. It returns how much of a
-// piece belongs to the record, and whether the record ends there. If not, it may leave a few bytes,
-// with which the next piece then starts.
-type SkipFunc func(piece []byte) (passed Extent, ended bool)
-
 // A Reviewer is a Decoder that can tell from the whole of a file that it was likely misread.
 type Reviewer interface {
 	// Review is called once every block has been decoded.
-	Review() []Doubt
+	Review() []Warning
 }
 
-// A Doubt is a warning about one field.
-type Doubt struct {
+// A Warning is about one field.
+type Warning struct {
 	Field, Reason string
-}
-
-// An Extent is the size of a stretch of text.
-type Extent struct {
-	Bytes, Lines int
 }
 
 // A Span locates a record in its block.

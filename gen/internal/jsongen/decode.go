@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	jsonlPackage   = gotype.Runtime + "/format/json"
+	jsonPackage    = gotype.Runtime + "/format/json"
 	cellPackage    = gotype.Runtime + "/format/cell"
 	charsetPackage = gotype.Runtime + "/format/charset"
 )
@@ -34,7 +34,7 @@ func Decoder(f *jen.File, r *schema.Record) {
 	})
 	f.Line()
 	f.Func().Id(decoderName(r)).Params(
-		jen.Id("o").Op("*").Qual(jsonlPackage, "Object"),
+		jen.Id("o").Op("*").Qual(jsonPackage, "Object"),
 		jen.Id("r").Op("*").Id(r.GoName),
 	).BlockFunc(func(g *jen.Group) {
 		for column, field := range r.Fields {
@@ -103,13 +103,13 @@ func Input(n *schema.Node) jen.Code {
 		}
 	}
 	if len(expected) > 0 {
-		options[jen.Id("Expected")] = jen.Index().Qual(jsonlPackage, "Field").Values(expected...)
+		options[jen.Id("Expected")] = jen.Index().Qual(jsonPackage, "Field").Values(expected...)
 	}
-	return jen.Qual(jsonlPackage, "Input").Call(
-		jen.Id(columnsName(r)), jen.Id(decoderName(r)), jen.Qual(jsonlPackage, "Options").Values(options))
+	return jen.Qual(jsonPackage, "Input").Call(
+		jen.Id(columnsName(r)), jen.Id(decoderName(r)), jen.Qual(jsonPackage, "Options").Values(options))
 }
 
 // nameImports keeps jennifer from giving these packages an alias.
 func nameImports(f *jen.File) {
-	f.ImportNames(map[string]string{jsonlPackage: "json", cellPackage: "cell", charsetPackage: "charset"})
+	f.ImportNames(map[string]string{jsonPackage: "json", cellPackage: "cell", charsetPackage: "charset"})
 }

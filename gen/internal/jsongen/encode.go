@@ -30,7 +30,11 @@ func Encoder(f *jen.File, r *schema.Record) {
 
 // Output returns the format of sink n, a format.Output.
 func Output(n *schema.Node) jen.Code {
-	return jen.Qual(jsonlPackage, "Output").Call(jen.Id(encoderName(n.Main().Record())))
+	output := jen.Qual(jsonPackage, "Output").Call(jen.Id(encoderName(n.Main().Record())))
+	if n.Sink.Array {
+		return output.Dot("Array").Call()
+	}
+	return output
 }
 
 // A member is a key with a field or, if there is none, an object.
@@ -102,19 +106,19 @@ func encodeValue(g *jen.Group, field *schema.Field, value jen.Code) {
 	path, function, arguments := cellPackage, "Append"+getters[field.Type.Scalar], []jen.Code{jen.Id("dst"), value}
 	switch field.Type.Scalar {
 	case schema.String:
-		path = jsonlPackage
+		path = jsonPackage
 	case schema.Int32:
 		function, arguments[1] = "AppendInt", jen.Int64().Call(value)
 	case schema.Int64:
 		function = "AppendInt"
 	case schema.Float64:
 		function = "AppendFloat"
-		check := jen.Err().Op(":=").Qual(jsonlPackage, "CheckFloat").Call(jen.Lit(field.Column), value)
+		check := jen.Err().Op(":=").Qual(jsonPackage, "CheckFloat").Call(jen.Lit(field.Column), value)
 		g.If(check, jen.Err().Op("!=").Nil()).Block(jen.Return(jen.Nil(), jen.Err()))
 	case schema.Date, schema.Timestamp:
 		arguments = append(arguments, jen.Lit(field.Format))
 		if !cell.IsEpoch(field.Format) {
-			path = jsonlPackage
+			path = jsonPackage
 		}
 	}
 	g.Id("dst").Op("=").Qual(path, function).Call(arguments...)

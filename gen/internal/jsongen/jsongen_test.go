@@ -53,7 +53,7 @@ func TestFixtureIsFresh(t *testing.T) {
 		jsongen.Encoder(f, r)
 		streams := []*schema.Stream{{Record: r}}
 		f.Var().Id(r.GoName + "Input").Op("=").Add(jsongen.Input(&schema.Node{Outputs: streams, Source: &schema.Source{}}))
-		f.Var().Id(r.GoName + "Output").Op("=").Add(jsongen.Output(&schema.Node{Inputs: []*schema.Input{{From: streams}}}))
+		f.Var().Id(r.GoName + "Output").Op("=").Add(jsongen.Output(&schema.Node{Inputs: []*schema.Input{{From: streams}}, Sink: &schema.Sink{}}))
 	}
 	f.Var().Id("GermanInput").Op("=").Add(jsongen.Input(&schema.Node{
 		Outputs: []*schema.Stream{{Record: records[0]}},

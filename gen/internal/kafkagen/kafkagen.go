@@ -13,7 +13,7 @@ const (
 	cellPackage  = gotype.Runtime + "/format/cell"
 )
 
-// Source returns the connector.Source of n. input is its format, which has a Parse method.
+// Source returns the connector.Source of n. input is its format, a format.ValueDecoder.
 func Source(n *schema.Node, input jen.Code) jen.Code {
 	k, record := n.Source.Kafka, jen.Id(n.Outputs[0].Record.GoName)
 	var s literal
@@ -22,31 +22,23 @@ func Source(n *schema.Node, input jen.Code) jen.Code {
 	if k.Start == "latest" {
 		s.set("Latest", jen.True())
 	}
-	s.set("Parse", jen.Add(input).Dot("Parse"))
-	if n.Source.Format == "custom" {
-		s.set("OwnReasons", jen.True())
-	}
-	isJSON := n.Source.Format == "jsonl"
+	s.set("Format", input)
 	if k.Key != nil {
 		s.set("SetKey", setKey(k.Key, record))
 		if fields := syntax(n.Source); len(fields) > 0 {
 			s.set("KeySyntax", fields.of(jen.Qual(cellPackage, "Syntax")))
 		}
-		if isJSON {
-			s.text("KeyColumn", k.Key.Column)
-		}
+		s.text("KeyColumn", k.Key.Column)
 	}
 	if k.Tombstone != nil {
 		s.set("SetTombstone", jen.Func().Params(jen.Id("r").Op("*").Add(record)).Block(
 			jen.Id("r").Dot(k.Tombstone.GoName).Op("=").True()))
-		if isJSON {
-			s.text("TombstoneColumn", k.Tombstone.Column)
-		}
+		s.text("TombstoneColumn", k.Tombstone.Column)
 	}
 	return s.of(jen.Qual(kafkaPackage, "Source").Index(record))
 }
 
-// Sink returns the connector.Sink of n. output is its format, which writes a line for each record.
+// Sink returns the connector.Sink of n. output is its format, a format.ValueEncoder.
 func Sink(n *schema.Node, output jen.Code) jen.Code {
 	k, record := n.Sink.Kafka, jen.Id(n.Main().Record().GoName)
 	var s literal

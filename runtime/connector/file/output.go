@@ -25,7 +25,7 @@ type output struct {
 	file           *os.File
 	lock           io.Closer // nil if direct
 	header         []byte
-	begun          bool // the header has been written
+	hasHeader      bool // the header has been written
 	length         int64
 	marked         bool // a checkpoint may refer to it
 	dirSynced      bool
@@ -35,8 +35,8 @@ type output struct {
 }
 
 func (o *output) write(text []byte) error {
-	if !o.begun {
-		o.begun = true
+	if !o.hasHeader {
+		o.hasHeader = true
 		if err := o.write(o.header); err != nil {
 			return err
 		}

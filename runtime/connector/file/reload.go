@@ -15,6 +15,9 @@ import (
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
+	"github.com/streamgen-dev/streamgen/runtime/connector/internal/framing"
+	"github.com/streamgen-dev/streamgen/runtime/connector/internal/local"
+	"github.com/streamgen-dev/streamgen/runtime/connector/internal/storage"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
@@ -54,7 +57,7 @@ func (s Source[T]) reload(ctx context.Context, r connector.Reading[T]) error {
 	for name, saved := range r.Saved {
 		position := wire.NewReader(saved)
 		if position.String() != reloadKind {
-			return replacedError(r.UID, name, "was not being reloaded when the checkpoint was taken")
+			return storage.ReplacedError(r.UID, name, "was not being reloaded when the checkpoint was taken")
 		}
 		for position.More() {
 			l.loaded.terminated = append(l.loaded.terminated, position.String())
@@ -117,15 +120,15 @@ type contentError struct {
 
 func (l *reloader[T]) label() string { return strings.Join(l.Paths, "+") }
 
-func (l *reloader[T]) files() ([]match, error) {
-	matches, err := findFiles(l.disk, l.Paths)
-	return slices.DeleteFunc(matches, func(m match) bool { return m.void && IsMarker(m.name) }), err
+func (l *reloader[T]) files() ([]local.File, error) {
+	matches, err := local.Find(l.disk, l.Paths)
+	return slices.DeleteFunc(matches, func(m local.File) bool { return m.Empty && local.IsMarker(m.Name) }), err
 }
 
 func (l *reloader[T]) unchanged() bool {
 	matches, err := l.files()
-	return err == nil && slices.EqualFunc(matches, l.loaded.files, func(now match, then fs.FileInfo) bool {
-		return sameVersion(l.disk, now.info, then)
+	return err == nil && slices.EqualFunc(matches, l.loaded.files, func(now local.File, then fs.FileInfo) bool {
+		return local.SameVersion(l.disk, now.Info, then)
 	})
 }
 
@@ -137,7 +140,7 @@ func (l *reloader[T]) load(ctx context.Context) (block connector.Block[T], err e
 	}
 	var t table[T]
 	for _, m := range matches {
-		if err := l.checkFound(m.name); err != nil {
+		if err := local.CheckFound(m.Name, l.Paths, l.Formats[0].Name()); err != nil {
 			return block, err
 		}
 		if err := l.addFile(ctx, &t, m); err != nil {
@@ -163,9 +166,9 @@ func (l *reloader[T]) load(ctx context.Context) (block connector.Block[T], err e
 	}, nil
 }
 
-func (l *reloader[T]) addFile(ctx context.Context, t *table[T], m match) error {
-	name := m.name
-	if !m.info.Mode().IsRegular() {
+func (l *reloader[T]) addFile(ctx context.Context, t *table[T], m local.File) error {
+	name := m.Name
+	if !m.Info.Mode().IsRegular() {
 		return fmt.Errorf("%s cannot be reloaded, as it is not a plain file", name)
 	}
 	text, info, err := readSettled(ctx, name, l.Formats[0])
@@ -183,22 +186,22 @@ func (l *reloader[T]) addFile(ctx context.Context, t *table[T], m match) error {
 	}
 	sum := sha256.Sum256(text)
 	t.files, t.digest = append(t.files, info), sha256.Sum256(append(t.digest[:], sum[:]...))
-	return t.parse(&cutter[T]{name: name, input: l.Formats[0], text: bytes.NewReader(text), fills: true})
+	return t.parse(&framing.Cutter[T]{Name: name, Input: l.Formats[0], Text: bytes.NewReader(text), Fills: true})
 }
 
 // parse appends a file's records. Their lines count on from those of the files before.
-func (t *table[T]) parse(c *cutter[T]) error {
+func (t *table[T]) parse(c *framing.Cutter[T]) error {
 	for {
-		block, err := c.cut(1 << 20)
+		block, err := c.Cut(1 << 20)
 		if errors.Is(err, io.EOF) {
-			t.lines += int32(c.lines) + 1
+			t.lines += int32(c.Lines) + 1
 			return nil
 		} else if err != nil {
-			return &contentError{err, c.name}
+			return &contentError{err, c.Name}
 		}
 		var rows format.Rows[T]
 		if block.Decode(block.Text, &rows); len(rows.Bad) > 0 {
-			place := fmt.Sprintf("%s:%d", c.name, block.Line+int64(rows.Bad[0].Line))
+			place := fmt.Sprintf("%s:%d", c.Name, block.Line+int64(rows.Bad[0].Line))
 			return &contentError{fmt.Errorf("%s: %s", place, rows.Bad[0].Reason), place}
 		}
 		t.rows.Records = append(t.rows.Records, rows.Records...)
@@ -225,7 +228,7 @@ func readSettled[T any](ctx context.Context, name string, input format.Input[T])
 		return nil, nil, err
 	}
 	text, err := readText(name, f, input)
-	if after, errStat := f.Stat(); errStat != nil || !sameVersion(d, before, after) {
+	if after, errStat := f.Stat(); errStat != nil || !local.SameVersion(d, before, after) {
 		return nil, nil, fmt.Errorf("%s %w", name, errUnsettled)
 	} else if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", name, err)
@@ -239,7 +242,7 @@ func readText[T any](name string, f io.Reader, input format.Input[T]) ([]byte, e
 		return nil, err
 	}
 	defer plain.Close()
-	text, err := asUTF8(plain, input)
+	text, err := framing.AsUTF8(plain, input)
 	if err != nil {
 		return nil, err
 	}

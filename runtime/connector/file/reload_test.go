@@ -10,78 +10,84 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/streamgen-dev/streamgen/runtime/connector"
+	"github.com/streamgen-dev/streamgen/runtime/connector/internal/sourcetest"
 	"github.com/streamgen-dev/streamgen/runtime/format/lines"
 	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
 	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 )
 
-func reloading(t *testing.T, paths ...string) *rig {
+func init() { settle = 100 * time.Millisecond }
+
+func reloading(t *testing.T, paths ...string) *sourcetest.Rig {
 	t.Parallel()
-	r := newRig(t, lines.Options{}, paths...)
-	r.source.Reload = time.Millisecond
+	r := sourcetest.New(t, lines.Options{}, paths...)
+	r.Source = func() connector.Source[string] {
+		return Source[string]{Paths: r.Paths, Formats: r.Formats, Reload: time.Millisecond}
+	}
 	return r
 }
 
 func TestReloadReplacesTheWholeTable(t *testing.T) {
 	r := reloading(t, "base.gz", "*.list")
-	r.write("base.gz", string(compression.Append("base.gz", nil, []byte("a\n"))))
-	r.write("1.list", "b") // never had a line ending, and needs none
-	r.start()
-	r.await("a b")
-	r.write("1.list", "c")
-	r.await("a c")
-	r.write("2.list", "d\n")
-	r.await("a c d")
-	r.remove("1.list")
-	r.await("a d")
-	r.write("2.list", "\n")
-	r.await("a")
+	r.WriteFile("base.gz", string(compression.Append("base.gz", nil, []byte("a\n"))))
+	r.WriteFile("1.list", "b") // never had a line ending, and needs none
+	r.Start()
+	r.Await("a b")
+	r.WriteFile("1.list", "c")
+	r.Await("a c")
+	r.WriteFile("2.list", "d\n")
+	r.Await("a c d")
+	r.Remove("1.list")
+	r.Await("a d")
+	r.WriteFile("2.list", "\n")
+	r.Await("a")
 }
 
 func TestReloadKeepsTheOldTable(t *testing.T) {
-	for reason, spoil := range map[string]func(*rig){
-		"no such file":       func(r *rig) { r.remove("list") },
-		"list is empty":      func(r *rig) { r.write("list", "") },
-		"list:2: it is bad":  func(r *rig) { r.write("list", "c\nbad\n") },
-		"looks half-written": func(r *rig) { r.write("list", "c\nd") },
+	for reason, spoil := range map[string]func(*sourcetest.Rig){
+		"no such file":       func(r *sourcetest.Rig) { r.Remove("list") },
+		"list is empty":      func(r *sourcetest.Rig) { r.WriteFile("list", "") },
+		"list:2: it is bad":  func(r *sourcetest.Rig) { r.WriteFile("list", "c\nbad\n") },
+		"looks half-written": func(r *sourcetest.Rig) { r.WriteFile("list", "c\nd") },
 	} {
 		t.Run(reason, func(t *testing.T) {
 			r := reloading(t, "list")
-			r.write("list", "a\nb\n")
-			r.start()
-			r.await("a b")
+			r.WriteFile("list", "a\nb\n")
+			r.Start()
+			r.Await("a b")
 			spoil(r)
-			r.awaitLog(reason)
-			r.awaitCondition(health.Stale, "the old table is kept")
-			assert.NotContains(t, r.health.Conditions()[0].Cause, "it is bad", "a reason may quote a record")
-			r.stop()
-			r.start()
-			r.until("a second warning", func() bool { return strings.Count(r.log.String(), reason) >= 2 })
-			r.await("a b")
-			r.write("list", "e\n")
-			r.await("e")
-			r.awaitHealth()
+			r.AwaitLog(reason)
+			r.AwaitCondition(health.Stale, "the old table is kept")
+			assert.NotContains(t, r.Health.Conditions()[0].Cause, "it is bad", "a reason may quote a record")
+			r.Stop()
+			r.Start()
+			r.Until("a second warning", func() bool { return strings.Count(r.Logs.String(), reason) >= 2 })
+			r.Await("a b")
+			r.WriteFile("list", "e\n")
+			r.Await("e")
+			r.AwaitHealth()
 		})
 	}
 }
 
 func TestReloadNeedsAFirstTable(t *testing.T) {
 	r := reloading(t, "list")
-	require.ErrorContains(t, r.tryStart(), "no such file")
-	r.write("list", "")
-	require.ErrorContains(t, r.tryStart(), "is empty")
-	r.write("list", "bad\n")
-	assert.ErrorContains(t, r.tryStart(), "list:1: it is bad")
+	require.ErrorContains(t, r.TryStart(), "no such file")
+	r.WriteFile("list", "")
+	require.ErrorContains(t, r.TryStart(), "is empty")
+	r.WriteFile("list", "bad\n")
+	assert.ErrorContains(t, r.TryStart(), "list:1: it is bad")
 }
 
 func TestReloadPassesOverAFileThatIsBeingWritten(t *testing.T) {
 	r := reloading(t, "list")
-	r.write("list", "a\n")
-	r.start()
-	r.until("a warning", func() bool {
-		r.add("list", "a\n")
-		return strings.Contains(r.log.String(), "still being written")
+	r.WriteFile("list", "a\n")
+	r.Start()
+	r.Until("a warning", func() bool {
+		r.Append("list", "a\n")
+		return strings.Contains(r.Logs.String(), "still being written")
 	})
-	r.write("list", "b\n")
-	r.await("b")
+	r.WriteFile("list", "b\n")
+	r.Await("b")
 }

@@ -39,7 +39,7 @@ func warningsOn(t *testing.T, text string, size int) string {
 			blocks = append(blocks, block)
 		}
 		for _, block := range slices.Backward(blocks) {
-			jsonRows(block)
+			block.Decode(block.Text, new(format.Rows[int64]))
 		}
 	}
 	return log.String()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/streamgen-dev/streamgen/internal/filetype"
 	"github.com/streamgen-dev/streamgen/runtime/connector"
+	"github.com/streamgen-dev/streamgen/runtime/connector/internal/local"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
@@ -23,29 +24,28 @@ import (
 type Sink[T any] struct {
 	Path    string             // "-" is standard output
 	Formats []format.Output[T] // the first, unless At finds that the extension names another
-	Array   bool               // its format is JSON, and the objects are the elements of one array
 }
 
 // At returns s with another path.
 func (s Sink[T]) At(path string) (connector.Sink[T], error) { return s.at(path) }
 
 func (s Sink[T]) at(path string) (Sink[T], error) {
-	output, err := formatOf(s.Formats, []string{path})
+	output, err := local.ChooseFormat(s.Formats, []string{path})
 	if err != nil {
 		return s, err
 	}
 	expanded, err := paths.Expand(path)
-	if ext := extension(expanded); filetype.Of(ext).Kind != filetype.Unknown {
-		s.Array = ext == ".json"
+	extension := local.Extension(expanded)
+	if chooser, ok := output.(format.ExtensionChooser[T]); ok && filetype.Of(extension).Kind != filetype.Unknown {
+		output = chooser.ForExtension(extension)
 	}
-	s.Path, s.Formats = path, []format.Output[T]{output}
-	return s, err
+	return Sink[T]{Path: path, Formats: []format.Output[T]{output}}, err
 }
 
 // expanded returns s with the value of each ${VAR} in its path. That may bring another extension.
 func (s Sink[T]) expanded() (Sink[T], error) {
 	path, err := paths.Expand(s.Path)
-	if err == nil && extension(path) != extension(s.Path) {
+	if err == nil && local.Extension(path) != local.Extension(s.Path) {
 		s, err = s.at(s.Path)
 	}
 	s.Path = path
@@ -62,10 +62,9 @@ func (s Sink[T]) Describe() (connector.SinkTraits[T], error) {
 	traits.File = s.Path
 	traits.Header = s.Formats[0].Header()
 	traits.Encode = s.Formats[0].Append
-	switch {
-	case s.Array:
-		traits.Unshared = "it writes one JSON array, but a cluster writes a folder of parts; name a .jsonl file with -sink NAME=PATH, or set format: jsonl"
-	case s.Path == "-":
+	if enclosed, ok := s.Formats[0].(format.Enclosed); ok {
+		traits.Unshared = enclosed.Enclosure().NotInParts
+	} else if s.Path == "-" {
 		traits.Unshared = noStandardOutput + " with -sink NAME=PATH"
 	}
 	return traits, nil
@@ -76,11 +75,11 @@ const noStandardOutput = "a cluster has no standard output; name a file"
 // Open implements connector.Sink.
 func (s Sink[T]) Open(ctx context.Context, w connector.Writing) (connector.Writer[T], error) {
 	s, err := s.expanded()
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case s.Array:
-		return s.openArray(ctx, w)
+	}
+	if enclosed, ok := s.Formats[0].(format.Enclosed); ok {
+		return s.openEnclosed(ctx, w, enclosed.Enclosure())
 	}
 	return s.open(ctx, w)
 }
@@ -98,8 +97,8 @@ func (s Sink[T]) open(ctx context.Context, w connector.Writing) (connector.Write
 	}
 	var opened connector.Writer[T]
 	if w.Live {
-		log := &logFile{Writing: w, disk: d, name: s.Path, path: path, lock: lock, header: out.header}
-		opened, err = logWriter[T]{log, encoding}, log.open()
+		log := &liveOutput{Writing: w, disk: d, name: s.Path, path: path, lock: lock, header: out.header}
+		opened, err = liveWriter[T]{log, encoding}, log.open()
 	} else {
 		out.final, out.lock = path, lock
 		opened, err = writer[T]{out, encoding}, out.openHidden()
@@ -151,7 +150,7 @@ func (o *output) openDirect(d disk.FS) (direct bool, err error) {
 			return false, err
 		}
 	}
-	o.direct, o.begun = true, len(o.Saved) > 0
+	o.direct, o.hasHeader = true, len(o.Saved) > 0
 	return true, nil
 }
 
@@ -173,13 +172,15 @@ func (w writer[T]) Write(_ context.Context, records []T, encoded []byte) (int, e
 	return len(records), nil
 }
 
-type logWriter[T any] struct {
-	*logFile
+type liveWriter[T any] struct {
+	*liveOutput
 	encoder[T]
 }
 
 // Write is not called on a connector.Stager.
-func (logWriter[T]) Write(context.Context, []T, []byte) (int, error) { return 0, errors.ErrUnsupported }
+func (liveWriter[T]) Write(context.Context, []T, []byte) (int, error) {
+	return 0, errors.ErrUnsupported
+}
 
 // failed words an error in terms of the path that the user knows.
 func failed(name string, err error) error {

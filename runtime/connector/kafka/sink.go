@@ -34,7 +34,7 @@ const (
 // A Sink writes each record as one message, with acks from all replicas and idempotent retries.
 type Sink[T any] struct {
 	Topic  Topic
-	Format format.Output[T] // writes one line for each record
+	Format format.ValueEncoder[T]
 	// AppendKey appends a record's key, and says whether it has one. If nil, none has.
 	AppendKey func(dst []byte, record *T) (key []byte, present bool)
 }
@@ -119,11 +119,10 @@ func (w *writer[T]) Encode(dst []byte, records []T) ([]byte, int, error) {
 			}
 		}
 		split := len(frame)
-		frame, _, err := w.sink.Format.Append(frame, records[i:i+1])
+		frame, err := w.sink.Format.AppendValue(frame, &records[i])
 		if err != nil {
 			return dst, i, err
 		}
-		frame = frame[:len(frame)-1] // the line ending
 		if size := len(frame) - start - frameHeader; size > limit {
 			return dst, i, fmt.Errorf("the message has %d bytes, and topic %q takes %d; raise its max.message.bytes", size, w.topic, limit)
 		}

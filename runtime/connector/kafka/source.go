@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
-	"github.com/streamgen-dev/streamgen/runtime/format/json"
 	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 )
 
@@ -20,19 +18,18 @@ type Source[T any] struct {
 	Group  string // told the offsets of each checkpoint, and never asked for them; may be empty
 	Latest bool   // with no checkpoint, start at the end
 
-	Parse        func(value string) (T, error)
-	OwnReasons   bool                                                  // Parse is the user's
+	Format       format.ValueDecoder[T]
 	SetKey       func(record *T, key string, syntax cell.Syntax) error // nil if keys are ignored
 	KeySyntax    cell.Syntax
 	SetTombstone func(record *T) // nil if a null value is a bad record
 
-	// The columns of those two fields, which a JSON value may leave out. Empty for other formats.
+	// The columns of those two fields, which a format.MessageDecoder lets a value leave out.
 	KeyColumn, TombstoneColumn string
 }
 
 // Describe implements connector.Source.
 func (s Source[T]) Describe() connector.SourceTraits {
-	return connector.SourceTraits{Live: true, OwnReasons: s.OwnReasons, Unshared: "it reads Kafka, unless -source NAME=PATH names a file"}
+	return connector.SourceTraits{Live: true, OwnReasons: s.Format.Name() == format.Custom, Unshared: "it reads Kafka, unless -source NAME=PATH names a file"}
 }
 
 // Open implements connector.Source. It waits for a cluster that is down.
@@ -50,7 +47,7 @@ func (s Source[T]) Open(ctx context.Context, reading connector.Reading[T]) error
 	r := newReader(client, group)
 	r.uid, r.timed, r.broadcasts, r.idleAfter = reading.UID, reading.Timed, reading.Broadcasts, reading.IdleAfter
 	reading.Health.MeasureLag(health.Messages, r.lag)
-	d := &decoder[T]{s, memberOf(s.KeyColumn), memberOf(s.TombstoneColumn)}
+	d := s.decoder()
 	r.announce = func(p *partition) {
 		reading.Add(connector.Partition[T]{
 			Name:  p.name,
@@ -69,7 +66,14 @@ func (s Source[T]) Open(ctx context.Context, reading connector.Reading[T]) error
 
 type decoder[T any] struct {
 	Source[T]
-	key, tombstone member
+	parse format.ParseMessage[T]
+}
+
+func (s Source[T]) decoder() *decoder[T] {
+	if messages, ok := s.Format.(format.MessageDecoder[T]); ok {
+		return &decoder[T]{s, messages.ForMessages(s.KeyColumn, s.TombstoneColumn)}
+	}
+	return &decoder[T]{s, func(value, _ string, _ bool) (T, error) { return s.Format.Parse(value) }}
 }
 
 func (d *decoder[T]) block(p piece) connector.Block[T] {
@@ -121,66 +125,3 @@ func (d *decoder[T]) decode(record *T, m *message, key, value string) error {
 	}
 	return valueErr
 }
-
-// parse reads a value, after adding the members that the message itself supplies.
-func (d *decoder[T]) parse(value, key string, keyed bool) (T, error) {
-	addKey, addTombstone := keyed && d.key.missingFrom(value), d.tombstone.missingFrom(value)
-	record, err := d.Parse(d.complete(value, key, addKey, addTombstone))
-	if err == nil {
-		return record, nil
-	}
-	// What looked like a member may have been a string, or the member of an inner object.
-	mayAddKey, mayAddTombstone := keyed && d.key.lead != "", d.tombstone.lead != ""
-	for _, add := range [][2]bool{{mayAddKey, addTombstone}, {addKey, mayAddTombstone}, {mayAddKey, mayAddTombstone}} {
-		if add != [2]bool{addKey, addTombstone} {
-			if record, err := d.Parse(d.complete(value, key, add[0], add[1])); err == nil {
-				return record, nil
-			}
-		}
-	}
-	return record, err
-}
-
-// complete adds members at the end of a JSON object. It leaves any other value for Parse to refuse.
-func (d *decoder[T]) complete(value, key string, addKey, addTombstone bool) string {
-	if !addKey && !addTombstone {
-		return value
-	}
-	const space = " \t\r\n"
-	body, closed := strings.CutSuffix(strings.TrimRight(value, space), "}")
-	if !closed {
-		return value
-	}
-	text := append(make([]byte, 0, 256), body...)
-	comma := ","
-	if strings.HasSuffix(strings.TrimRight(body, space), "{") {
-		comma = ""
-	}
-	if addKey {
-		text, comma = json.AppendString(append(append(text, comma...), d.key.lead...), key), ","
-	}
-	if addTombstone {
-		text = append(append(append(text, comma...), d.tombstone.lead...), "false"...)
-	}
-	return string(append(text, '}'))
-}
-
-// A member is a column of a JSON value that need not be there.
-type member struct {
-	lead string // its name and a colon; empty if there is no such column
-	sign string // what any value that has it contains
-}
-
-func memberOf(column string) member {
-	if column == "" {
-		return member{}
-	}
-	innermost := column[strings.LastIndexByte(column, '.')+1:]
-	sign := string(json.AppendString(nil, innermost))
-	if innermost != column {
-		sign = sign[1:] // "a.b" may be one name or two
-	}
-	return member{lead: string(json.AppendString(nil, column)) + ":", sign: sign}
-}
-
-func (m member) missingFrom(value string) bool { return !strings.Contains(value, m.sign) }

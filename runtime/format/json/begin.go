@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
-	"github.com/streamgen-dev/streamgen/runtime/internal/textline"
+	"github.com/streamgen-dev/streamgen/runtime/format/internal/textline"
 )
 
 // An arrangement is how a file lays out its objects. The first of them shows it.

@@ -74,7 +74,7 @@ func (c *census) merge(t *tally) {
 }
 
 // Review implements format.Reviewer.
-func (c *census) Review() (doubts []format.Doubt) {
+func (c *census) Review() (doubts []format.Warning) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.unread) == 0 {
@@ -85,7 +85,7 @@ func (c *census) Review() (doubts []format.Doubt) {
 		quoted = append(quoted, cell.Quote(key))
 	}
 	for _, f := range c.missing {
-		doubts = append(doubts, format.Doubt{Field: f.Name, Reason: fmt.Sprintf(
+		doubts = append(doubts, format.Warning{Field: f.Name, Reason: fmt.Sprintf(
 			"no object has the key %q, so the field is null throughout, and no field reads %s; "+
 				"if it was renamed, set the field's `column`; if not, set `optional: true` on it",
 			c.layout.columns[f.Column], strings.Join(quoted, ", "))})

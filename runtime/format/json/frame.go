@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
-	"github.com/streamgen-dev/streamgen/runtime/internal/textline"
+	"github.com/streamgen-dev/streamgen/runtime/format/internal/textline"
 )
 
 // A framer finds the records of a file that is not JSON Lines.

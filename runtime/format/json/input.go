@@ -15,7 +15,7 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
-	"github.com/streamgen-dev/streamgen/runtime/internal/textline"
+	"github.com/streamgen-dev/streamgen/runtime/format/internal/textline"
 )
 
 // Options are a source's settings.

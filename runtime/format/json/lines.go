@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
-	"github.com/streamgen-dev/streamgen/runtime/internal/textline"
+	"github.com/streamgen-dev/streamgen/runtime/format/internal/textline"
 )
 
 // A lineDecoder reads JSON Lines. It tells records apart by the shape of lines alone, which is fast,

@@ -8,22 +8,32 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
 )
 
 // Output returns the format that writes what encode appends, one JSON object, on each line.
-func Output[T any](encode func(dst []byte, record *T) ([]byte, error)) format.Output[T] {
-	return writer[T](encode)
+func Output[T any](encode func(dst []byte, record *T) ([]byte, error)) Writer[T] { return encode }
+
+// A Writer is the format.Output and format.ValueEncoder for JSON Lines.
+type Writer[T any] func(dst []byte, record *T) ([]byte, error)
+
+// Name implements format.Output.
+func (Writer[T]) Name() string { return "jsonl" }
+
+// Header implements format.Output.
+func (Writer[T]) Header() []byte { return nil }
+
+// AppendValue implements format.ValueEncoder.
+func (encode Writer[T]) AppendValue(dst []byte, record *T) ([]byte, error) {
+	text, err := encode(dst, record)
+	if err == nil && !utf8.Valid(text[len(dst):]) {
+		err = notText(string(text[len(dst):]))
+	}
+	return text, err
 }
 
-type writer[T any] func(dst []byte, record *T) ([]byte, error)
-
-func (writer[T]) Name() string { return "jsonl" }
-
-func (writer[T]) Header() []byte { return nil }
-
-func (encode writer[T]) Append(dst []byte, records []T) (text []byte, written int, err error) {
+// Append implements format.Output.
+func (encode Writer[T]) Append(dst []byte, records []T) (text []byte, written int, err error) {
 	start := len(dst)
 	for ; written < len(records); written++ {
 		if text, err = encode(dst, &records[written]); err != nil {

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
-	"github.com/streamgen-dev/streamgen/runtime/internal/textline"
+	"github.com/streamgen-dev/streamgen/runtime/format/internal/textline"
 )
 
 // Options are a source's settings.
@@ -28,7 +28,7 @@ func Input[T any](parse func(line string) (T, error), options Options) *Reader[T
 }
 
 // Name implements format.Input.
-func (*Reader[T]) Name() string { return "custom" }
+func (*Reader[T]) Name() string { return format.Custom }
 
 // Transcoder implements format.Input.
 func (r *Reader[T]) Transcoder(head []byte) transform.Transformer {

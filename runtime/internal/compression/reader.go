@@ -146,6 +146,3 @@ func (a *archive) explain(err error) error {
 	}
 	return fmt.Errorf("cannot read the %s archive: %w", format, err)
 }
-
-// NewXZReader is nil unless the program imports runtime/connector/file/xz.
-var NewXZReader func(io.Reader) (io.ReadCloser, error)

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/streamgen-dev/streamgen/internal/glob"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 )
 
 const (
 	wildcards = "*?["
-	AnyDepth  = "**"
 	separator = string(filepath.Separator)
 )
 
@@ -53,29 +53,7 @@ func matchesBelow(root string, segments []string, name string) bool {
 	if err != nil || below == "." {
 		return err == nil && len(segments) == 0
 	}
-	return matchSegments(segments, strings.Split(below, separator))
-}
-
-func matchSegments(segments, names []string) bool {
-	switch {
-	case len(segments) == 0:
-		return len(names) == 0
-	case segments[0] != AnyDepth:
-		return len(names) > 0 && MatchName(segments[0], names[0]) && matchSegments(segments[1:], names[1:])
-	}
-	return matchSegments(segments[1:], names) || len(names) > 0 && MatchName("*", names[0]) && matchSegments(segments, names[1:])
-}
-
-// workFolders hold what a writer has not published, or keeps for itself. Other names that start with
-// an underscore may well be data.
-var workFolders = []string{"_temporary", "_spark_metadata", "_delta_log", "lost+found"}
-
-func MatchName(segment, name string) bool {
-	if (name[0] == '.' || slices.Contains(workFolders, name)) && segment[0] != name[0] {
-		return false
-	}
-	matches, _ := filepath.Match(segment, name) // glob reports a bad pattern
-	return matches
+	return glob.Match(segments, strings.Split(below, separator))
 }
 
 func IsGlob(d disk.FS, path string) bool {
@@ -116,7 +94,7 @@ type walker struct {
 func (w *walker) step(folders []string, segment string, last bool) (names []string) {
 	for _, folder := range folders {
 		switch {
-		case segment == AnyDepth:
+		case segment == glob.AnyDepth:
 			names = w.appendTree(names, folder, last)
 		case !strings.ContainsAny(segment, wildcards+`\`):
 			name := filepath.Join(folder, segment)
@@ -125,7 +103,7 @@ func (w *walker) step(folders []string, segment string, last bool) (names []stri
 			}
 		default:
 			for _, entry := range w.list(folder) {
-				if (last || !entry.Type().IsRegular()) && MatchName(segment, entry.Name()) {
+				if (last || !entry.Type().IsRegular()) && glob.MatchName(segment, entry.Name()) {
 					names = append(names, filepath.Join(folder, entry.Name()))
 				}
 			}
@@ -142,7 +120,7 @@ func (w *walker) appendTree(names []string, folder string, files bool) []string 
 	names = append(names, folder)
 	for _, entry := range w.list(folder) {
 		switch {
-		case !MatchName("*", entry.Name()):
+		case !glob.MatchName("*", entry.Name()):
 		case entry.IsDir():
 			names = w.appendTree(names, filepath.Join(folder, entry.Name()), files)
 		case files:

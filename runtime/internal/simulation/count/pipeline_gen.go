@@ -5,7 +5,7 @@ package count
 import (
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
-	_ "github.com/streamgen-dev/streamgen/runtime/connector/file/xz"
+	sgfollow "github.com/streamgen-dev/streamgen/runtime/connector/follow"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
@@ -30,10 +30,9 @@ func NewPipeline() *runtime.Pipeline {
 
 func sgBuildPipeline(g *runtime.Graph) {
 	s := sgDeclareStreams(g)
-	filesOfIn := sgfile.Source[Row]{
+	filesOfIn := sgfollow.Source[Row]{
 		Paths:   []string{"in/*.csv"},
 		Formats: []sgformat.Input[Row]{sgcsv.NewInput(sgCSVFieldsRow, sgCSVDecodeRow, sgcsv.InputOptions{})},
-		Follow:  true,
 	}
 	runtime.AddSource(s.In, runtime.Source[Row]{
 		Connector: filesOfIn,
@@ -41,13 +40,13 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Codec:     sgCodecRow(),
 	})
 	sgAddChainCount(s)
-	fileOfRows := sgfile.Sink[Counted]{
+	filesOfRows := sgfile.Sink[Counted]{
 		Path:    "out/rows.csv",
 		Formats: []sgformat.Output[Counted]{sgcsv.NewOutput(sgCSVColumnsCounted, sgCSVEncodeCounted, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Rows, runtime.Sink[Counted]{
-		Connector: fileOfRows,
-		File:      fileOfRows.At,
+		Connector: filesOfRows,
+		File:      filesOfRows.At,
 	})
 }
 

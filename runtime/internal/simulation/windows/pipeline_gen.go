@@ -7,7 +7,7 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
-	_ "github.com/streamgen-dev/streamgen/runtime/connector/file/xz"
+	sgfollow "github.com/streamgen-dev/streamgen/runtime/connector/follow"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
@@ -47,10 +47,9 @@ func NewPipeline() *runtime.Pipeline {
 
 func sgBuildPipeline(g *runtime.Graph) {
 	s := sgDeclareStreams(g)
-	filesOfIn := sgfile.Source[Row]{
+	filesOfIn := sgfollow.Source[Row]{
 		Paths:   []string{"in/*.csv"},
 		Formats: []sgformat.Input[Row]{sgcsv.NewInput(sgCSVFieldsRow, sgCSVDecodeRow, sgcsv.InputOptions{})},
-		Follow:  true,
 	}
 	runtime.AddSource(s.In, runtime.Source[Row]{
 		Connector: filesOfIn,
@@ -69,37 +68,37 @@ func sgBuildPipeline(g *runtime.Graph) {
 	sgAddChainTumbling(s)
 	sgAddChainSliding(s)
 	sgAddChainSession(s)
-	fileOfRows := sgfile.Sink[Row]{
+	filesOfRows := sgfile.Sink[Row]{
 		Path:    "out/rows.csv",
 		Formats: []sgformat.Output[Row]{sgcsv.NewOutput(sgCSVColumnsRow, sgCSVEncodeRow, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Rows, runtime.Sink[Row]{
-		Connector: fileOfRows,
-		File:      fileOfRows.At,
+		Connector: filesOfRows,
+		File:      filesOfRows.At,
 	})
-	fileOfTumbled := sgfile.Sink[Total]{
+	filesOfTumbled := sgfile.Sink[Total]{
 		Path:    "out/tumbled.csv",
 		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(sgCSVColumnsTotal, sgCSVEncodeTotal, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Tumbled, runtime.Sink[Total]{
-		Connector: fileOfTumbled,
-		File:      fileOfTumbled.At,
+		Connector: filesOfTumbled,
+		File:      filesOfTumbled.At,
 	})
-	fileOfSlid := sgfile.Sink[Total]{
+	filesOfSlid := sgfile.Sink[Total]{
 		Path:    "out/slid.csv",
 		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(sgCSVColumnsTotal, sgCSVEncodeTotal, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Slid, runtime.Sink[Total]{
-		Connector: fileOfSlid,
-		File:      fileOfSlid.At,
+		Connector: filesOfSlid,
+		File:      filesOfSlid.At,
 	})
-	fileOfSessions := sgfile.Sink[Total]{
+	filesOfSessions := sgfile.Sink[Total]{
 		Path:    "out/sessions.csv",
 		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(sgCSVColumnsTotal, sgCSVEncodeTotal, sgcsv.OutputOptions{})},
 	}
 	runtime.AddSink(s.Sessions, runtime.Sink[Total]{
-		Connector: fileOfSessions,
-		File:      fileOfSessions.At,
+		Connector: filesOfSessions,
+		File:      filesOfSessions.At,
 	})
 }
 

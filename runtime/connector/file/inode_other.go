@@ -1,9 +1,0 @@
-//go:build !unix
-
-package file
-
-import "io/fs"
-
-func inode(fs.FileInfo) uint64 { return 0 }
-
-func unlinked(fs.FileInfo) bool { return false }

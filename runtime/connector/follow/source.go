@@ -1,0 +1,70 @@
+// Package follow reads files as they grow and as they are rotated, for a source with "follow: true".
+package follow
+
+import (
+	"context"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/streamgen-dev/streamgen/runtime/connector"
+	"github.com/streamgen-dev/streamgen/runtime/connector/file"
+	"github.com/streamgen-dev/streamgen/runtime/connector/internal/local"
+	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/internal/compression"
+	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
+	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
+)
+
+// A Source follows files, each as a partition.
+type Source[T any] struct {
+	Paths   []string          // files and globs
+	Formats []format.Input[T] // the first, unless At finds that an extension names another
+}
+
+// At returns s with other paths. What cannot be followed, such as a pipe or an archive, is read once.
+func (s Source[T]) At(patterns []string) (connector.Source[T], error) {
+	if slices.ContainsFunc(patterns, cannotGrow) {
+		return file.Source[T]{Formats: s.Formats}.At(patterns)
+	}
+	input, err := local.ChooseFormat(s.Formats, patterns)
+	return Source[T]{Paths: patterns, Formats: []format.Input[T]{input}}, err
+}
+
+func cannotGrow(path string) bool {
+	expanded, _ := paths.Expand(path) // ChooseFormat reports any error
+	return local.IsStream(path) || compression.Is(expanded)
+}
+
+// Describe implements connector.Source.
+func (s Source[T]) Describe() connector.SourceTraits {
+	return connector.SourceTraits{
+		Live: true, Fleeting: true, Paths: s.Paths, OwnReasons: s.Formats[0].Name() == format.Custom, Unshared: "it has follow: true",
+	}
+}
+
+// Open implements connector.Source.
+func (s Source[T]) Open(ctx context.Context, r connector.Reading[T]) error {
+	patterns, err := local.Expand(disk.From(ctx), s.Paths, s.Formats[0].Name())
+	if err != nil {
+		return err
+	}
+	f := &follower[T]{
+		Reading: r, ctx: ctx, disk: disk.From(ctx), input: s.Formats[0],
+		stale: make(chan struct{}, 1), turn: make(turn, 1), givenUp: map[string]fs.FileInfo{},
+	}
+	for _, path := range patterns {
+		f.paths = append(f.paths, filepath.Clean(path))
+		if paths.IsGlob(f.disk, path) {
+			f.globs = append(f.globs, filepath.Clean(path))
+		}
+	}
+	if err := f.start(); err != nil {
+		f.closeFiles()
+		return err
+	}
+	r.Health.MeasureLag(health.Bytes, f.lag.Load)
+	go f.watch()
+	return nil
+}

@@ -1,0 +1,78 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/streamgen-dev/streamgen/runtime/connector/internal/storage"
+	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
+)
+
+// Object returns f as package storage reads it.
+func (f File) Object(d disk.FS) storage.Object {
+	o := storage.Object{Name: f.Name, Size: f.Info.Size(), Empty: f.Empty}
+	switch {
+	case !f.Info.Mode().IsRegular():
+		o.Size = 0
+		o.Waits = true
+		o.Stream = func(ctx context.Context) io.Reader { return cancellable(ctx, f.Name) }
+	case f.Name == "-":
+		o.Stream = func(context.Context) io.Reader { return os.Stdin }
+	default:
+		o.Open = (&opener{disk: d, name: f.Name}).open
+	}
+	return o
+}
+
+// An opener opens the same file again and again. The file may grow in between.
+type opener struct {
+	disk  disk.FS
+	name  string
+	first fs.FileInfo // from when it was first opened
+}
+
+func (o *opener) open() (storage.File, error) {
+	f, err := o.disk.OpenFile(o.name, os.O_RDONLY, 0)
+	if err != nil {
+		return nil, paths.WithoutPath(err)
+	}
+	now, err := f.Stat()
+	if o.first == nil {
+		o.first = now
+	}
+	if err == nil && (!o.disk.SameFile(o.first, now) || now.Size() <= o.first.Size() && !now.ModTime().Equal(o.first.ModTime())) {
+		err = storage.ErrReplaced
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+func openFile(name string) (io.ReadCloser, error) {
+	if name == "-" {
+		return io.NopCloser(os.Stdin), nil
+	}
+	return os.Open(name)
+}
+
+// cancellable reads a pipe on a goroutine that can be left behind, because neither opening a named
+// pipe nor reading standard input can be interrupted.
+func cancellable(ctx context.Context, name string) io.Reader {
+	out, in := io.Pipe()
+	stop := context.AfterFunc(ctx, func() { in.CloseWithError(ctx.Err()) })
+	go func() {
+		defer stop()
+		f, err := openFile(name)
+		if err == nil {
+			defer f.Close()
+			_, err = io.CopyBuffer(in, struct{ io.Reader }{f}, make([]byte, 128<<10))
+		}
+		in.CloseWithError(err)
+	}()
+	return out
+}

@@ -1,0 +1,99 @@
+package storage
+
+import (
+	"context"
+	"io"
+
+	"github.com/streamgen-dev/streamgen/runtime/connector"
+	"github.com/streamgen-dev/streamgen/runtime/connector/internal/framing"
+)
+
+// keptWhenParked is the most text that a parked reader keeps, so that a tiny file is opened only once.
+const keptWhenParked = 512
+
+// A reader reads one object from start to end. Between blocks its pool may park it, and it then
+// holds no buffer, decoder or descriptor.
+type reader[T any] struct {
+	*framing.Cutter[T]
+	content  content
+	pool     *pool
+	slot     slot // in pool.readers
+	visited  bool
+	reported int64 // how much of the file the blocks have counted
+}
+
+func newReader[T any](o Object, cutter *framing.Cutter[T], p *pool) *reader[T] {
+	r := &reader[T]{Cutter: cutter, pool: p}
+	r.content = content{file: handle{Object: o, pool: p}, transcoderFor: cutter.Input.Transcoder}
+	r.Text = &r.content
+	return r
+}
+
+func (r *reader[T]) next(_ context.Context, size int) (connector.Block[T], error) {
+	r.enter()
+	defer r.leave()
+	block, err := r.Cut(size)
+	if err == nil && block.Raw == nil {
+		block.Ref = blockRef{line: block.Line, text: block.Text, end: r.Bytes, verbatim: r.content.verbatim()}.encode
+	}
+	block.Consumed, r.reported = r.content.file.furthest-r.reported, r.content.file.furthest
+	return block, err
+}
+
+func (r *reader[T]) resume(_ context.Context, uid string, saved []byte) error {
+	r.enter()
+	defer r.leave()
+	return resumeAt(r.Cutter, uid, saved)
+}
+
+func (r *reader[T]) enter() {
+	r.pool.mu.Lock()
+	r.pool.readers.use(&r.slot, r, maxReaders)
+}
+
+func (r *reader[T]) leave() {
+	defer r.pool.mu.Unlock()
+	// Every timed file is looked into at the start, and most then wait for long.
+	waits := !r.visited && r.pool.readers.Len() > maxDescriptors && r.content.offset <= freeReplay
+	r.visited = true
+	if r.Done {
+		r.release()
+	} else if waits {
+		r.park()
+	}
+}
+
+func (r *reader[T]) park() {
+	if r.AtEOF() && r.Buffered() <= keptWhenParked {
+		r.Shrink()
+		r.content.close()
+	} else {
+		r.content.park(r.Unread())
+	}
+	r.pool.readers.drop(&r.slot)
+}
+
+func (r *reader[T]) release() {
+	r.content.close()
+	r.Unread() // which frees the buffer
+	r.pool.readers.drop(&r.slot)
+}
+
+func (r *reader[T]) close() {
+	r.pool.mu.Lock()
+	defer r.pool.mu.Unlock()
+	r.release()
+}
+
+// resumeAt moves to a saved position, and makes sure that the text before it is what was read then.
+func resumeAt[T any](c *framing.Cutter[T], uid string, saved []byte) error {
+	same, err := c.SkipTo(saved)
+	if err == nil && !same {
+		err = ReplacedError(uid, c.Name, "is not the file that the checkpoint was taken on")
+	}
+	return err
+}
+
+func noBlocks[T any](context.Context, int) (connector.Block[T], error) {
+	return connector.Block[T]{}, io.EOF
+}

@@ -1,0 +1,33 @@
+package connector_test
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const module = "github.com/streamgen-dev/streamgen/"
+
+func dependencies(t *testing.T, pkg string) []string {
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", module+pkg).CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	return strings.Fields(strings.ReplaceAll(string(out), module, ""))
+}
+
+func TestAProgramLinksOnlyWhatItsSchemaNames(t *testing.T) {
+	plain := dependencies(t, "examples/enrich")
+	assert.Contains(t, plain, "runtime/format/csv")
+	for pkg, optional := range map[string][]string{
+		"examples/kafka":     {"runtime/connector/kafka", "runtime/format/json", "github.com/twmb/franz-go/pkg/kgo"},
+		"examples/blocklist": {"runtime/connector/follow", "github.com/fsnotify/fsnotify", "github.com/ulikunitz/xz"},
+	} {
+		assert.Subset(t, dependencies(t, pkg), optional)
+		for _, name := range optional {
+			assert.NotContains(t, plain, name)
+		}
+	}
+	assert.NotContains(t, dependencies(t, "runtime/connector/kafka"), "runtime/format/json")
+}

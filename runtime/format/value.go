@@ -1,0 +1,26 @@
+package format
+
+// A ValueDecoder reads a record from bytes that hold just that one, such as a message.
+type ValueDecoder[T any] interface {
+	// Name is the format's name in a schema.
+	Name() string
+
+	// Parse is called concurrently. The record may keep substrings of value.
+	Parse(value string) (T, error)
+}
+
+// A ValueEncoder writes one record, with nothing to tell it from the next.
+type ValueEncoder[T any] interface {
+	// AppendValue is called concurrently.
+	AppendValue(dst []byte, record *T) ([]byte, error)
+}
+
+// A MessageDecoder is a ValueDecoder whose values name their columns, and so may leave out those
+// that the message itself supplies.
+type MessageDecoder[T any] interface {
+	// ForMessages returns Parse for values that need have neither column. Either may be empty.
+	ForMessages(keyColumn, tombstoneColumn string) ParseMessage[T]
+}
+
+// ParseMessage reads the value of a message. keyed says whether the message has a key.
+type ParseMessage[T any] func(value, key string, keyed bool) (T, error)
