@@ -53,14 +53,17 @@ func paneCodec[A any](acc wire.Codec[A]) wire.Codec[Pane[A]] {
 		Type: wire.Record(
 			wire.Field{Name: "start", Type: int64Layout},
 			wire.Field{Name: "end", Type: int64Layout},
+			wire.Field{Name: "more", Type: int64Layout},
 			wire.Field{Name: "accumulator", Type: acc.Type}),
 		Put: func(w *wire.Writer, p Pane[A]) {
 			putInstant(w, p.start)
 			putInstant(w, p.end)
+			w.Int64(int64(p.more))
 			acc.Put(w, p.Acc)
 		},
 		Get: func(r *wire.Reader) Pane[A] {
-			return Pane[A]{bounds: bounds{getInstant(r), getInstant(r)}, Acc: acc.Get(r)}
+			windows := windowRun{bounds{getInstant(r), getInstant(r)}, int(r.Int64())}
+			return Pane[A]{windowRun: windows, Acc: acc.Get(r)}
 		},
 	}
 }

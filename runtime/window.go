@@ -3,6 +3,7 @@ package runtime
 import (
 	"cmp"
 	"errors"
+	"math"
 	"sort"
 	"time"
 
@@ -18,16 +19,34 @@ type Window struct {
 	Late bool
 }
 
-// A Pane is one key's accumulator for one open window.
+// A Pane is one key's accumulator for one open window, or for a run of sliding windows that have
+// all had the same records.
 type Pane[A any] struct {
 	Acc A
-	bounds
+	windowRun
 }
 
 type bounds struct{ start, end instant }
 
 func (b bounds) compare(other bounds) int {
 	return cmp.Or(cmp.Compare(b.end, other.end), cmp.Compare(b.start, other.start))
+}
+
+// A windowRun is a window and those that follow it, each one slide later than the one before.
+type windowRun struct {
+	bounds     // of the first
+	more   int // how many follow
+}
+
+// skip returns r without its first n windows.
+func (r windowRun) skip(n int, slide time.Duration) windowRun {
+	shift := instant(n) * instant(slide)
+	return windowRun{bounds{r.start + shift, r.end + shift}, r.more - n}
+}
+
+// countBefore returns how many of r's windows come before b.
+func (r windowRun) countBefore(b bounds, slide time.Duration) int {
+	return sort.Search(r.more+1, func(n int) bool { return r.skip(n, slide).compare(b) >= 0 })
 }
 
 // Windows says how an aggregate cuts event time: by Size and Slide, or into sessions by Gap.
@@ -37,7 +56,7 @@ type Windows struct {
 	Zone             *time.Location // nil for UTC
 
 	// The windows of one record nearly always serve the next.
-	current     []bounds
+	current     []windowRun
 	from, until instant
 }
 
@@ -61,25 +80,64 @@ func OpenPanes[K comparable, S, A any](k *Keys[K, S], w *Windows, panes *state.L
 		if at < w.from || at >= w.until {
 			w.locate(at)
 		}
-		open = openWindows(panes, w.current)
+		open = openWindows(panes, w)
 	}
 	timers.first = panes.Edit()[0].end - 1
 	k.arm(&k.event, timers, k.now)
 	return open
 }
 
-func openWindows[A any](panes *state.List[Pane[A]], windows []bounds) []Pane[A] {
+// openWindows returns panes that hold the current windows and no others.
+func openWindows[A any](panes *state.List[Pane[A]], w *Windows) []Pane[A] {
 	all, first := panes.Edit(), 0
-	if len(all) > 0 && all[0].bounds != windows[0] {
-		first = paneIndex(all, windows[0])
+	if len(all) > 0 && all[0].windowRun == w.current[0] && len(w.current) == 1 {
+		return all[:1] // the usual case for tumbling windows
 	}
-	for i, b := range windows {
-		if i += first; i == len(all) || all[i].bounds != b {
-			insertPane(panes, i, Pane[A]{bounds: b})
-			all = panes.Edit()
+	if b := w.current[0].bounds; len(all) > 0 && all[0].bounds != b {
+		first = paneIndex(all, b)
+		if first > 0 { // the pane before may run on into the current windows
+			splitPane(panes, first-1, all[first-1].countBefore(b, w.Slide), w.Slide)
 		}
 	}
-	return all[first : first+len(windows)]
+	end := first
+	for _, r := range w.current {
+		end = openRun(panes, end, r, w.Slide)
+	}
+	return panes.Edit()[first:end]
+}
+
+// openRun makes the panes from i on hold the windows of r, and returns the index after those panes.
+func openRun[A any](panes *state.List[Pane[A]], i int, r windowRun, slide time.Duration) int {
+	for all := panes.Edit(); r.more >= 0; i++ {
+		if i == len(all) || all[i].bounds != r.bounds || all[i].more > r.more {
+			fitPane(panes, i, r, slide)
+			all = panes.Edit()
+		}
+		r = r.skip(all[i].more+1, slide)
+	}
+	return i
+}
+
+// fitPane puts a pane at i that starts with r's first window and holds none but r's.
+func fitPane[A any](panes *state.List[Pane[A]], i int, r windowRun, slide time.Duration) {
+	switch all := panes.Edit(); {
+	case i == len(all):
+		panes.Append(Pane[A]{windowRun: r})
+	case all[i].bounds == r.bounds:
+		splitPane(panes, i, r.more+1, slide)
+	default:
+		missing := max(1, r.countBefore(all[i].bounds, slide)) // 0 only if the zone's rules changed since a checkpoint
+		insertPane(panes, i, Pane[A]{windowRun: windowRun{r.bounds, missing - 1}})
+	}
+}
+
+// splitPane leaves pane i its first n windows. Any others get a pane with a copy of the accumulator.
+func splitPane[A any](panes *state.List[Pane[A]], i, n int, slide time.Duration) {
+	if pane := &panes.Edit()[i]; n <= pane.more {
+		rest := Pane[A]{pane.Acc, pane.skip(n, slide)}
+		pane.more = n - 1
+		insertPane(panes, i+1, rest)
+	}
 }
 
 // openSession extends the last session that covers at, or else starts one. Sessions never merge.
@@ -97,7 +155,7 @@ func openSession[A any](panes *state.List[Pane[A]], at instant, gap time.Duratio
 	}
 	b := bounds{at, at.plus(gap)}
 	i := paneIndex(all, b)
-	insertPane(panes, i, Pane[A]{bounds: b})
+	insertPane(panes, i, Pane[A]{windowRun: windowRun{bounds: b}})
 	return panes.Edit()[i : i+1]
 }
 
@@ -112,10 +170,10 @@ func insertPane[A any](panes *state.List[Pane[A]], i int, pane Pane[A]) {
 	all[i] = pane
 }
 
-// ClosePane removes the current key's first pane, whose timer has fired.
-func ClosePane[K comparable, S, A any](k *Keys[K, S], panes *state.List[Pane[A]], timers *Timers) (Window, A) {
+// ClosePane removes the current key's first window, whose timer has fired.
+func ClosePane[K comparable, S, A any](k *Keys[K, S], w *Windows, panes *state.List[Pane[A]], timers *Timers) (Window, A) {
 	pane := panes.At(0)
-	panes.DropFirst(1)
+	dropWindow(panes, w.Slide)
 	if !panes.Empty() {
 		timers.first = panes.At(0).end - 1
 	}
@@ -124,6 +182,14 @@ func ClosePane[K comparable, S, A any](k *Keys[K, S], panes *state.List[Pane[A]]
 		k.epoch.positions[^k.Step].own = pane.end - 1 // so that it counts in the right window downstream
 	}
 	return window, pane.Acc
+}
+
+func dropWindow[A any](panes *state.List[Pane[A]], slide time.Duration) {
+	if first := &panes.Edit()[0]; first.more > 0 {
+		first.windowRun = first.skip(1, slide)
+	} else {
+		panes.DropFirst(1)
+	}
 }
 
 // locate finds the windows that contain now, earliest first.
@@ -138,50 +204,76 @@ func (w *Windows) locate(now instant) {
 	for w.reached(last.Add(w.Slide)) <= now { // in an hour that a clock change repeats
 		last = last.Add(w.Slide)
 	}
-	first := last
+	first := last.Add(-(w.Size - w.Slide).Truncate(w.Slide)) // the earliest, or the one after
 	for w.reached(first.Add(w.Size-w.Slide)) > now {
 		first = first.Add(-w.Slide)
 	}
 	w.current = w.current[:0]
-	for start := first; !start.After(last); start = start.Add(w.Slide) {
-		b := bounds{w.reached(start), w.reached(start.Add(w.Size))}
+	var previous bounds
+	for start := first; !start.After(last); {
+		r := w.runFrom(start, last)
 		// The bounds that a clock change skips can make two windows the same.
-		if n := len(w.current); n == 0 || w.current[n-1] != b {
-			w.current = append(w.current, b)
+		if r.bounds != previous {
+			w.current = append(w.current, r)
+		} else if r.more > 0 {
+			w.current = append(w.current, r.skip(1, w.Slide))
 		}
+		previous = r.skip(r.more, w.Slide).bounds
+		start = start.Add(time.Duration(r.more) * w.Slide).Add(w.Slide)
 	}
 	w.from, w.until = now, min(w.current[0].end, w.reached(last.Add(w.Slide)))
 }
 
+// runFrom returns the windows that start from first to last on the zone's clocks, as far as no
+// clock change breaks the run.
+func (w *Windows) runFrom(first, last time.Time) windowRun {
+	start, startSteady := w.steadyFrom(first)
+	end, endSteady := w.steadyFrom(first.Add(w.Size))
+	return windowRun{bounds{start, end}, int(min(last.Sub(first), startSteady, endSteady) / w.Slide)}
+}
+
 // reached returns the first instant at which the clocks of the zone show wall, or a later time.
 func (w *Windows) reached(wall time.Time) instant {
-	t := wall
+	i, _ := w.steadyFrom(wall)
+	return i
+}
+
+// steadyFrom is reached, and also returns for how long after wall the result keeps step with it.
+func (w *Windows) steadyFrom(wall time.Time) (instant, time.Duration) {
+	t, steady := wall, time.Duration(math.MaxInt64)
 	if w.Zone != nil {
-		// No zone is a day from UTC, so this starts before the answer.
-		for period := wall.Add(-24 * time.Hour).In(w.Zone); ; {
-			_, offset := period.Zone()
-			_, end := period.ZoneBounds()
-			if !end.IsZero() && !end.After(period) {
-				// Past a zone's listed changes, ZoneBounds ends even a leap year after 365 days.
-				end = end.Add(24 * time.Hour)
-			}
-			if t = wall.Add(-time.Duration(offset) * time.Second); t.Before(period) {
-				t = period
-			}
-			if end.IsZero() || t.Before(end) {
-				break
-			}
-			period = end
-		}
+		t, steady = fromWall(wall, w.Zone)
 	}
 	i, ok := instantOf(t)
 	switch {
 	case ok:
-		return i
+		return i, min(steady, time.Unix(lastSecond, -1).Sub(t))
 	case t.Unix() < 0:
-		return beforeTime + 1
+		return beforeTime + 1, 0
 	default:
-		return never - 1
+		return never - 1, 0
+	}
+}
+
+// fromWall returns when the clocks of zone first show wall or later, and for how long they then run unchanged.
+func fromWall(wall time.Time, zone *time.Location) (time.Time, time.Duration) {
+	// No zone is a day from UTC, so this starts before the answer.
+	for period := wall.Add(-24 * time.Hour).In(zone); ; {
+		_, offset := period.Zone()
+		_, end := period.ZoneBounds()
+		if !end.IsZero() && !end.After(period) {
+			// Past a zone's listed changes, ZoneBounds ends even a leap year after 365 days.
+			end = end.Add(24 * time.Hour)
+		}
+		switch t := wall.Add(-time.Duration(offset) * time.Second); {
+		case t.Before(period): // the clocks skipped wall
+			return period, 0
+		case end.IsZero():
+			return t, math.MaxInt64
+		case t.Before(end):
+			return t, end.Sub(t) - time.Nanosecond
+		}
+		period = end
 	}
 }
 

@@ -1,12 +1,18 @@
 package runtime
 
 import (
+	"maps"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 	_ "time/tzdata"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/streamgen-dev/streamgen/runtime/state"
+	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
 func parseInstant(t *testing.T, text string) instant {
@@ -25,6 +31,16 @@ func windowsIn(t *testing.T, zone string, size, slide time.Duration) *Windows {
 		require.NoError(t, err)
 	}
 	return w
+}
+
+// listed returns the current windows one by one.
+func (w *Windows) listed() (windows []bounds) {
+	for _, r := range w.current {
+		for n := range r.more + 1 {
+			windows = append(windows, r.skip(n, w.Slide).bounds)
+		}
+	}
+	return windows
 }
 
 func TestWindowBounds(t *testing.T) {
@@ -56,7 +72,7 @@ func TestWindowBounds(t *testing.T) {
 			}
 			w := windowsIn(t, c.zone, c.size, c.slide)
 			w.locate(parseInstant(t, c.now))
-			require.Equal(t, want, w.current)
+			require.Equal(t, want, w.listed())
 		})
 	}
 }
@@ -66,7 +82,7 @@ func TestOffsetShiftsTheBounds(t *testing.T) {
 	weeks := windowsIn(t, "Europe/Berlin", 7*day, 7*day)
 	weeks.Offset = 4 * day
 	weeks.locate(parseInstant(t, "2026-03-29T23:59+02:00")) // a Sunday, on which the clocks changed
-	require.Equal(t, []bounds{{parseInstant(t, "2026-03-23T00:00+01:00"), parseInstant(t, "2026-03-30T00:00+02:00")}}, weeks.current)
+	require.Equal(t, []bounds{{parseInstant(t, "2026-03-23T00:00+01:00"), parseInstant(t, "2026-03-30T00:00+02:00")}}, weeks.listed())
 }
 
 // OpenPanes takes a key's open panes for the first of the current windows, and reuses those until w.until.
@@ -80,21 +96,109 @@ func TestWindowsOpenAndCloseInOrderAcrossClockChanges(t *testing.T) {
 			middle := parseInstant(t, change)
 			for now := middle.minus(4 * time.Hour); now < middle.plus(4*time.Hour); now = now.plus(5 * time.Minute) {
 				open, until := []bounds{}, w.until
-				for _, b := range w.current {
+				for _, b := range w.listed() {
 					if b.end > now {
 						open = append(open, b)
 					}
 				}
 				w.locate(now)
 				where := []any{"%s %d at %v", zone, minutes, now}
-				require.NotEmpty(t, w.current, where...)
-				require.GreaterOrEqual(t, len(w.current), len(open), where...)
-				require.Equal(t, open, w.current[:len(open)], where...)
-				for _, b := range w.current[len(open):] {
+				require.NotEmpty(t, w.listed(), where...)
+				require.GreaterOrEqual(t, len(w.listed()), len(open), where...)
+				require.Equal(t, open, w.listed()[:len(open)], where...)
+				for _, b := range w.listed()[len(open):] {
 					require.True(t, b.start <= now && now < b.end, where...)
 					require.GreaterOrEqual(t, now, until, where...)
 				}
 			}
+		}
+	}
+}
+
+// naiveWindows tries every window that starts near at. No clock change is longer than a day.
+func naiveWindows(w *Windows, at instant) (windows []bounds) {
+	const margin = 26 * time.Hour
+	t := at.time()
+	aligned := t.Add(w.Offset - floorMod(t.UnixNano(), w.Slide))
+	for start := aligned.Add(-(w.Size + margin).Truncate(w.Slide)); start.Sub(t) < margin; start = start.Add(w.Slide) {
+		if b := (bounds{w.reached(start), w.reached(start.Add(w.Size))}); b.start <= at && at < b.end {
+			windows = append(windows, b)
+		}
+	}
+	return slices.Compact(windows)
+}
+
+func TestSharedPanesAgreeWithOneAccumulatorForEachWindow(t *testing.T) {
+	places := [][2]string{
+		{"", "1970-01-01T00:00Z"}, {"", "1678-01-01T00:00Z"}, {"", "2261-12-31T23:59Z"},
+		{"America/New_York", "2026-03-08T07:00Z"}, {"Europe/Berlin", "2026-10-25T01:00Z"},
+		{"Australia/Lord_Howe", "2026-10-03T15:30Z"}, {"Pacific/Apia", "2011-12-30T10:00Z"},
+		{"America/New_York", "2040-12-31T00:00Z"}, {"Asia/Kolkata", "2026-01-01T00:00Z"},
+	}
+	codec := wire.Slice(paneCodec(wire.Codec[int64]{Type: int64Layout, Put: (*wire.Writer).Int64, Get: (*wire.Reader).Int64}))
+	for seed := range uint64(450) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		upTo := func(d time.Duration) time.Duration {
+			return time.Duration(random.Int64N(int64(d))).Truncate(5 * time.Minute)
+		}
+		place := places[seed%uint64(len(places))]
+		slide := 10*time.Minute + upTo(90*time.Minute)
+		w := windowsIn(t, place[0], slide+upTo(slide<<random.IntN(6)), slide)
+		w.Offset = upTo(slide)
+
+		var panes state.List[Pane[int64]]
+		want := map[bounds]int64{}
+		closeUntil := func(now instant) {
+			for _, b := range slices.SortedFunc(maps.Keys(want), bounds.compare) {
+				if b.end <= now {
+					require.Equal(t, b, panes.At(0).bounds, "seed %d", seed)
+					require.Equal(t, want[b], panes.At(0).Acc, "seed %d", seed)
+					dropWindow(&panes, slide)
+					delete(want, b)
+				}
+			}
+		}
+		now := parseInstant(t, place[1]).minus(upTo(3 * w.Size))
+		for record := range int64(30) {
+			now = now.plus(upTo(w.Size >> random.IntN(5)))
+			at := now
+			if random.IntN(3) == 0 { // late
+				at = now.minus(upTo(2 * w.Size))
+			}
+			if _, ok := instantOf(at.time()); !ok {
+				continue
+			}
+			if random.IntN(2) == 0 {
+				closeUntil(now)
+			}
+			add := func(acc int64) int64 { return acc*31 + record + 1 } // depends on the order
+			for _, b := range naiveWindows(w, at) {
+				want[b] = add(want[b])
+			}
+			w.locate(at)
+			open := openWindows(&panes, w)
+			for i := range open {
+				open[i].Acc = add(open[i].Acc)
+			}
+			var saved wire.Writer
+			codec.Put(&saved, panes.Edit())
+			panes.Replace(codec.Get(wire.NewReader(saved.Buf)))
+		}
+		closeUntil(never)
+		require.True(t, panes.Empty(), "seed %d", seed)
+	}
+}
+
+func TestARecordAddsAtMostTwoPanes(t *testing.T) {
+	for _, zone := range []string{"", "Europe/Berlin"} {
+		w := windowsIn(t, zone, 24*time.Hour, 10*time.Second)
+		var panes state.List[Pane[int]]
+		for i, at := range []string{"2026-06-01T10:00Z", "2026-06-01T15:00Z", "2026-06-01T12:00Z", "2026-06-01T03:00Z"} {
+			w.locate(parseInstant(t, at))
+			require.Len(t, w.current, 1)
+			require.Equal(t, 8639, w.current[0].more)
+			openWindows(&panes, w)
+			require.Equal(t, 2*i+1, panes.Len())
 		}
 	}
 }

@@ -306,7 +306,7 @@ func (c *sgChainByZone) runByZone(in *Fare) {
 }
 
 func (c *sgChainByZone) OnTimer(runtime.Timer) {
-	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
+	c.result(runtime.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *sgChainByZone) result(window runtime.Window, acc Sum) {

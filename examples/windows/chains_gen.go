@@ -92,7 +92,7 @@ func (c *sgChainTumbling) runTumbling(in *Click) {
 }
 
 func (c *sgChainTumbling) OnTimer(runtime.Timer) {
-	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
+	c.result(runtime.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *sgChainTumbling) result(window runtime.Window, acc Tally) {
@@ -187,7 +187,7 @@ func (c *sgChainSliding) runSliding(in *Click) {
 }
 
 func (c *sgChainSliding) OnTimer(runtime.Timer) {
-	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
+	c.result(runtime.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *sgChainSliding) result(window runtime.Window, acc Tally) {
@@ -282,7 +282,7 @@ func (c *sgChainSession) runSession(in *Click) {
 }
 
 func (c *sgChainSession) OnTimer(runtime.Timer) {
-	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
+	c.result(runtime.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *sgChainSession) result(window runtime.Window, acc Tally) {
@@ -377,7 +377,7 @@ func (c *sgChainDaily) runDaily(in *Click) {
 }
 
 func (c *sgChainDaily) OnTimer(runtime.Timer) {
-	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
+	c.result(runtime.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *sgChainDaily) result(window runtime.Window, acc Tally) {

@@ -79,7 +79,7 @@ func (e *emitter) windowMethods(f *jen.File, op *plan.Operator) {
 		jen.Id("panes :=").Add(rt("OpenPanes")).Call(jen.Id("&c.Keys"), jen.Id("&c.windows"), panes, timers),
 		jen.For(jen.Id("i := range panes")).Block(append([]jen.Code{jen.Id("acc := &panes[i].Acc")}, e.accumulate(op)...)...))
 	method(f, "", receiver(op.Stage), "OnTimer", params(rt("Timer")), jen.Null(),
-		jen.Id("c.result").Call(rt("ClosePane").Call(jen.Id("&c.Keys"), panes, timers)))
+		jen.Id("c.result").Call(rt("ClosePane").Call(jen.Id("&c.Keys"), jen.Id("&c.windows"), panes, timers)))
 }
 
 func resultMethod(f *jen.File, op *plan.Operator) {

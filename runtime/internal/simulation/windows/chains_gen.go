@@ -93,7 +93,7 @@ func (c *sgChainTumbling) runTumbling(in *Row) {
 }
 
 func (c *sgChainTumbling) OnTimer(runtime.Timer) {
-	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
+	c.result(runtime.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *sgChainTumbling) result(window runtime.Window, acc Tally) {
@@ -190,7 +190,7 @@ func (c *sgChainSliding) runSliding(in *Row) {
 }
 
 func (c *sgChainSliding) OnTimer(runtime.Timer) {
-	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
+	c.result(runtime.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *sgChainSliding) result(window runtime.Window, acc Tally) {
@@ -287,7 +287,7 @@ func (c *sgChainSession) runSession(in *Row) {
 }
 
 func (c *sgChainSession) OnTimer(runtime.Timer) {
-	c.result(runtime.ClosePane(&c.Keys, &c.Current.Value.panes, &c.Current.Value.eventTimers))
+	c.result(runtime.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *sgChainSession) result(window runtime.Window, acc Tally) {
