@@ -123,7 +123,8 @@ func update(schemaPath string, p *plan.Plan, generated map[string][]byte, option
 	// Asking the go command costs more than all the rest, so only a new import does.
 	if !options.LeaveModule && gainsImport(pkg.generated, generated) {
 		// The user's files may import what is misspelt or not yet written, which nobody should fetch.
-		if result.ModuleUpdated, err = gomod.Provide(pkg.dir, slices.Sorted(maps.Keys(pkg.user))); err != nil {
+		result.ModuleUpdated, err = gomod.Provide(pkg.dir, slices.Sorted(maps.Keys(pkg.user)))
+		if err != nil {
 			result.Warnings = append(result.Warnings, err.Error())
 		}
 	}

@@ -50,10 +50,12 @@ func stage(c Change) (s stagedFile, err error) {
 	s.target = c.Path
 	var old os.FileInfo
 	if c.Action != Created {
-		if s.target, err = filepath.EvalSymlinks(c.Path); err != nil {
+		s.target, err = filepath.EvalSymlinks(c.Path)
+		if err != nil {
 			return s, err
 		}
-		if old, err = os.Stat(s.target); err != nil {
+		old, err = os.Stat(s.target)
+		if err != nil {
 			return s, err
 		}
 	}
@@ -69,7 +71,8 @@ func stage(c Change) (s stagedFile, err error) {
 	if c.Action == Extended {
 		err = errors.Join(err, f.Sync()) // the one copy of the user's code must survive a crash
 	}
-	if err = errors.Join(err, f.Close()); err != nil {
+	err = errors.Join(err, f.Close())
+	if err != nil {
 		_ = os.Remove(s.temp)
 	}
 	return s, err

@@ -40,7 +40,7 @@ func (p *parser) connect() {
 				}
 			}
 			if !in.resolved {
-				d.unsure = true
+				d.timingUnknown = true
 				p.readersHidden = true
 			}
 		}
@@ -82,7 +82,7 @@ func (p *parser) cutCycle(d *draft, waitsFor func(*draft) *draft) {
 		names = append(names, member.Name)
 	}
 	p.errorf(d.at, "%s is in a cycle, and records cannot flow back: %q", d.what, strings.Join(names, " reads "))
-	d.unsure = true
+	d.timingUnknown = true
 	p.readersHidden = true
 	for _, in := range d.inputs {
 		in.From = nil

@@ -40,10 +40,11 @@ func (p *parser) readSource(d *draft) {
 	d.checkWatchedFiles()
 	s.RepeatedHour = d.readRepeatedHour()
 
-	d.endless = s.Follow || s.Kafka != nil
-	d.Live = d.endless || s.Custom || s.Reload > 0
-	d.unsure = d.unsure || d.misspelled["follow"] || !d.Live && len(s.Paths) == 0
-	if d.Timed = d.has("event_time"); d.Timed {
+	d.unbounded = s.Follow || s.Kafka != nil
+	d.Live = d.unbounded || s.Custom || s.Reload > 0
+	d.timingUnknown = d.timingUnknown || d.misspelled["follow"] || !d.Live && len(s.Paths) == 0
+	d.Timed = d.has("event_time")
+	if d.Timed {
 		s.EventTime = d.readEventTime(record)
 	}
 }
@@ -75,7 +76,8 @@ func (d *draft) readEndpoint(formats []string) Endpoint {
 		}
 		d.refuse("applies only to files, not to kafka", slices.Concat(csvOptions, fileOptions)...)
 		e.Kafka = &Kafka{}
-		if e.Format = cmp.Or(d.choice("format", formats), "jsonl"); e.Format == "csv" {
+		e.Format = cmp.Or(d.choice("format", formats), "jsonl")
+		if e.Format == "csv" {
 			d.errorf("format", "a Kafka value cannot be csv; use %s", orList(formats[1:]))
 		}
 	case custom:
@@ -123,7 +125,8 @@ func (d *draft) readDelimiter() string {
 // readDialect reads how a CSV source quotes its cells, and which of its rows are not data.
 func (d *draft) readDialect() {
 	s := d.Source
-	if s.NoQuote = d.symbol("quote", quotes, `none or '"'`) == "none"; s.NoQuote {
+	s.NoQuote = d.symbol("quote", quotes, `none or '"'`) == "none"
+	if s.NoQuote {
 		d.refuse(`is about quoted cells, and "quote: none" leaves none`, "multiline")
 	}
 	if s.Delimiter == `\` {
@@ -235,7 +238,7 @@ func (d *draft) checkWatchedFiles() {
 func (d *draft) readEventTime(record *Record) *EventTime {
 	o := d.child("event_time", eventTimeKeys)
 	o.require("field")
-	if !d.Live && !d.unsure && !slices.Contains(d.Source.Paths, stdio) {
+	if !d.Live && !d.timingUnknown && !slices.Contains(d.Source.Paths, stdio) {
 		o.refuse("applies only to live input: follow, kafka, custom or standard input", "idle_after", "advance_when_idle")
 	}
 	t := &EventTime{
@@ -249,7 +252,7 @@ func (d *draft) readEventTime(record *Record) *EventTime {
 	case !t.AdvanceWhenIdle:
 	case t.IdleAfter == Never:
 		o.refuse(`cannot go with "idle_after: never", as no partition is then idle`, "advance_when_idle")
-	case o.lacks("idle_after") && !d.Live && !d.unsure:
+	case o.lacks("idle_after") && !d.Live && !d.timingUnknown:
 		o.refuse("needs idle_after, as standard input is otherwise never idle", "advance_when_idle")
 	}
 	t.MaxDelay, _ = o.duration("max_delay")

@@ -27,7 +27,8 @@ func (d *draft) readKafka(k *Kafka, record *Record, keys []string) *object {
 	if k.Topic != "" && !strings.Contains(k.Topic, "${") && !topicName.MatchString(k.Topic) {
 		o.wrong("topic", "at most 249 ASCII letters, digits, dots, underscores and hyphens")
 	}
-	if k.Key = o.field("key", record); k.Key != nil && k.Key.Type.Scalar == Float64 {
+	k.Key = o.field("key", record)
+	if k.Key != nil && k.Key.Type.Scalar == Float64 {
 		o.errorf("key", "%q is a float64; %s", k.Key.Name, noFloatKeys)
 	}
 	k.TLS = readTLS(o)
@@ -44,7 +45,8 @@ func (d *draft) readKafkaSource(k *Kafka, record *Record) {
 	if o.lacks("key") {
 		o.refuse(`needs "key", the field that says which row is deleted`, "tombstone")
 	}
-	switch k.Tombstone = o.field("tombstone", record); {
+	k.Tombstone = o.field("tombstone", record)
+	switch {
 	case k.Tombstone == nil:
 	case k.Tombstone.Type != Type{Scalar: Bool}:
 		o.errorf("tombstone", "tombstone names a bool field, and %q has type %s", k.Tombstone.Name, k.Tombstone.Type)
@@ -94,7 +96,7 @@ func (o *object) checkVariables(v *yaml.Node) {
 
 // findTombstone lets a Kafka source above a lookup, with the same record, delete its rows.
 func (p *parser) findTombstone(in *input, record *Record) {
-	for _, source := range p.rootsOf(in) {
+	for _, source := range p.mainSourcesOf(in) {
 		k := source.Source.Kafka
 		if k == nil || k.Tombstone == nil || k.Key == nil || source.Outputs[0].Record != record {
 			continue

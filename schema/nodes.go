@@ -20,11 +20,11 @@ type draft struct {
 	stateObjects []*object
 	keyed        bool // it has key_by
 
-	unsure   bool     // a mistake here or above hides whether it is timed or live
-	endless  bool     // a source that never ends
-	roots    []*draft // the sources whose records reach it through main inputs alone
-	emitters []*draft // those, and the ones that reach it through a ProcessBroadcastElement
-	above    []*draft // every source above it
+	timingUnknown bool     // a mistake here or above hides whether it is timed or live
+	unbounded     bool     // a source that never ends
+	mainSources   []*draft // the sources whose records reach it through main inputs alone
+	origins       []*draft // those, and the ones that reach it through a ProcessBroadcastElement
+	allSources    []*draft // every source above it
 }
 
 // An input is an Input with the YAML that it came from.
@@ -57,7 +57,7 @@ func (p *parser) declareNodes(top *object) bool {
 			}
 			d := &draft{Node: &Node{Decl: p.declare(section.name, e.key)}, section: section.name}
 			d.object = p.object(label(section.name, d.Name), e.key, e.value, section.keys)
-			d.unsure = d.unreadable
+			d.timingUnknown = d.unreadable
 			section.read(d)
 			d.readPlacement()
 			p.drafts = append(p.drafts, d)

@@ -18,34 +18,36 @@ func (p *parser) sourcesOf(streams []*Stream, pick func(*draft) []*draft) []*dra
 	return slices.DeleteFunc(slices.Clone(p.drafts), func(d *draft) bool { return !found[d] })
 }
 
-func (p *parser) rootsOf(in *input) []*draft {
-	return p.sourcesOf(in.From, func(d *draft) []*draft { return d.roots })
+func (p *parser) mainSourcesOf(in *input) []*draft {
+	return p.sourcesOf(in.From, func(d *draft) []*draft { return d.mainSources })
 }
 
-func (p *parser) emittersOf(streams []*Stream) []*draft {
-	return p.sourcesOf(streams, func(d *draft) []*draft { return d.emitters })
+func (p *parser) originsOf(streams []*Stream) []*draft {
+	return p.sourcesOf(streams, func(d *draft) []*draft { return d.origins })
 }
 
-func (p *parser) sourcesAbove(streams []*Stream) []*draft {
-	return p.sourcesOf(streams, func(d *draft) []*draft { return d.above })
+func (p *parser) allSourcesOf(streams []*Stream) []*draft {
+	return p.sourcesOf(streams, func(d *draft) []*draft { return d.allSources })
 }
 
 // inherit passes down what a node takes from those above it.
 func (p *parser) inherit(d *draft) {
 	if d.Source != nil {
-		d.roots, d.emitters, d.above = []*draft{d}, []*draft{d}, []*draft{d}
+		d.mainSources = []*draft{d}
+		d.origins = []*draft{d}
+		d.allSources = []*draft{d}
 		return
 	}
-	d.roots = p.rootsOf(d.main)
-	d.above = p.sourcesAbove(Streams(d.Inputs))
-	d.emitters = p.emittersOf(Streams(d.InputsOf(RoleMain, RoleBroadcast)))
+	d.mainSources = p.mainSourcesOf(d.main)
+	d.allSources = p.allSourcesOf(Streams(d.Inputs))
+	d.origins = p.originsOf(Streams(d.InputsOf(RoleMain, RoleBroadcast)))
 	for _, s := range Streams(d.Inputs) {
 		upstream := p.nodes[s.Node]
-		d.unsure = d.unsure || upstream.unsure
+		d.timingUnknown = d.timingUnknown || upstream.timingUnknown
 		d.Live = d.Live || upstream.Live
 	}
 	d.Timed = slices.ContainsFunc(d.main.From, isTimed)
-	for _, source := range p.sourcesAbove(Streams(d.InputsOf(RoleBroadcast, RoleLookup))) {
+	for _, source := range p.allSourcesOf(Streams(d.InputsOf(RoleBroadcast, RoleLookup))) {
 		source.Source.FeedsBroadcast = true
 	}
 }
@@ -55,7 +57,7 @@ func isUntimed(s *Stream) bool { return !s.Node.Timed }
 
 func (p *parser) checkTime(d *draft) {
 	for _, in := range d.inputs {
-		if d.unsure {
+		if d.timingUnknown {
 			return
 		}
 		streams := in.From
@@ -63,17 +65,17 @@ func (p *parser) checkTime(d *draft) {
 		case timed >= 0 && untimed >= 0:
 			in.errorf("from", "%q is timed and %q is not, so their union has no order; give event_time to the sources of both, or of neither",
 				streams[timed].Name(), streams[untimed].Name())
-			d.unsure = true
+			d.timingUnknown = true
 		case timed >= 0 && !d.Timed:
 			in.errorf("from", "%q is timed and the main input %q is not, so every record would come before the first broadcast element; "+
 				"give event_time to the sources of both, or of neither", streams[timed].Name(), d.main.From[0].Name())
-			d.unsure = true
+			d.timingUnknown = true
 		}
 	}
-	if d.unsure {
+	if d.timingUnknown {
 		return
 	}
-	piped := slices.ContainsFunc(d.above, func(source *draft) bool { return slices.Contains(source.Source.Paths, stdio) })
+	piped := slices.ContainsFunc(d.allSources, func(source *draft) bool { return slices.Contains(source.Source.Paths, stdio) })
 	for i, s := range d.States {
 		if s.TTL > 0 && !d.Timed && !d.Live && !piped {
 			d.stateObjects[i].refuse("needs a timed or live stream, or the result would depend on how fast files are read; give the source an event_time", "ttl")
@@ -90,7 +92,7 @@ func (p *parser) checkTime(d *draft) {
 // checkInputEnds refuses an aggregate that could never emit. Timed sources are merged, so they end as one.
 func (p *parser) checkInputEnds(d *draft) {
 	for _, source := range p.drafts {
-		if source.endless && (slices.Contains(d.above, source) || d.Timed && source.Timed) {
+		if source.unbounded && (slices.Contains(d.allSources, source) || d.Timed && source.Timed) {
 			d.errorAt(d.at, "with no window it emits at the end of input, and %s never ends; give it a window, on a timed stream", source.what)
 			return
 		}
@@ -104,17 +106,17 @@ func (p *parser) checkReloads() {
 	for _, n := range p.pipeline.Nodes {
 		d := p.nodes[n]
 		for _, in := range d.inputs {
-			roots := p.rootsOf(in)
-			for i, source := range roots {
+			mainSources := p.mainSourcesOf(in)
+			for i, source := range mainSources {
 				switch {
 				case !reloaded(source) || refused[source]:
 					continue
 				case in.Role == RoleMain && (d.Kind == KindProcess || d.Kind == KindAggregate || d.Kind == KindSink):
 					source.errorf("reload", "its records reach the main input of %s, which would get them again at each reload; "+
 						"a reloaded source leads only to broadcast inputs and lookups, through filter, map and flat_map", d.what)
-				case len(roots) > 1:
+				case len(mainSources) > 1:
 					source.errorf("reload", "%s unites it with %s, whose rows a reload would clear too; list the files in one source, or keep the two apart",
-						in.what, roots[(i+1)%len(roots)].what)
+						in.what, mainSources[(i+1)%len(mainSources)].what)
 				default:
 					continue
 				}
@@ -155,10 +157,10 @@ func (p *parser) orderSources() {
 	// That is ordered too where it can be, but refusing it would bar two operators from sharing their rules.
 	p.eachBroadcastInput(func(d *draft, _ *input, tables []*draft) {
 		ahead := before.ahead(tables...)
-		for _, emitter := range p.emittersOf(d.main.From) {
-			if !ahead[emitter] && !slices.Contains(tables, emitter) {
+		for _, origin := range p.originsOf(d.main.From) {
+			if !ahead[origin] && !slices.Contains(tables, origin) {
 				for _, table := range tables {
-					before.add(table, emitter)
+					before.add(table, origin)
 				}
 			}
 		}
@@ -196,8 +198,8 @@ func (p *parser) eachBroadcastInput(visit func(d *draft, in *input, tables []*dr
 	for _, n := range p.pipeline.Nodes {
 		d := p.nodes[n]
 		for _, in := range d.inputs {
-			if in.Role != RoleMain && !d.unsure && !isTimed(in.From[0]) {
-				visit(d, in, p.rootsOf(in))
+			if in.Role != RoleMain && !d.timingUnknown && !isTimed(in.From[0]) {
+				visit(d, in, p.mainSourcesOf(in))
 			}
 		}
 	}
@@ -209,7 +211,7 @@ func (before precedence) require(d *draft, in *input, tables []*draft) {
 		return
 	}
 	ahead := before.ahead(tables...)
-	for _, main := range d.roots {
+	for _, main := range d.mainSources {
 		switch {
 		case slices.Contains(tables, main):
 			in.errorf("from", "%s feeds both this and the main input, and cannot be read whole before itself; declare the file twice, as two sources", main.what)

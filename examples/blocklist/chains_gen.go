@@ -3,7 +3,7 @@
 package main
 
 import (
-	"cmp"
+	sgcmp "cmp"
 	"context"
 	"iter"
 
@@ -26,7 +26,7 @@ type sgChainScreen struct {
 
 // The operators of sgChainScreen.
 const (
-	sgOpScreen = iota
+	sgOpScreen = 0
 )
 
 // sgSharedScreen is the broadcast state of screen, which its subtasks share.
@@ -139,7 +139,7 @@ func (s Screen_NetworksView) Len() int {
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Screen_NetworksView) All() iter.Seq2[string, Network] {
-	return s.c.shared.Networks.All(cmp.Compare[string])
+	return s.c.shared.Networks.All(sgcmp.Compare[string])
 }
 
 // ScreenCollector takes what screen emits. It is valid during the call that it is passed to.

@@ -33,7 +33,7 @@ func NewScreenHarness(t testing.TB, op *Screen) *ScreenHarness {
 
 // The broadcast inputs of screen.
 const (
-	sgInputScreen_LoadNetworks = iota
+	sgInputScreen_LoadNetworks = 0
 )
 
 // Process passes records to the main input.

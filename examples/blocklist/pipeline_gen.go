@@ -23,8 +23,6 @@ type sgStubScreen interface {
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[func(string) (Network, error)](ParseNetworks)
-	_ = runtime.StubMustMatchSchema[func(string) (Request, error)](ParseRequests)
 	_ = runtime.StubMustMatchSchema[sgStubScreen]((*Screen)(nil))
 )
 

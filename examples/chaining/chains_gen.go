@@ -14,7 +14,7 @@ type sgChainNotComment struct {
 
 // The operators of sgChainNotComment.
 const (
-	sgOpNotComment = iota
+	sgOpNotComment = 0
 )
 
 func sgAddChainNotComment(s *sgStreams) {
@@ -61,7 +61,7 @@ type sgChainSplit struct {
 
 // The operators of sgChainSplit.
 const (
-	sgOpSplit = iota
+	sgOpSplit = 0
 )
 
 func sgAddChainSplit(s *sgStreams) {
@@ -116,7 +116,7 @@ type sgChainLower struct {
 
 // The operators of sgChainLower.
 const (
-	sgOpLower = iota
+	sgOpLower = 0
 )
 
 func sgAddChainLower(s *sgStreams) {
@@ -159,7 +159,7 @@ type sgChainStrip struct {
 
 // The operators of sgChainStrip.
 const (
-	sgOpStrip = iota
+	sgOpStrip = 0
 )
 
 func sgAddChainStrip(s *sgStreams) {
@@ -202,7 +202,7 @@ type sgChainMeasure struct {
 
 // The operators of sgChainMeasure.
 const (
-	sgOpMeasure = iota
+	sgOpMeasure = 0
 )
 
 func sgAddChainMeasure(s *sgStreams) {
@@ -245,7 +245,7 @@ type sgChainLong struct {
 
 // The operators of sgChainLong.
 const (
-	sgOpLong = iota
+	sgOpLong = 0
 )
 
 func sgAddChainLong(s *sgStreams) {

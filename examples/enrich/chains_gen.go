@@ -3,7 +3,7 @@
 package main
 
 import (
-	"cmp"
+	sgcmp "cmp"
 	"context"
 	"iter"
 
@@ -21,7 +21,7 @@ type sgChainPaid struct {
 
 // The operators of sgChainPaid.
 const (
-	sgOpPaid = iota
+	sgOpPaid = 0
 )
 
 func sgAddChainPaid(s *sgStreams) {
@@ -74,7 +74,7 @@ type sgChainAttachUser struct {
 
 // The operators of sgChainAttachUser.
 const (
-	sgOpAttachUser = iota
+	sgOpAttachUser = 0
 )
 
 // sgSharedAttachUser is the broadcast state of attach_user, which its subtasks share.
@@ -200,7 +200,7 @@ func (s AttachUser_UsersView) Len() int {
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s AttachUser_UsersView) All() iter.Seq2[int64, User] {
-	return s.c.shared.Users.All(cmp.Compare[int64])
+	return s.c.shared.Users.All(sgcmp.Compare[int64])
 }
 
 // AttachUser_UsersState is the broadcast state users of attach_user.
@@ -227,7 +227,7 @@ func (s AttachUser_UsersState) Len() int {
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s AttachUser_UsersState) All() iter.Seq2[int64, User] {
-	return s.c.shared.Users.All(cmp.Compare[int64])
+	return s.c.shared.Users.All(sgcmp.Compare[int64])
 }
 
 // entry returns where the value of key is, and adds key if it is new.

@@ -36,7 +36,7 @@ func NewAttachUserHarness(t testing.TB, op *AttachUser) *AttachUserHarness {
 
 // The broadcast inputs of attach_user.
 const (
-	sgInputAttachUser_Broadcast = iota
+	sgInputAttachUser_Broadcast = 0
 )
 
 // Process passes records to the main input.

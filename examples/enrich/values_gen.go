@@ -3,7 +3,7 @@
 package main
 
 import (
-	"cmp"
+	sgcmp "cmp"
 
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
@@ -13,7 +13,7 @@ import (
 func sgKeyType_int64() runtime.KeyType[int64] {
 	return runtime.KeyType[int64]{
 		Hash:    sgstate.HashInt,
-		Compare: cmp.Compare[int64],
+		Compare: sgcmp.Compare[int64],
 		Codec:   sgwire.Int64(),
 	}
 }

@@ -3,7 +3,7 @@
 package main
 
 import (
-	"cmp"
+	sgcmp "cmp"
 	"context"
 	"iter"
 	"time"
@@ -30,7 +30,7 @@ type sgChainDetector struct {
 
 // The operators of sgChainDetector.
 const (
-	sgOpDetector = iota
+	sgOpDetector = 0
 )
 
 // sgSlotDetector is all that detector holds for one key.
@@ -291,7 +291,7 @@ func (s Detector_RulesView) Len() int {
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Detector_RulesView) All() iter.Seq2[string, Rule] {
-	return s.c.shared.Rules.All(cmp.Compare[string])
+	return s.c.shared.Rules.All(sgcmp.Compare[string])
 }
 
 // Detector_RulesState is the broadcast state rules of detector.
@@ -318,7 +318,7 @@ func (s Detector_RulesState) Len() int {
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Detector_RulesState) All() iter.Seq2[string, Rule] {
-	return s.c.shared.Rules.All(cmp.Compare[string])
+	return s.c.shared.Rules.All(sgcmp.Compare[string])
 }
 
 // entry returns where the value of key is, and adds key if it is new.

@@ -38,7 +38,7 @@ func NewDetectorHarness(t testing.TB, op *Detector) *DetectorHarness {
 
 // The broadcast inputs of detector.
 const (
-	sgInputDetector_Broadcast = iota
+	sgInputDetector_Broadcast = 0
 )
 
 // Process passes records to the main input. The clock moves forward to the At of each.

@@ -3,7 +3,7 @@
 package main
 
 import (
-	"cmp"
+	sgcmp "cmp"
 
 	"github.com/govalues/decimal"
 	"github.com/streamgen-dev/streamgen/runtime"
@@ -114,7 +114,7 @@ func sgCodecPayment() sgwire.Codec[Payment] {
 func sgKeyType_string() runtime.KeyType[string] {
 	return runtime.KeyType[string]{
 		Hash:    sgstate.HashString,
-		Compare: cmp.Compare[string],
+		Compare: sgcmp.Compare[string],
 		Codec:   sgwire.String(),
 		Keep:    (*sgstate.Keeper).Keep,
 	}

@@ -25,7 +25,7 @@ type sgChainLimit struct {
 
 // The operators of sgChainLimit.
 const (
-	sgOpLimit = iota
+	sgOpLimit = 0
 )
 
 // sgSlotLimit is all that limit holds for one key.

@@ -3,7 +3,7 @@
 package main
 
 import (
-	"cmp"
+	sgcmp "cmp"
 	"context"
 	"iter"
 	"time"
@@ -29,7 +29,7 @@ type sgChainMatcher struct {
 
 // The operators of sgChainMatcher.
 const (
-	sgOpMatcher = iota
+	sgOpMatcher = 0
 )
 
 // sgSlotMatcher is all that matcher holds for one key.
@@ -228,7 +228,7 @@ func (s Matcher_PatternsView) Len() int {
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Matcher_PatternsView) All() iter.Seq2[string, Pattern] {
-	return s.c.shared.Patterns.All(cmp.Compare[string])
+	return s.c.shared.Patterns.All(sgcmp.Compare[string])
 }
 
 // Matcher_PatternsState is the broadcast state patterns of matcher.
@@ -255,7 +255,7 @@ func (s Matcher_PatternsState) Len() int {
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Matcher_PatternsState) All() iter.Seq2[string, Pattern] {
-	return s.c.shared.Patterns.All(cmp.Compare[string])
+	return s.c.shared.Patterns.All(sgcmp.Compare[string])
 }
 
 // entry returns where the value of key is, and adds key if it is new.

@@ -34,7 +34,7 @@ func NewMatcherHarness(t testing.TB, op *Matcher) *MatcherHarness {
 
 // The broadcast inputs of matcher.
 const (
-	sgInputMatcher_Broadcast = iota
+	sgInputMatcher_Broadcast = 0
 )
 
 // Process passes records to the main input. The clock moves forward to the At of each.

@@ -3,7 +3,7 @@
 package main
 
 import (
-	"cmp"
+	sgcmp "cmp"
 
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
@@ -39,7 +39,7 @@ func sgCodecAction() sgwire.Codec[Action] {
 func sgKeyType_string() runtime.KeyType[string] {
 	return runtime.KeyType[string]{
 		Hash:    sgstate.HashString,
-		Compare: cmp.Compare[string],
+		Compare: sgcmp.Compare[string],
 		Codec:   sgwire.String(),
 		Keep:    (*sgstate.Keeper).Keep,
 	}
@@ -74,7 +74,7 @@ func sgCodecPattern() sgwire.Codec[Pattern] {
 func sgKeyType_int64() runtime.KeyType[int64] {
 	return runtime.KeyType[int64]{
 		Hash:    sgstate.HashInt,
-		Compare: cmp.Compare[int64],
+		Compare: sgcmp.Compare[int64],
 		Codec:   sgwire.Int64(),
 	}
 }

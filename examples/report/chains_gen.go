@@ -3,7 +3,7 @@
 package main
 
 import (
-	"cmp"
+	sgcmp "cmp"
 	"context"
 	"iter"
 	"time"
@@ -29,7 +29,7 @@ type sgChainPrice struct {
 
 // The operators of sgChainPrice.
 const (
-	sgOpPrice = iota
+	sgOpPrice = 0
 )
 
 // sgSharedPrice is the broadcast state of price, which its subtasks share.
@@ -177,7 +177,7 @@ func (s Price_ZonesView) Len() int {
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Price_ZonesView) All() iter.Seq2[int64, Zone] {
-	return s.c.shared.Zones.All(cmp.Compare[int64])
+	return s.c.shared.Zones.All(sgcmp.Compare[int64])
 }
 
 // Price_RatesView is the table rates of price, read-only.
@@ -206,7 +206,7 @@ func (s Price_RatesView) Len() int {
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Price_RatesView) All() iter.Seq2[int64, Rate] {
-	return s.c.shared.Rates.All(cmp.Compare[int64])
+	return s.c.shared.Rates.All(sgcmp.Compare[int64])
 }
 
 // PriceCollector takes what price emits. It is valid during the call that it is passed to.
@@ -236,7 +236,7 @@ type sgChainByZone struct {
 
 // The operators of sgChainByZone.
 const (
-	sgOpByZone = iota
+	sgOpByZone = 0
 )
 
 // sgSlotByZone is all that by_zone holds for one key.
@@ -330,7 +330,7 @@ type sgChainByVendor struct {
 
 // The operators of sgChainByVendor.
 const (
-	sgOpByVendor = iota
+	sgOpByVendor = 0
 )
 
 // sgSlotByVendor is all that by_vendor holds for one key.

@@ -33,8 +33,8 @@ func NewPriceHarness(t testing.TB, op *Price) *PriceHarness {
 
 // The broadcast inputs of price.
 const (
-	sgInputPrice_LoadZones = iota
-	sgInputPrice_LoadRates
+	sgInputPrice_LoadZones = 0
+	sgInputPrice_LoadRates = 1
 )
 
 // Process passes records to the main input. The clock moves forward to the Ended of each.

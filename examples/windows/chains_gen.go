@@ -22,7 +22,7 @@ type sgChainTumbling struct {
 
 // The operators of sgChainTumbling.
 const (
-	sgOpTumbling = iota
+	sgOpTumbling = 0
 )
 
 // sgSlotTumbling is all that tumbling holds for one key.
@@ -117,7 +117,7 @@ type sgChainSliding struct {
 
 // The operators of sgChainSliding.
 const (
-	sgOpSliding = iota
+	sgOpSliding = 0
 )
 
 // sgSlotSliding is all that sliding holds for one key.
@@ -212,7 +212,7 @@ type sgChainSession struct {
 
 // The operators of sgChainSession.
 const (
-	sgOpSession = iota
+	sgOpSession = 0
 )
 
 // sgSlotSession is all that session holds for one key.
@@ -307,7 +307,7 @@ type sgChainDaily struct {
 
 // The operators of sgChainDaily.
 const (
-	sgOpDaily = iota
+	sgOpDaily = 0
 )
 
 // sgSlotDaily is all that daily holds for one key.

@@ -3,7 +3,7 @@
 package main
 
 import (
-	"cmp"
+	sgcmp "cmp"
 
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
@@ -36,7 +36,7 @@ func sgCodecClick() sgwire.Codec[Click] {
 func sgKeyType_string() runtime.KeyType[string] {
 	return runtime.KeyType[string]{
 		Hash:    sgstate.HashString,
-		Compare: cmp.Compare[string],
+		Compare: sgcmp.Compare[string],
 		Codec:   sgwire.String(),
 		Keep:    (*sgstate.Keeper).Keep,
 	}

@@ -113,7 +113,8 @@ func everyType() string {
 			fields = append(fields, fmt.Sprintf("%s: %q", name, typ))
 			key, keyType := "[]", "Compound"
 			if scalar != "float64" {
-				keyFields, key, keyType = append(keyFields, fields[len(fields)-1]), name, typ
+				keyFields = append(keyFields, fields[len(fields)-1])
+				key, keyType = name, typ
 			}
 			lookupKey := strings.Replace(key, "[]", "[date, bool_or_null]", 1)
 			maps := fmt.Sprintf(`"map[%s]%s", lists%%s: "map[%[1]s]list[%[2]s]"`, keyType, typ)

@@ -119,12 +119,14 @@ func (e *emitter) stubAssertions(f *jen.File) {
 		checks = append(checks, jen.Id("_").Op("=").Add(rt("StubMustMatchSchema")).Index(expected).Call(stub))
 	}
 	for _, c := range e.plan.Contracts() {
-		if !c.IsType() {
+		switch {
+		case e.plan.Operator(c.Node) == nil: // the connector's own types check a source or a sink
+		case c.IsType():
+			stubInterface(f, c)
+			check(jen.Id(c.InterfaceType()), id("(*%s)(nil)", c.Name))
+		default:
 			check(jen.Func().Add(signature(c.Required[0])), jen.Id(c.Name))
-			continue
 		}
-		stubInterface(f, c)
-		check(jen.Id(c.InterfaceType()), id("(*%s)(nil)", c.Name))
 	}
 	if len(checks) > 0 {
 		declare(f, "If one of these fails to compile, go generate says what the schema now expects.", jen.Var().Defs(checks...))

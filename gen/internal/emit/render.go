@@ -34,14 +34,14 @@ func (e *emitter) render(draft *jen.File) ([]byte, error) {
 	return imports.Process("", text, &imports.Options{FormatOnly: true, Comments: true, TabIndent: true, TabWidth: 8})
 }
 
-// nameImport gives a prefix to the packages under runtime. Their names are common words, and an
-// import may not share a name with anything that the user's package declares.
+// nameImport gives a prefix to the packages that no signature of the user's names. An import may not
+// share a name with anything that the user's package declares, and theirs are common words.
 func nameImport(f *jen.File, spec *ast.ImportSpec) {
 	importPath := strings.Trim(spec.Path.Value, `"`)
 	switch {
 	case spec.Name != nil && spec.Name.Name == "_":
 		f.Anon(importPath)
-	case strings.HasPrefix(importPath, gotype.Runtime+"/"):
+	case strings.HasPrefix(importPath, gotype.Runtime+"/"), importPath == "cmp":
 		f.ImportAlias(importPath, plan.Prefix+path.Base(importPath))
 	default:
 		f.ImportName(importPath, path.Base(importPath))

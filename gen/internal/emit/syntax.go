@@ -39,9 +39,8 @@ func enumerate(f *jen.File, doc string, names []string) {
 		return
 	}
 	declare(f, doc, jen.Const().DefsFunc(func(g *jen.Group) {
-		g.Id(names[0]).Op("=").Iota()
-		for _, name := range names[1:] {
-			g.Id(name)
+		for i, name := range names {
+			g.Id(name).Op("=").Lit(i)
 		}
 	}))
 }

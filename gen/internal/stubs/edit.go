@@ -120,7 +120,8 @@ func (e *editor) render() (map[string][]byte, error) {
 		f := e.userFile(name)
 		if f == nil {
 			var err error
-			if f, err = e.parse(name, fmt.Appendf(nil, "package %s\n", e.pipeline.Package)); err != nil {
+			f, err = e.parse(name, fmt.Appendf(nil, "package %s\n", e.pipeline.Package))
+			if err != nil {
 				return nil, err
 			}
 		}

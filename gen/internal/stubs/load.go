@@ -150,7 +150,8 @@ type index struct {
 
 func (x *index) add(f *file) {
 	if x.names == nil {
-		x.names, x.methods = map[string][]decl{}, map[string][]decl{}
+		x.names = map[string][]decl{}
+		x.methods = map[string][]decl{}
 	}
 	x.files = append(x.files, f)
 	declare := func(name *ast.Ident, node ast.Node, doc *ast.CommentGroup) {
@@ -213,14 +214,15 @@ func (x *index) method(typ, name string) []decl {
 		}
 		for _, d := range x.names[typ] {
 			if spec, ok := d.node.(*ast.TypeSpec); ok {
-				queue = append(queue, methodDonors(spec)...)
+				queue = append(queue, inheritsFrom(spec)...)
 			}
 		}
 	}
 	return nil
 }
 
-func methodDonors(spec *ast.TypeSpec) []string {
+// inheritsFrom returns the types whose methods the type of spec has too.
+func inheritsFrom(spec *ast.TypeSpec) []string {
 	var names []string
 	if spec.Assign != token.NoPos {
 		names = append(names, typeName(spec.Type))

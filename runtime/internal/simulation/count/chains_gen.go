@@ -23,7 +23,7 @@ type sgChainCount struct {
 
 // The operators of sgChainCount.
 const (
-	sgOpCount = iota
+	sgOpCount = 0
 )
 
 // sgSlotCount is all that count holds for one key.

@@ -21,7 +21,7 @@ type sgChainTumbling struct {
 
 // The operators of sgChainTumbling.
 const (
-	sgOpTumbling = iota
+	sgOpTumbling = 0
 )
 
 // sgSlotTumbling is all that tumbling holds for one key.
@@ -118,7 +118,7 @@ type sgChainSliding struct {
 
 // The operators of sgChainSliding.
 const (
-	sgOpSliding = iota
+	sgOpSliding = 0
 )
 
 // sgSlotSliding is all that sliding holds for one key.
@@ -215,7 +215,7 @@ type sgChainSession struct {
 
 // The operators of sgChainSession.
 const (
-	sgOpSession = iota
+	sgOpSession = 0
 )
 
 // sgSlotSession is all that session holds for one key.
