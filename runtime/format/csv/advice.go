@@ -9,6 +9,7 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
 )
 
 const (
@@ -51,12 +52,12 @@ func (l *layout) advice(record, reason string, live bool) string {
 			return fmt.Sprintf("; if the line is a comment, set `comment: %q`", prefix)
 		}
 	}
-	cells := l.texts(record)
-	if !l.escape && (strings.Contains(record, `\"`) || strings.Contains(record, `\`+l.delimiter) ||
-		strings.HasSuffix(record, `\`) || slices.Contains(cells, escapedNull)) {
+	cells := l.Texts(record)
+	if !l.Backslash && (strings.Contains(record, `\"`) || strings.Contains(record, `\`+l.Comma) ||
+		strings.HasSuffix(record, `\`) || slices.Contains(cells, lex.EscapedNull)) {
 		return "; if backslashes are escapes in this file, set `escape: '\\'`"
 	}
-	if l.doubtsUnquoted() && !l.hasWidth(record) && slices.ContainsFunc([]string{l.delimiter, "\n", "\r"}, func(separator string) bool {
+	if l.doubtsUnquoted() && !l.hasWidth(record) && slices.ContainsFunc([]string{l.Comma, "\n", "\r"}, func(separator string) bool {
 		return strings.Contains(record, `\`+separator)
 	}) {
 		return "; a backslash stands before a delimiter or a line ending, so " + settleUnquoted
@@ -65,7 +66,7 @@ func (l *layout) advice(record, reason string, live bool) string {
 		return ""
 	}
 	if l.guessed && !l.hasWidth(record) {
-		return fmt.Sprintf("; no usual delimiter fits the first row, so if the file's is not %q, set `delimiter`", l.delimiter)
+		return fmt.Sprintf("; no usual delimiter fits the first row, so if the file's is not %q, set `delimiter`", l.Comma)
 	}
 	var advice string
 	if record == l.firstRow && !slices.ContainsFunc(cells, startsWithDigit) {
@@ -107,7 +108,7 @@ func afterQuote(raw string) string {
 
 // openQuoteReason says what is wrong with a record whose last cell starts with a quote that is left open.
 func (l *layout) openQuoteReason(record string) string {
-	column := l.columnName(l.separators(l.countCells(record)) - 1)
+	column := l.columnName(l.separators(l.CountCells(record)) - 1)
 	if l.SkipFooter > 0 && !l.mayHaveWidth(record) {
 		return column + ": a quote opens the cell and does not close in the rows; " + l.footerAdvice() +
 			"; if not, close the quote, or see `multiline` and `quote`"

@@ -12,6 +12,8 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/swar"
 )
 
 const (
@@ -93,8 +95,8 @@ func (b *Batch) Valid(row int) bool { return b.valid[uint8(row)] }
 
 // A column finds one field's cell in each row.
 type column struct {
-	text cursor
-	seps cursor // moved on by the column's place in a row
+	text swar.Cursor
+	seps swar.Cursor // moved on by the column's place in a row
 }
 
 // column returns a field's column and the rows that have it: all, or none if it is absent.
@@ -102,17 +104,17 @@ func (b *Batch) column(field int) (column, []int32) {
 	if b.columns[field] == absent {
 		return column{}, nil
 	}
-	return column{b.text(), cursorAtIndex(b.seps[b.columns[field]:])}, b.rows
+	return column{b.text(), swar.CursorAtIndex(b.seps[b.columns[field]:])}, b.rows
 }
 
 // raw returns the bounds of the cell in the row that starts with cell first.
 func (c column) raw(first int32) (start, end int) {
-	return c.seps.index(int(first)) + 1, c.seps.index(int(first) + 1)
+	return c.seps.Index(int(first)) + 1, c.seps.Index(int(first) + 1)
 }
 
 // unquote narrows the bounds of a cell that starts and ends with a quote.
 func (c column) unquote(start, end int) (int, int) {
-	if c.text.byte(start) == '"' && c.text.byte(end-1) == '"' {
+	if c.text.Byte(start) == '"' && c.text.Byte(end-1) == '"' {
 		return start + 1, end - 1
 	}
 	return start, end
@@ -138,7 +140,7 @@ func settle[V any](b *Batch, field, odd int, values []V) []oddCell {
 	cells := b.oddCells[:0]
 	for _, i := range b.odd[:odd] {
 		text, null := b.raw(int(b.rows[i])+place), false
-		if text == `""` && !b.noQuote { // every null, in a file that quotes all cells
+		if text == `""` && !b.PlainQuotes { // every null, in a file that quotes all cells
 			text = ""
 		}
 		if text != "" {
@@ -148,7 +150,7 @@ func settle[V any](b *Batch, field, odd int, values []V) []oddCell {
 		case nullable && (null || listed || text == ""):
 			values[i], b.valid[i] = zero, false
 		case null:
-			b.refuse(field, int(i), errors.New(escapedNull+` is null; if it may be absent, end the field's type with "?"`))
+			b.refuse(field, int(i), errors.New(lex.EscapedNull+` is null; if it may be absent, end the field's type with "?"`))
 		case listed:
 			b.refuse(field, int(i), fmt.Errorf(`%s is one of null_values; if it may be absent, end the field's type with "?"`, cell.Quote(text)))
 		default:
@@ -172,7 +174,7 @@ func (b *Batch) addPossibleNulls(field, odd int) int {
 	isOdd := b.oddRows(odd)
 	c, rows := b.column(field)
 	for i, first := range rows {
-		if start, _ := c.unquote(c.raw(first)); b.mayStartNull[c.text.byte(start)] && !isOdd[i] {
+		if start, _ := c.unquote(c.raw(first)); b.mayStartNull[c.text.Byte(start)] && !isOdd[i] {
 			odd = b.setAside(odd, i)
 		}
 	}
@@ -200,16 +202,16 @@ func (b *Batch) oddRows(odd int) (isOdd [batchSize]bool) {
 
 // read returns what a raw cell says.
 func (b *Batch) read(field, row int, raw string) (text string, null bool) {
-	text, escapes, ok := b.content(raw)
+	text, escapes, ok := b.Content(raw)
 	if !ok {
 		b.refuse(field, row, errors.New(afterQuote(raw)))
 		return text, false
 	}
 	if escapes != 0 {
-		if text == escapedNull {
+		if text == lex.EscapedNull {
 			return "", true
 		}
-		if b.doubtsUnquoted() && b.startingQuote(raw) < 0 && b.hasDoubtfulEscape(text) {
+		if b.doubtsUnquoted() && b.StartingQuote(raw) < 0 && b.HasDoubtfulEscape(text) {
 			b.refuse(field, row, fmt.Errorf("%s has a backslash outside quotes; %s", cell.Quote(text), settleUnquoted))
 		}
 		text = b.unescaped(text, escapes)
@@ -220,13 +222,13 @@ func (b *Batch) read(field, row int, raw string) (text string, null bool) {
 	return text, false
 }
 
-func (b *Batch) unescaped(text string, kinds escapes) string {
+func (b *Batch) unescaped(text string, kinds lex.Escapes) string {
 	if b.arena.Cap()-b.arena.Len() < len(text) {
 		b.arena.Reset()
 		b.arena.Grow(max(arenaSize, len(text)))
 	}
 	start := b.arena.Len()
-	b.unescape(&b.arena, text, kinds)
+	b.Unescape(&b.arena, text, kinds)
 	return b.arena.String()[start:]
 }
 

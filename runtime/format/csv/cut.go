@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/swar"
 )
 
 // cutAll returns the extent of the whole records at the front of text, to which more may be added.
@@ -23,22 +25,22 @@ func (l *layout) cut(text string, stop int, atEOF bool) (whole format.Extent) {
 		whole.Lines += more.Lines
 	}
 	for {
-		if len(l.delimiter) == 1 && !l.escape && !l.noQuote {
-			add(cutVector(text[whole.Bytes:stop], l.delimiter[0]))
+		if len(l.Comma) == 1 && !l.Backslash && !l.PlainQuotes {
+			add(lex.CutVector(text[whole.Bytes:stop], l.Comma[0]))
 		}
 		// Up to the next quote, every line is a record.
-		quote := l.nextQuote(text[:stop], whole.Bytes)
+		quote := l.NextQuote(text[:stop], whole.Bytes)
 		if quote < 0 {
-			add(extentOf(text[whole.Bytes:l.lineStart(text, whole.Bytes, stop)]))
+			add(lex.ExtentOf(text[whole.Bytes:l.LineStart(text, whole.Bytes, stop)]))
 			return whole
 		}
-		start := l.lineStart(text, whole.Bytes, quote)
+		start := l.LineStart(text, whole.Bytes, quote)
 		r := l.record(text, start, atEOF)
 		if r.kind == unfinished || r.next > stop {
-			add(extentOf(text[whole.Bytes:start]))
+			add(lex.ExtentOf(text[whole.Bytes:start]))
 			return whole
 		}
-		add(extentOf(text[whole.Bytes:r.next]))
+		add(lex.ExtentOf(text[whole.Bytes:r.next]))
 	}
 }
 
@@ -52,22 +54,22 @@ type longRecord struct {
 // skip is a format.SkipFunc. Only multiline: true lets quotes take it past a line ending, since
 // nothing here could show one to be a stray.
 func (r *longRecord) skip(piece []byte) (passed format.Extent, ended bool) {
-	text := strings.TrimSuffix(view(piece), "\r")
+	text := strings.TrimSuffix(swar.View(piece), "\r")
 	for i := range len(text) {
 		switch c := text[i]; {
 		case r.escaped:
 			r.escaped = strings.HasPrefix(text[i:], "\r\n")
-		case c == '\\' && (r.escapeUnquoted || r.escape && r.quoted):
+		case c == '\\' && (r.BackslashUnquoted || r.Backslash && r.quoted):
 			r.escaped, r.inCell = true, true
 		case r.quoted:
 			r.quoted, r.inCell = c != '"', false
-		case c == '\n', c == '\r' && !r.keepsCR && !strings.HasPrefix(text[i:], "\r\n"):
-			return extentOf(text[:i+1]), true
+		case c == '\n', c == '\r' && !r.KeepsCR && !strings.HasPrefix(text[i:], "\r\n"):
+			return lex.ExtentOf(text[:i+1]), true
 		case c == '"' && !r.inCell:
-			r.quoted, r.inCell = r.Multiline == MultilineAlways && !r.noQuote, true
-		case !r.isPadding(c):
-			r.inCell = c != r.delimiter[len(r.delimiter)-1]
+			r.quoted, r.inCell = r.Multiline == MultilineAlways && !r.PlainQuotes, true
+		case !r.IsPadding(c):
+			r.inCell = c != r.Comma[len(r.Comma)-1]
 		}
 	}
-	return extentOf(text), false
+	return lex.ExtentOf(text), false
 }

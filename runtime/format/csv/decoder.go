@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/swar"
 )
 
 type decoder[T any] struct {
@@ -14,11 +15,11 @@ type decoder[T any] struct {
 	live   atomic.Bool // as Frame was told; earlier blocks are being decoded meanwhile
 }
 
-func (d *decoder[T]) Cut(text []byte) format.Extent { return d.file.cutAll(view(text)) }
+func (d *decoder[T]) Cut(text []byte) format.Extent { return d.file.cutAll(swar.View(text)) }
 
 func (d *decoder[T]) Frame(text []byte, atEOF, live bool) format.Frame {
 	d.live.Store(live)
-	return d.file.frame(view(text), atEOF, live)
+	return d.file.frame(swar.View(text), atEOF, live)
 }
 
 func (d *decoder[T]) Skip() format.SkipFunc { return (&longRecord{layout: d.file}).skip }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
 )
 
 // frame is cutAll, but holds back the lines that would not be data if the file ended after them.
@@ -19,10 +20,10 @@ func (l *layout) frame(text string, atEOF, live bool) format.Frame {
 			start, isClear = l.titlesAbove(text[:start])
 		}
 		switch {
-		case start == 0 && lead(text) > 0:
-			return format.Frame{Extent: format.Extent{Bytes: lead(text)}, Skip: true}
+		case start == 0 && lex.Lead(text) > 0:
+			return format.Frame{Extent: format.Extent{Bytes: lex.Lead(text)}, Skip: true}
 		case start == 0 && !isClear:
-			return format.Frame{Extent: extentOf(text[:end]), Reason: otherTitles, Fatal: true}
+			return format.Frame{Extent: lex.ExtentOf(text[:end]), Reason: otherTitles, Fatal: true}
 		case start == 0:
 			return l.frameHeader(text, end, atEOF)
 		case start > 0:
@@ -43,7 +44,7 @@ func (l *layout) frame(text string, atEOF, live bool) format.Frame {
 	}
 	switch {
 	case joined:
-		return format.Frame{Extent: extentOf(text)}
+		return format.Frame{Extent: lex.ExtentOf(text)}
 	case atEOF && !live:
 		return format.Frame{} // a last line with no ending stays with the row above, which may be of totals
 	}
@@ -52,12 +53,12 @@ func (l *layout) frame(text string, atEOF, live bool) format.Frame {
 
 // frameHeader skips a repeated header, which ends at end, and the rows under it.
 func (l *layout) frameHeader(text string, end int, atEOF bool) format.Frame {
-	p := preamble{source: l.source, text: text, atEOF: atEOF, delimiters: l.delimiter}
-	end = p.skipUnderHeader(end, l.dialect, l.cells(l.named))
+	p := preamble{source: l.source, text: text, atEOF: atEOF, delimiters: l.Comma}
+	end = p.skipUnderHeader(end, l.Dialect, l.cells(l.named))
 	if p.starved {
 		return format.Frame{}
 	}
-	return format.Frame{Extent: extentOf(text[:end]), Skip: true}
+	return format.Frame{Extent: lex.ExtentOf(text[:end]), Skip: true}
 }
 
 func (l *layout) frameFooter(text string, atEOF bool) format.Frame {
@@ -66,19 +67,19 @@ func (l *layout) frameFooter(text string, atEOF bool) format.Frame {
 	case !atEOF:
 		return format.Frame{Extent: l.cutAll(rows)}
 	case rows == "":
-		return format.Frame{Extent: extentOf(text), Skip: true}
+		return format.Frame{Extent: lex.ExtentOf(text), Skip: true}
 	}
-	return format.Frame{Extent: extentOf(rows)}
+	return format.Frame{Extent: lex.ExtentOf(rows)}
 }
 
 // lastLines returns where the last n whole lines that say something start, or 0 if there are fewer.
 func (l *layout) lastLines(text string, n int, atEOF bool) int {
 	end := len(text)
 	if !atEOF {
-		end = lastBreak(strings.TrimSuffix(text, "\r")) // as for nextHeader, that line is not yet whole
+		end = lex.LastBreak(strings.TrimSuffix(text, "\r")) // as for nextHeader, that line is not yet whole
 	}
 	for end > 0 {
-		start := lastBreak(text[:end]) + 1
+		start := lex.LastBreak(text[:end]) + 1
 		if !l.saysNothing(text[start:end]) {
 			n--
 		}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/swar"
 )
 
 const (
@@ -34,7 +36,7 @@ type preamble struct {
 
 // A row is a record split into cells.
 type row struct {
-	dialect
+	lex.Dialect
 	cells      []string // nil if the row is malformed, or there is none
 	text       string
 	start, end int // end is where the next row starts
@@ -42,7 +44,7 @@ type row struct {
 
 // read returns the file's layout and where its records start.
 func (p *preamble) read() (*layout, int, error) {
-	start := lead(p.text)
+	start := lex.Lead(p.text)
 	line, next := p.line(start)
 	p.keepsCR = p.startsKeepingCR()
 	p.delimiters = usualDelimiters
@@ -66,16 +68,16 @@ func (p *preamble) read() (*layout, int, error) {
 // startsKeepingCR reports whether a lone CR is data, by how the first line ends. A file whose lines
 // end in CR has no MySQL cell that ends one in CR and an escaped LF.
 func (p *preamble) startsKeepingCR() bool {
-	ending := p.text[nextBreak(p.text, 0):]
+	ending := p.text[lex.NextBreak(p.text, 0):]
 	return p.escapesUnquoted() && (!strings.HasPrefix(ending, "\r") || strings.HasPrefix(ending, "\r\n") || strings.HasPrefix(ending, "\r\\"))
 }
 
 // dialects yields one for each delimiter that the file may have.
-func (p *preamble) dialects(yield func(dialect) bool) {
+func (p *preamble) dialects(yield func(lex.Dialect) bool) {
 	for delimiter := range strings.SplitSeq(p.delimiters, "") {
-		d := dialect{
-			delimiter: delimiter, trim: !p.NoTrim, noQuote: p.NoQuote,
-			escape: p.Escape, escapeUnquoted: p.escapesUnquoted(), keepsCR: p.keepsCR,
+		d := lex.Dialect{
+			Comma: delimiter, Trim: !p.NoTrim, PlainQuotes: p.NoQuote,
+			Backslash: p.Escape, BackslashUnquoted: p.escapesUnquoted(), KeepsCR: p.keepsCR,
 		}
 		if !yield(d) {
 			return
@@ -101,7 +103,7 @@ func (p *preamble) findHeader(start int) (*layout, int, error) {
 	var nearest *binding
 	var best int // its resemblance
 	for at := start; len(titles) <= maxTitleLines; {
-		at += lead(p.text[at:])
+		at += lex.Lead(p.text[at:])
 		line, next := p.line(at)
 		if next == at || p.starved {
 			break
@@ -131,7 +133,7 @@ func (p *preamble) findHeader(start int) (*layout, int, error) {
 func (p *preamble) bindBest(start int) *binding {
 	required := 0
 	for _, f := range p.fields {
-		required += bit(!f.Nullable)
+		required += swar.Bit(!f.Nullable)
 	}
 	var best *binding
 	for d := range p.dialects {
@@ -144,7 +146,7 @@ func (p *preamble) bindBest(start int) *binding {
 }
 
 func (p *preamble) rowUnder(header *binding, start int) row {
-	return p.firstRow(start, header.dialect, filled(header.cells))
+	return p.firstRow(start, header.Dialect, filled(header.cells))
 }
 
 // accept lays out a file by its header, and returns where its records start.
@@ -155,7 +157,7 @@ func (p *preamble) accept(header *binding, titles []int) (*layout, int, error) {
 	if fault := header.fault(); fault != "" {
 		return nil, 0, p.errorAt(header.start, fault)
 	}
-	start := p.skipUnderHeader(header.end, header.dialect, filled(header.cells))
+	start := p.skipUnderHeader(header.end, header.Dialect, filled(header.cells))
 	first := p.rowUnder(header, start)
 	if p.starved {
 		return nil, 0, nil
@@ -177,9 +179,9 @@ func (p *preamble) accept(header *binding, titles []int) (*layout, int, error) {
 }
 
 // skipUnderHeader returns where the rows of skip_after_header end. Blank lines and comments are not rows.
-func (p *preamble) skipUnderHeader(at int, d dialect, width int) int {
+func (p *preamble) skipUnderHeader(at int, d lex.Dialect, width int) int {
 	for left := p.SkipAfterHeader; left > 0 && !p.starved; {
-		at += lead(p.text[at:])
+		at += lex.Lead(p.text[at:])
 		line, next := p.line(at)
 		if next == at {
 			break
@@ -210,8 +212,8 @@ func (p *preamble) noHeader(nearest *binding) error {
 			"if this is text and not a workbook or an archive, set `encoding`, perhaps to utf-16le")
 	case !utf8.ValidString(line):
 		return p.errorAt(nearest.start, "found no header, and "+format.NotUTF8)
-	case p.mostCells(line) > maxColumns:
-		return p.errorAt(nearest.start, fmt.Sprintf("found no header, and this line has more than %d cells, which is the limit", maxColumns))
+	case p.mostCells(line) > lex.MaxColumns:
+		return p.errorAt(nearest.start, fmt.Sprintf("found no header, and this line has more than %d cells, which is the limit", lex.MaxColumns))
 	case nearest.resemblance() > 0:
 		return p.errorAt(nearest.start, nearest.fault())
 	}
@@ -220,36 +222,36 @@ func (p *preamble) noHeader(nearest *binding) error {
 		quoteAll(p.columnNames()), cell.Quote(line)))
 }
 
-func (p *preamble) lineAt(offset int) int { return countLines(p.text[:offset]) + 1 }
+func (p *preamble) lineAt(offset int) int { return lex.CountLines(p.text[:offset]) + 1 }
 
 func (p *preamble) errorAt(offset int, reason string) error {
 	return &format.LineError{Line: p.lineAt(offset), Reason: reason}
 }
 
 // line returns the line at start, quotes or no quotes, and where the next begins.
-func (p *preamble) line(start int) (line string, next int) { return p.lineIn(dialect{}, start) }
+func (p *preamble) line(start int) (line string, next int) { return p.lineIn(lex.Dialect{}, start) }
 
-func (p *preamble) lineIn(d dialect, start int) (line string, next int) {
-	end, next, whole := d.line(p.text, start, p.atEOF)
+func (p *preamble) lineIn(d lex.Dialect, start int) (line string, next int) {
+	end, next, whole := d.Line(p.text, start, p.atEOF)
 	p.starved = p.starved || !whole
 	return p.text[start:end], next
 }
 
 // row splits the record at start. A line as wide as width within a quoted cell makes it malformed,
 // so that a stray quote does not keep a followed file waiting.
-func (p *preamble) row(start int, d dialect, width int) row {
+func (p *preamble) row(start int, d lex.Dialect, width int) row {
 	line, next := p.lineIn(d, start)
-	r := row{dialect: d, text: line, start: start, end: next}
+	r := row{Dialect: d, text: line, start: start, end: next}
 	end := start + len(line)
-	for open := d.openQuote(line, 0) >= 0; open && !p.starved; {
+	for open := d.OpenQuote(line, 0) >= 0; open && !p.starved; {
 		if p.Multiline == MultilineNever || next > r.end+maxLookahead {
 			return r
 		}
 		from := next
 		line, next = p.lineIn(d, from)
 		end = from + len(line)
-		if closing := d.closingQuote(line, 0); closing >= 0 {
-			open = d.openQuote(line, closing+1) >= 0
+		if closing := d.ClosingQuote(line, 0); closing >= 0 {
+			open = d.OpenQuote(line, closing+1) >= 0
 		} else if next == from || p.Multiline == MultilineIfClear && p.mostCells(line) >= width {
 			return r
 		}
@@ -257,7 +259,7 @@ func (p *preamble) row(start int, d dialect, width int) row {
 	if p.starved {
 		return r
 	}
-	if r.cells = d.texts(p.text[start:end]); r.cells != nil {
+	if r.cells = d.Texts(p.text[start:end]); r.cells != nil {
 		r.text, r.end = p.text[start:end], next
 	}
 	return r
@@ -266,15 +268,15 @@ func (p *preamble) row(start int, d dialect, width int) row {
 // mostCells returns how many cells a line may have at most.
 func (p *preamble) mostCells(line string) (most int) {
 	for d := range p.dialects {
-		most = max(most, strings.Count(line, d.delimiter)+1)
+		most = max(most, strings.Count(line, d.Comma)+1)
 	}
 	return most
 }
 
 // firstRow returns the first row at or soon after start that is not empty.
-func (p *preamble) firstRow(start int, d dialect, width int) row {
+func (p *preamble) firstRow(start int, d lex.Dialect, width int) row {
 	for at, limit := start, start+maxLookahead; at < limit && !p.starved; {
-		at += lead(p.text[at:])
+		at += lex.Lead(p.text[at:])
 		line, next := p.line(at)
 		if next == at {
 			break
@@ -290,7 +292,7 @@ func (p *preamble) firstRow(start int, d dialect, width int) row {
 		}
 		at = next
 	}
-	return row{dialect: d}
+	return row{Dialect: d}
 }
 
 // filled counts cells up to the last that is not empty.
@@ -301,4 +303,15 @@ func filled(cells []string) int {
 		}
 	}
 	return 0
+}
+
+func (s *source) isComment(line string) bool {
+	return s.Comment != "" && strings.HasPrefix(line, s.Comment)
+}
+
+// isBlank reports whether a line has only spaces, the mark that DOS or PostgreSQL puts at the end of
+// a file, or a fence that was copied out of Markdown with the table.
+func (s *source) isBlank(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || line == lex.CtrlZ || line == "```" || s.escapesUnquoted() && line == `\.`
 }

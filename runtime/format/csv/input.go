@@ -8,6 +8,8 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/swar"
 )
 
 // A Field describes one field of a record. A [Batch] refers to it by its index.
@@ -107,7 +109,7 @@ func (s *source) Transcoder(head []byte) transform.Transformer {
 }
 
 func (in *input[T]) Begin(head []byte, atEOF bool) (format.Decoder[T], format.Extent, error) {
-	p := preamble{source: &in.source, text: view(head), atEOF: atEOF}
+	p := preamble{source: &in.source, text: swar.View(head), atEOF: atEOF}
 	file, start, err := p.read()
 	if p.starved {
 		return nil, format.Extent{}, nil
@@ -115,13 +117,13 @@ func (in *input[T]) Begin(head []byte, atEOF bool) (format.Decoder[T], format.Ex
 	if err != nil {
 		return nil, format.Extent{}, err
 	}
-	return &decoder[T]{file: file, decode: in.decode}, extentOf(p.text[:start]), nil
+	return &decoder[T]{file: file, decode: in.decode}, lex.ExtentOf(p.text[:start]), nil
 }
 
 // CheckHeader implements format.HeaderChecker.
 func (s *source) CheckHeader(head []byte) error {
-	text := view(head)
-	p := preamble{source: s, text: text[:lastBreak(text)+1], atEOF: true}
+	text := swar.View(head)
+	p := preamble{source: s, text: text[:lex.LastBreak(text)+1], atEOF: true}
 	if _, _, err := p.read(); p.table.begun {
 		return err
 	}

@@ -6,12 +6,13 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
 )
 
 // A layout is what the start of one file says about its rows.
 type layout struct {
 	*source
-	dialect
+	lex.Dialect
 	syntax cell.Syntax
 
 	// These count separators in the index, where a delimiter has one for each of its bytes.
@@ -45,8 +46,8 @@ type layout struct {
 func (s *source) newLayout(first row, columns []int, named, width int) *layout {
 	named = max(named, slices.Max(columns)+1)
 	l := &layout{
-		source: s, dialect: first.dialect, widthFrom: "the header",
-		syntax: cell.Syntax{DecimalMark: s.DecimalMark, Delimiter: first.delimiter[0], Zone: s.Zone, RepeatedHour: s.RepeatedHour},
+		source: s, Dialect: first.Dialect, widthFrom: "the header",
+		syntax: cell.Syntax{DecimalMark: s.DecimalMark, Delimiter: first.Comma[0], Zone: s.Zone, RepeatedHour: s.RepeatedHour},
 		sparse: !slices.ContainsFunc(s.fields, func(f Field) bool { return !f.mayBeEmpty() }),
 	}
 	if s.NoHeader {
@@ -57,15 +58,15 @@ func (s *source) newLayout(first row, columns []int, named, width int) *layout {
 	}
 	l.named, l.width = l.separators(named), l.separators(width)
 	for _, column := range columns {
-		l.columns = append(l.columns, max(column*len(l.delimiter), absent))
+		l.columns = append(l.columns, max(column*len(l.Comma), absent))
 	}
 	if last := slices.Index(columns, named-1); last >= 0 {
 		l.looseEnd = !s.fields[last].mayBeEmpty()
 	}
 	for c := range l.mayStartOdd {
-		l.mayStartOdd[c] = mayStartSpace[c] != 0
+		l.mayStartOdd[c] = lex.MayStartSpace[c] != 0
 	}
-	for _, start := range []string{`"`, ctrlZ, "`", "\x00", format.BOM, l.delimiter, s.Comment} {
+	for _, start := range []string{`"`, lex.CtrlZ, "`", "\x00", format.BOM, l.Comma, s.Comment} {
 		if start != "" {
 			l.mayStartOdd[start[0]] = true
 		}
@@ -76,24 +77,24 @@ func (s *source) newLayout(first row, columns []int, named, width int) *layout {
 		}
 	}
 	l.plain = new(*l)
-	l.plain.noQuote, l.plain.plain = true, l.plain
+	l.plain.PlainQuotes, l.plain.plain = true, l.plain
 	l.expectMasks()
 	l.plain.expectMasks()
 	return l
 }
 
 func (l *layout) expectMasks() {
-	if l.escape || l.noQuote {
-		l.mayStartOdd[l.filler()], l.mayStartNull[l.filler()] = true, true
+	if l.Backslash || l.PlainQuotes {
+		l.mayStartOdd[l.Filler()], l.mayStartNull[l.Filler()] = true, true
 	}
 }
 
 func (l *layout) decodes(line string) bool { return l.tryDecode(l, line) }
 
 // separators returns how many entries of the index a row of so many cells has, and cells the reverse.
-func (l *layout) separators(cells int) int { return (cells-1)*len(l.delimiter) + 1 }
+func (l *layout) separators(cells int) int { return (cells-1)*len(l.Comma) + 1 }
 
-func (l *layout) cells(separators int) int { return (separators-1)/len(l.delimiter) + 1 }
+func (l *layout) cells(separators int) int { return (separators-1)/len(l.Comma) + 1 }
 
 func (l *layout) wrongWidth(separators int) string {
 	cells, width := l.cells(separators), l.cells(l.width)
@@ -102,7 +103,7 @@ func (l *layout) wrongWidth(separators int) string {
 		noun = "cell"
 	}
 	if cells > width {
-		advice = fmt.Sprintf("; a cell that holds %q must be in quotes", l.delimiter)
+		advice = fmt.Sprintf("; a cell that holds %q must be in quotes", l.Comma)
 	}
 	return fmt.Sprintf("the row has %d %s, but %s has %d%s", cells, noun, l.widthFrom, width, advice)
 }

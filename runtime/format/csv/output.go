@@ -5,6 +5,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/swar"
 )
 
 // OutputOptions holds a sink's options. The zero value is the default.
@@ -47,10 +49,10 @@ func newWriter(columns int, options OutputOptions) *Writer {
 	if strings.ContainsRune(usualDelimiters, options.Delimiter) {
 		w.delimiter = byte(options.Delimiter)
 	}
-	w.delimiters = uint64(w.delimiter) * ones
+	w.delimiters = uint64(w.delimiter) * swar.Ones
 	for c := range w.oddFirst {
-		w.oddFirst[c] = mayStartSpace[c]
-		if c == '\\' || c == int(format.BOM[0]) || c == int(ctrlZ[0]) || w.spreadsheet && (c >= 0x80 || strings.IndexByte(formulaStarts, byte(c)) >= 0) {
+		w.oddFirst[c] = lex.MayStartSpace[c]
+		if c == '\\' || c == int(format.BOM[0]) || c == int(lex.CtrlZ[0]) || w.spreadsheet && (c >= 0x80 || strings.IndexByte(formulaStarts, byte(c)) >= 0) {
 			w.oddFirst[c] = 1
 		}
 	}
@@ -60,16 +62,16 @@ func newWriter(columns int, options OutputOptions) *Writer {
 // redelimit rewrites the comma-separated rows of dst[start:] for a delimiter that may be part of
 // any value, or longer than a byte. That spares the Writer from checking numbers for it.
 func redelimit(dst []byte, start int, delimiter rune) []byte {
-	text, end := view(dst[start:]), len(dst)
+	text, end := swar.View(dst[start:]), len(dst)
 	for text != "" {
 		size := strings.IndexAny(text, ",\r\n")
 		content := text[:size]
 		quoted := false
 		if text[0] == '"' {
-			size = dialect{}.closingQuote(text, 1) + 1
+			size = lex.Dialect{}.ClosingQuote(text, 1) + 1
 			content = text[1 : size-1]
 			quoted = content == "" || content == `\.` || strings.ContainsAny(content, "\"\r\n\x00") ||
-				strings.TrimSpace(content) != content || lead(content) > 0
+				strings.TrimSpace(content) != content || lex.Lead(content) > 0
 		}
 		if quoted || strings.ContainsRune(content, delimiter) {
 			dst = append(append(append(dst, '"'), content...), '"')

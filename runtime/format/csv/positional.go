@@ -37,14 +37,14 @@ func (p *preamble) positional(start int) (*layout, error) {
 			fitting = append(fitting, c)
 		}
 		// Quotes are left out of this count, as they may be what is wrong with the row.
-		if cells := strings.Count(first.text, d.delimiter); best == nil || cells > bestCells {
+		if cells := strings.Count(first.text, d.Comma); best == nil || cells > bestCells {
 			best, bestCells = c, cells
 		}
 	}
-	hive := best.dialect
-	hive.delimiter = hiveDelimiter
+	hive := best.Dialect
+	hive.Comma = hiveDelimiter
 	switch {
-	case p.Delimiter == 0 && hive.countCells(best.latest.text) == len(columns):
+	case p.Delimiter == 0 && hive.CountCells(best.latest.text) == len(columns):
 		return nil, p.refuseDelimiter(best.latest.start, "the cells are divided by the byte 01, as Hive writes them; set `delimiter: \"\\x01\"`")
 	case len(fitting) == 0:
 		best.guessed = len(p.delimiters) > 1
@@ -63,14 +63,14 @@ func (p *preamble) chooseDelimiter(all []*candidate) (*layout, error) {
 			return all[0].layout, nil
 		}
 		for _, c := range all {
-			c.latest = p.firstRow(c.latest.end, c.dialect, len(p.fields))
+			c.latest = p.firstRow(c.latest.end, c.Dialect, len(p.fields))
 		}
 		if slices.ContainsFunc(all, func(c *candidate) bool { return c.latest.text == "" }) {
 			break
 		}
 	}
 	return nil, p.refuseDelimiter(start, fmt.Sprintf("both %q and %q divide the first rows into %d cells; set `delimiter`",
-		all[0].delimiter, all[1].delimiter, len(p.fields)))
+		all[0].Comma, all[1].Comma, len(p.fields)))
 }
 
 // prefer returns the candidates that pass a test, or all if none does.

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/govalues/decimal"
+
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/swar"
 )
 
 // Int64s reads a column of 64-bit integers.
@@ -37,20 +39,20 @@ func (b *Batch) cleanInts(field, maxDigits int) (odd int) {
 	c, rows := b.column(field)
 	for _, i := range b.shortNumbers(c, rows, 0, never) {
 		start, end := c.unquote(c.raw(rows[i]))
-		minus := bit(c.text.byte(start) == '-')
+		minus := swar.Bit(c.text.Byte(start) == '-')
 		size := end - start - minus
 		var n, invalid uint64
 		switch {
 		case uint(size-1) < 8:
-			d := lastDigits(c.text.word(end-8), size)
-			n, invalid = joinDigits(d), notDigits(d)
+			d := swar.LastDigits(c.text.Word(end-8), size)
+			n, invalid = swar.JoinDigits(d), swar.NotDigits(d)
 		case size > 0 && size <= maxDigits:
-			low, middle := c.text.word(end-8)^zeros, lastDigits(c.text.word(end-16), size-8)
-			n, invalid = joinDigits(middle)*1e8+joinDigits(low), notDigits(low)|notDigits(middle)
+			low, middle := c.text.Word(end-8)^swar.Zeros, swar.LastDigits(c.text.Word(end-16), size-8)
+			n, invalid = swar.JoinDigits(middle)*1e8+swar.JoinDigits(low), swar.NotDigits(low)|swar.NotDigits(middle)
 			if size > 16 {
-				high := lastDigits(c.text.word(end-24), size-16)
-				n += joinDigits(high) * 1e16
-				invalid |= notDigits(high) | n>>63
+				high := swar.LastDigits(c.text.Word(end-24), size-16)
+				n += swar.JoinDigits(high) * 1e16
+				invalid |= swar.NotDigits(high) | n>>63
 			}
 		default:
 			invalid = 1
@@ -103,25 +105,25 @@ func (b *Batch) cleanNumbers(field int) (odd int) {
 		return 0
 	}
 	mark, unsure := b.likelyMark(field)
-	marks := uint64(mark) * ones
+	marks := uint64(mark) * swar.Ones
 	for _, i := range b.shortNumbers(c, rows, mark, unsure) {
 		start, end := c.unquote(c.raw(rows[i]))
 		if start == end {
 			odd = b.setAside(odd, int(i))
 			continue
 		}
-		minus := bit(c.text.byte(start) == '-')
+		minus := swar.Bit(c.text.Byte(start) == '-')
 		size := end - start - minus
-		last := c.text.word(end - 8)
-		found := zeroBytes(last^marks) & keepLast[min(size, 8)&15]
+		last := c.text.Word(end - 8)
+		found := swar.ZeroBytes(last^marks) & swar.KeepLast[min(size, 8)&15]
 		// With two marks the scale is nonsense, but one of them is then taken for a digit and fails.
 		scale := int(found>>7*0x0706050403020100>>56) & 7
-		tail := scale + bit(found != 0)
-		whole, fraction := lastDigits(c.text.word(end-tail-8), size-tail), lastDigits(last, scale)
-		coef := int64(joinDigits(whole)*pow10[scale] + joinDigits(fraction))
+		tail := scale + swar.Bit(found != 0)
+		whole, fraction := swar.LastDigits(c.text.Word(end-tail-8), size-tail), swar.LastDigits(last, scale)
+		coef := int64(swar.JoinDigits(whole)*pow10[scale] + swar.JoinDigits(fraction))
 		b.ints[i], b.scales[i] = coef^-int64(minus)+int64(minus), int64(scale)
 		// A float keeps the sign of -0, which an integer cannot.
-		if notDigits(whole)|notDigits(fraction) != 0 || uint(size-tail-1) >= 8 || scale == unsure || coef < int64(minus) {
+		if swar.NotDigits(whole)|swar.NotDigits(fraction) != 0 || uint(size-tail-1) >= 8 || scale == unsure || coef < int64(minus) {
 			odd = b.setAside(odd, int(i))
 		}
 	}
@@ -135,7 +137,7 @@ func (b *Batch) shortNumbers(c column, rows []int32, mark byte, unsure int) []ui
 	if len(rows) > 0 {
 		// The first cell tells whether it is worth trying, and what to expect.
 		start, end := c.raw(rows[0])
-		if quoted := c.text.byte(start) == '"'; end-start <= 8+bit(quoted) {
+		if quoted := c.text.Byte(start) == '"'; end-start <= 8+swar.Bit(quoted) {
 			read, odd = b.numbersVector(c, rows, mark, quoted, unsure)
 		}
 	}
@@ -151,7 +153,7 @@ func (b *Batch) likelyMark(field int) (mark byte, unsure int) {
 	if b.DecimalMark != 0 {
 		return b.DecimalMark, never
 	}
-	if b.delimiter == "," {
+	if b.Comma == "," {
 		return '.', never
 	}
 	for _, first := range b.rows[:min(4, len(b.rows))] {
@@ -159,8 +161,10 @@ func (b *Batch) likelyMark(field int) (mark byte, unsure int) {
 			return ',', 3
 		}
 	}
-	if b.delimiter == ";" {
+	if b.Comma == ";" {
 		return '.', 3
 	}
 	return '.', never
 }
+
+var pow10 = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}

@@ -1,10 +1,17 @@
 package csv
 
+import (
+	"strings"
+
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/swar"
+)
+
 // Strings reads a column of strings. They are substrings of the block unless they had to be unescaped.
 func (b *Batch) Strings(field int) []string {
 	values := b.strings[:len(b.rows)]
 	odd := b.cleanStrings(field)
-	if b.escape {
+	if b.Backslash {
 		odd = b.addEscaped(field, odd)
 	}
 	for _, c := range settle(b, field, odd, values) {
@@ -18,12 +25,12 @@ func (b *Batch) cleanStrings(field int) (odd int) {
 	text := b.block[b.offset:]
 	for i, first := range rows {
 		start, end := c.raw(first)
-		if c.text.byte(start) == '"' {
-			if start, end = start+1, end-1; c.text.byte(end) != '"' || hasQuote(c.text, start, end) {
+		if c.text.Byte(start) == '"' {
+			if start, end = start+1, end-1; c.text.Byte(end) != '"' || hasQuote(c.text, start, end) {
 				odd = b.setAside(odd, i)
 				continue
 			}
-		} else if (mayStartSpace[c.text.byte(start)]|mayEndSpace[c.text.byte(end-1)])&uint8(bit(start != end)) != 0 {
+		} else if (lex.MayStartSpace[c.text.Byte(start)]|lex.MayEndSpace[c.text.Byte(end-1)])&uint8(swar.Bit(start != end)) != 0 {
 			odd = b.setAside(odd, i)
 		}
 		b.strings[uint8(i)] = text[start:end]
@@ -32,13 +39,13 @@ func (b *Batch) cleanStrings(field int) (odd int) {
 }
 
 // hasQuote looks for a quote before the one at end.
-func hasQuote(text cursor, start, end int) bool {
+func hasQuote(text swar.Cursor, start, end int) bool {
 	for ; end-start > 8; start += 8 {
-		if zeroBytes(text.word(start)^'"'*ones) != 0 {
+		if swar.ZeroBytes(text.Word(start)^'"'*swar.Ones) != 0 {
 			return true
 		}
 	}
-	return zeroBytes(text.word(end-8)^'"'*ones)&keepLast[(end-start)&15] != 0
+	return swar.ZeroBytes(text.Word(end-8)^'"'*swar.Ones)&swar.KeepLast[(end-start)&15] != 0
 }
 
 // setAside adds a row to the odd ones and returns their new number.
@@ -60,21 +67,29 @@ func (b *Batch) Bools(field int) []bool {
 
 func (b *Batch) cleanBools(field int) (odd int) {
 	const (
-		lower     = 0x20 * ones
+		lower     = 0x20 * swar.Ones
 		wordTrue  = ('t' | 'r'<<8 | 'u'<<16 | 'e'<<24) << 32
 		wordFalse = ('f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32) << 24
 	)
 	c, rows := b.column(field)
 	for i, first := range rows {
 		start, end := c.unquote(c.raw(first))
-		w := (c.text.word(end-8) | lower) & keepLast[min(end-start, 8)&15]
-		yes, no := bit(w == wordTrue), bit(w == wordFalse)
+		w := (c.text.Word(end-8) | lower) & swar.KeepLast[min(end-start, 8)&15]
+		yes, no := swar.Bit(w == wordTrue), swar.Bit(w == wordFalse)
 		if end-start == 1 {
-			yes, no = bit(c.text.byte(start) == '1'), bit(c.text.byte(start) == '0')
+			yes, no = swar.Bit(c.text.Byte(start) == '1'), swar.Bit(c.text.Byte(start) == '0')
 		}
 		if b.bools[uint8(i)] = yes != 0; yes|no == 0 {
 			odd = b.setAside(odd, i)
 		}
 	}
 	return odd
+}
+
+// WithoutFormula returns 007 for ="007", which keeps a spreadsheet from reformatting a value.
+func WithoutFormula(text string) string {
+	if len(text) >= len(`=""`) && strings.HasPrefix(text, `="`) && strings.HasSuffix(text, `"`) {
+		return strings.TrimSpace(text[2 : len(text)-1])
+	}
+	return text
 }

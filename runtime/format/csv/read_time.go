@@ -3,6 +3,8 @@ package csv
 import (
 	"encoding/binary"
 	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/swar"
 )
 
 const secondsPerDay = 24 * 60 * 60
@@ -61,12 +63,12 @@ func (b *Batch) cleanDates(field int) (odd int) {
 			odd = b.setAside(odd, i)
 			continue
 		}
-		key := c.text.word(start)
+		key := c.text.Word(start)
 		m := b.months.slot(key)
 		if m.key != key {
 			m.learn(key)
 		}
-		midnight, ok := m.midnight(c.text.byte(start+8), c.text.byte(start+9))
+		midnight, ok := m.midnight(c.text.Byte(start+8), c.text.Byte(start+9))
 		if b.times[uint8(i)] = time.Unix(midnight, 0).UTC(); !ok {
 			odd = b.setAside(odd, i)
 		}
@@ -81,27 +83,27 @@ func (b *Batch) cleanTimestamps(field int) (odd int) {
 	inUTC := b.Zone == nil || b.Zone == time.UTC
 	for i := 0; i < len(rows); i++ {
 		start, end := c.unquote(c.raw(rows[i]))
-		zoned := c.text.byte(end-1) == 'Z'
+		zoned := c.text.Byte(end-1) == 'Z'
 		nanos, ok := uint64(0), zoned || inUTC
-		if digits := end - bit(zoned) - start - len(time.DateTime) - 1; uint(digits-1) < 9 {
-			last := end - bit(zoned) - 8
-			d, ninth := lastDigits(c.text.word(last), digits), lastDigits(c.text.word(last-8), (digits-1)>>3)
-			nanos = (ninth>>56*1e8 + joinDigits(d)) * pow10[9-digits]
-			ok = ok && notDigits(d)|notDigits(ninth) == 0 && c.text.byte(start+len(time.DateTime)) == '.'
+		if digits := end - swar.Bit(zoned) - start - len(time.DateTime) - 1; uint(digits-1) < 9 {
+			last := end - swar.Bit(zoned) - 8
+			d, ninth := swar.LastDigits(c.text.Word(last), digits), swar.LastDigits(c.text.Word(last-8), (digits-1)>>3)
+			nanos = (ninth>>56*1e8 + swar.JoinDigits(d)) * pow10[9-digits]
+			ok = ok && swar.NotDigits(d)|swar.NotDigits(ninth) == 0 && c.text.Byte(start+len(time.DateTime)) == '.'
 		} else if digits != -1 {
 			ok = false
 		}
-		if separator := c.text.byte(start + 10); !ok || separator != 'T' && separator != ' ' {
+		if separator := c.text.Byte(start + 10); !ok || separator != 'T' && separator != ' ' {
 			odd = b.setAside(odd, i)
 			continue
 		}
-		key := c.text.word(start)
+		key := c.text.Word(start)
 		m := b.months.slot(key)
 		if m.key != key {
 			m.learn(key)
 		}
-		midnight, ok := m.midnight(c.text.byte(start+8), c.text.byte(start+9))
-		clock := c.text.word(start+11) ^ zeroClock
+		midnight, ok := m.midnight(c.text.Byte(start+8), c.text.Byte(start+9))
+		clock := c.text.Word(start+11) ^ zeroClock
 		if !ok || notClock(clock) {
 			odd = b.setAside(odd, i)
 			continue
@@ -117,7 +119,7 @@ func (b *Batch) cleanTimestamps(field int) (odd int) {
 func (c column) sameDay(first, second int32) bool {
 	a, _ := c.raw(first)
 	b, _ := c.raw(second)
-	return c.text.word(a+3) == c.text.word(b+3)
+	return c.text.Word(a+3) == c.text.Word(b+3)
 }
 
 // restOfDay reads the timestamps that follow a clean one for as long as they differ from it only in
@@ -129,14 +131,14 @@ func (c column) restOfDay(rows []int32, times []time.Time, midnight int64) int {
 		return 0
 	}
 	// Together these cover all but the clock.
-	head, tail := c.text.word(start), c.text.word(start+3)
-	last := c.text.byte(start + len(time.DateTime))
+	head, tail := c.text.Word(start), c.text.Word(start+3)
+	last := c.text.Byte(start + len(time.DateTime))
 	times = times[:len(rows)]
 	for i := 1; i < len(rows); i++ {
 		start, end := c.raw(rows[i])
-		clock := c.text.word(start+11) ^ zeroClock
-		if end-start != size || c.text.word(start) != head || c.text.word(start+3) != tail ||
-			c.text.byte(start+len(time.DateTime)) != last || notClock(clock) {
+		clock := c.text.Word(start+11) ^ zeroClock
+		if end-start != size || c.text.Word(start) != head || c.text.Word(start+3) != tail ||
+			c.text.Byte(start+len(time.DateTime)) != last || notClock(clock) {
 			return i - 1
 		}
 		times[i] = time.Unix(midnight+clockSeconds(clock), 0).UTC()
@@ -149,7 +151,7 @@ const zeroClock = '0' | '0'<<8 | ':'<<16 | '0'<<24 | '0'<<32 | ':'<<40 | '0'<<48
 
 func notClock(clock uint64) bool {
 	const highest = 2 | 9<<8 | 5<<24 | 9<<32 | 5<<48 | 9<<56
-	return (clock+(0x7F*ones-highest)|clock)&highs != 0 || uint8(clock*10+clock>>8) > 23
+	return (clock+(0x7F*swar.Ones-highest)|clock)&swar.Highs != 0 || uint8(clock*10+clock>>8) > 23
 }
 
 func clockSeconds(clock uint64) int64 {
@@ -174,11 +176,11 @@ func (c *monthCache) slot(key uint64) *month {
 func (m *month) learn(key uint64) {
 	*m = month{key: key}
 	const dashes = '-'<<32 | '-'<<56
-	if d := key ^ zeros&^(0xFF<<32|0xFF<<56) ^ dashes; notDigits(d) != 0 || d&(0xFF<<32|0xFF<<56) != 0 {
+	if d := key ^ swar.Zeros&^(0xFF<<32|0xFF<<56) ^ dashes; swar.NotDigits(d) != 0 || d&(0xFF<<32|0xFF<<56) != 0 {
 		return
 	}
 	var digits [8]byte
-	binary.LittleEndian.PutUint64(digits[:], key&(0x0F*ones))
+	binary.LittleEndian.PutUint64(digits[:], key&(0x0F*swar.Ones))
 	year := int(digits[0])*1000 + int(digits[1])*100 + int(digits[2])*10 + int(digits[3])
 	number := time.Month(digits[5]*10 + digits[6])
 	if number >= time.January && number <= time.December {

@@ -1,6 +1,10 @@
 package csv
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
+)
 
 // enoughRecords is how many lines in a row that look like rows, all within one quoted cell, show that its quote
 // is a stray. The number is a judgement: fewer may be chance, and a followed file waits for them.
@@ -26,17 +30,17 @@ const (
 // quote open, and must agree although a block may end before the lines that showed a quote to be a
 // stray. They do, because a quote that is still open at the end of the text is a stray too.
 func (l *layout) record(text string, from int, atEOF bool) record {
-	r := record{kind: cellsRecord, start: from + lead(text[from:])}
-	d := l.dialect
+	r := record{kind: cellsRecord, start: from + lex.Lead(text[from:])}
+	d := l.Dialect
 	if l.isComment(text[r.start:]) {
-		r.kind, d = commentLine, dialect{noQuote: true}
+		r.kind, d = commentLine, lex.Dialect{PlainQuotes: true}
 	}
 	var whole bool
-	if r.end, r.next, whole = d.line(text, r.start, atEOF); !whole {
+	if r.end, r.next, whole = d.Line(text, r.start, atEOF); !whole {
 		return record{}
 	}
 	switch {
-	case d.openQuote(text[r.start:r.end], 0) < 0:
+	case d.OpenQuote(text[r.start:r.end], 0) < 0:
 		return r
 	case l.Multiline == MultilineNever:
 		r.kind = strayLine
@@ -54,7 +58,7 @@ func (l *layout) followQuote(text string, first record, atEOF bool) record {
 	for inARow := 0; r.next < len(text); {
 		from := r.next
 		var whole bool
-		if r.end, r.next, whole = l.line(text, from, atEOF); !whole {
+		if r.end, r.next, whole = l.Line(text, from, atEOF); !whole {
 			return record{}
 		}
 		line := text[from:r.end]
@@ -62,7 +66,7 @@ func (l *layout) followQuote(text string, first record, atEOF bool) record {
 			return stray
 		}
 		even = even && (l.saysNothing(line) || l.fitsAlone(line))
-		closing := l.closingQuote(line, 0)
+		closing := l.ClosingQuote(line, 0)
 		switch {
 		case closing < 0:
 			if doubts && l.looksLikeRow(line) {
@@ -73,9 +77,9 @@ func (l *layout) followQuote(text string, first record, atEOF bool) record {
 			if inARow == enoughRecords {
 				return stray
 			}
-		case doubts && !l.mayFollowQuote(line[closing+1:l.nextDelimiter(line, closing+1)]):
+		case doubts && !l.MayFollowQuote(line[closing+1:l.NextDelimiter(line, closing+1)]):
 			return stray
-		case l.openQuote(line, closing+1) >= 0:
+		case l.OpenQuote(line, closing+1) >= 0:
 			inARow = 0
 		case doubts && !l.hasWidth(text[r.start:r.end]) && l.holdsRecord(text[first.next:r.end]):
 			return stray
@@ -111,11 +115,11 @@ func (l *layout) looksLikeRow(line string) bool {
 	if strings.Contains(line, `""`) { // as a writer doubles the quotes within a cell
 		return l.isRecord(l.withoutOpenQuote(line))
 	}
-	return l.delimiter != "," && l.delimiter != " " || l.plain.isRecord(line) || l.isRecord(l.withoutOpenQuote(line))
+	return l.Comma != "," && l.Comma != " " || l.plain.isRecord(line) || l.isRecord(l.withoutOpenQuote(line))
 }
 
 func (l *layout) withoutOpenQuote(line string) string {
-	if open := l.openQuote(line, 0); open >= 0 {
+	if open := l.OpenQuote(line, 0); open >= 0 {
 		return line[:open] + line[open+1:]
 	}
 	return line
@@ -124,7 +128,7 @@ func (l *layout) withoutOpenQuote(line string) string {
 // holdsRecord reports whether any line of text is a good record.
 func (l *layout) holdsRecord(text string) bool {
 	for at := 0; at < len(text); {
-		end, next, _ := l.line(text, at, true)
+		end, next, _ := l.Line(text, at, true)
 		if l.isRecord(text[at:end]) {
 			return true
 		}
@@ -139,23 +143,23 @@ func (l *layout) isRecord(line string) bool {
 }
 
 func (l *layout) mayHaveWidth(line string) bool {
-	return strings.Count(line, l.delimiter)+1 >= l.cells(l.named)
+	return strings.Count(line, l.Comma)+1 >= l.cells(l.named)
 }
 
 func (l *layout) hasWidth(record string) bool {
 	n, named, loose := 0, l.cells(l.named), l.looseEnd
-	for raw := range l.split(record) {
+	for raw := range l.Split(record) {
 		n++
-		loose = loose && (n <= named || l.isEmpty(raw))
+		loose = loose && (n <= named || l.IsEmpty(raw))
 	}
 	return n == l.cells(l.width) || loose && n >= named
 }
 
 // saysNothing reports whether a line is blank, a comment, or a row of empty cells.
 func (l *layout) saysNothing(line string) bool {
-	line = line[lead(line):]
-	if l.isDump() && l.nextDelimiter(line, 0) < len(line) {
+	line = line[lex.Lead(line):]
+	if l.isDump() && l.NextDelimiter(line, 0) < len(line) {
 		return l.isComment(line)
 	}
-	return l.isBlank(line) || l.isComment(line) || l.firstText(line) == ""
+	return l.isBlank(line) || l.isComment(line) || l.FirstText(line) == ""
 }

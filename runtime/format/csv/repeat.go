@@ -3,6 +3,9 @@ package csv
 import (
 	"slices"
 	"strings"
+
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/swar"
 )
 
 const otherColumns = "this is a header with other columns, or another order, than the file's first, so the rows below it would be misread; " +
@@ -55,7 +58,7 @@ func (l *layout) compare(record string) likeness {
 	if h == nil {
 		return notHeader
 	}
-	cells := l.texts(record)
+	cells := l.Texts(record)
 	named := cells[:filled(cells)]
 	if h.width == 1 {
 		// In a list of words, one that differs from the header in case is just a word.
@@ -83,7 +86,7 @@ func (l *layout) compare(record string) likeness {
 
 // isHeaderLine reports whether a line repeats the header, or part of one that spans lines.
 func (l *layout) isHeaderLine(line string) bool {
-	return l.compare(line) == sameHeader || l.header != nil && countLines(l.header.text) > 0 && strings.Contains(l.header.text, line)
+	return l.compare(line) == sameHeader || l.header != nil && lex.CountLines(l.header.text) > 0 && strings.Contains(l.header.text, line)
 }
 
 // refuseHeaders keeps out of a batch the headers that read as records.
@@ -102,7 +105,7 @@ func (b *Batch) refuseHeaders() {
 			start, end := c.unquote(c.raw(rows[i]))
 			b.odd[uint8(n)] = i
 			// An empty cell has no ends, and the bytes around it depend on where the window starts.
-			n += int(ends[c.text.byte(start)&31]>>(c.text.byte(end-1)&31)) & bit(start < end)
+			n += int(ends[c.text.Byte(start)&31]>>(c.text.Byte(end-1)&31)) & swar.Bit(start < end)
 		}
 		suspects = b.odd[:n]
 	}
@@ -123,7 +126,7 @@ func (l *layout) gluedHeader(text string) int {
 	if !found {
 		return -1
 	}
-	return len(withoutLead(before))
+	return len(lex.WithoutLead(before))
 }
 
 // nextHeader returns the bounds of the first exact copy of the header in text, with its line
@@ -135,12 +138,12 @@ func (l *layout) nextHeader(text string, atEOF bool) (start, end int) {
 			break
 		}
 		at := from + n
-		start = len(withoutLead(text[:at]))
+		start = len(lex.WithoutLead(text[:at]))
 		from = at + len(l.header.text)
-		if from < len(text) && !isBreak(text[from]) {
+		if from < len(text) && !lex.IsBreak(text[from]) {
 			continue
 		}
-		if _, end, whole := plainLine(text, from, atEOF); whole && !l.endsCell(text[lastBreak(text[:at])+1:from]) {
+		if _, end, whole := lex.PlainLine(text, from, atEOF); whole && !l.endsCell(text[lex.LastBreak(text[:at])+1:from]) {
 			return start, end
 		}
 	}
@@ -150,14 +153,14 @@ func (l *layout) nextHeader(text string, atEOF bool) (start, end int) {
 // endsCell reports whether a line that ends in the header's text is a row all the same, as
 // monkey,value is under key,value.
 func (l *layout) endsCell(line string) bool {
-	line = line[lead(line):]
+	line = line[lex.Lead(line):]
 	before := strings.TrimSuffix(line, l.header.text)
 	switch {
 	case before == "":
 		return false
 	case l.header.width == 1:
 		return true
-	case withoutLead(before) != before, strings.TrimSpace(before) == "":
+	case lex.WithoutLead(before) != before, strings.TrimSpace(before) == "":
 		return false
 	}
 	return l.hasWidth(line) && (l.header.decodes || l.decodes(line))

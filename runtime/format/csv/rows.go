@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/swar"
 )
 
 const (
@@ -70,7 +72,7 @@ func (w *window) findRows(size int) bool {
 // takeRecord deals with what findRows could not: it makes a window of one long row and reports true,
 // or else moves past something that is not a row.
 func (w *window) takeRecord() bool {
-	if n := lead(w.block[w.offset:]); n > 0 {
+	if n := lex.Lead(w.block[w.offset:]); n > 0 {
 		w.offset += n
 		return false
 	}
@@ -81,15 +83,15 @@ func (w *window) takeRecord() bool {
 	case r.kind == commentLine:
 	case r.kind != cellsRecord:
 		w.reject(place, w.openQuoteReason(text))
-	case len(text) < maxColumns || w.countCells(text) <= maxColumns:
+	case len(text) < lex.MaxColumns || w.CountCells(text) <= lex.MaxColumns:
 		if w.findRows(r.next - r.start) {
 			return true
 		}
 		w.reject(place, w.openQuoteReason(text))
 	case !w.saysNothing(text):
-		w.reject(place, w.wrongWidth(w.separators(w.countCells(text))))
+		w.reject(place, w.wrongWidth(w.separators(w.CountCells(text))))
 	}
-	w.line += int32(countLines(w.block[r.start:r.next]))
+	w.line += int32(lex.CountLines(w.block[r.start:r.next]))
 	w.offset = r.next
 	return false
 }
@@ -101,30 +103,30 @@ func (w *window) load(size int) {
 	}
 	w.final = len(text) <= size
 	text = text[:min(size, len(text))]
-	scanned := (len(text) + chunk) &^ (chunk - 1)
+	scanned := (len(text) + lex.Chunk) &^ (lex.Chunk - 1)
 	w.padded = slices.Grow(w.padded[:0], margin+scanned+margin)[:margin+scanned+margin]
 	copied := w.padded[margin : margin+scanned]
 	copy(copied, text)
-	hidden := w.mask(copied[:len(text)])
-	after, filler := cursorAt(copied[len(text):]), uint64(w.filler())*ones
-	for i := 0; i < chunk; i += 8 {
-		after.setWord(i, filler)
+	hidden := w.Mask(copied[:len(text)])
+	after, filler := swar.CursorAt(copied[len(text):]), uint64(w.Filler())*swar.Ones
+	for i := 0; i < lex.Chunk; i += 8 {
+		after.SetWord(i, filler)
 	}
-	if w.final && !isBreak(copied[len(text)-1]) {
+	if w.final && !lex.IsBreak(copied[len(text)-1]) {
 		copied[len(text)] = '\n'
 	}
-	w.seps = slices.Grow(w.seps[:0], 1+scanned+chunk)[:1+scanned+chunk]
-	found := w.index(copied, w.seps[1:])
+	w.seps = slices.Grow(w.seps[:0], 1+scanned+lex.Chunk)[:1+scanned+lex.Chunk]
+	found := w.Index(copied, w.seps[1:])
 	w.seps[0] = -1
-	w.seps, w.breaks, w.head = w.seps[:1+found.separators], found.breaks+hidden, 0
+	w.seps, w.breaks, w.head = w.seps[:1+found.Separators], found.Breaks+hidden, 0
 	if !w.final {
-		text = text[:lastBreak(text)+1] // the window may end within a character
+		text = text[:lex.LastBreak(text)+1] // the window may end within a character
 	}
 	// Masking may have hidden some of what the index looks out for.
-	w.valid = found.plain && !w.escape || strings.IndexByte(text, 0) < 0 && utf8.ValidString(text)
+	w.valid = found.Plain && !w.Backslash || strings.IndexByte(text, 0) < 0 && utf8.ValidString(text)
 }
 
-func (w *window) text() cursor { return cursorAt(w.padded[margin:]) }
+func (w *window) text() swar.Cursor { return swar.CursorAt(w.padded[margin:]) }
 
 // raw returns cell k as the file has it.
 func (w *window) raw(k int) string {
@@ -142,15 +144,15 @@ func (w *window) regularRows() bool {
 		start, end := seps[k]+1, seps[k+w.width]
 		firsts[n], places[n] = int32(k), format.Span{Line: w.line + int32(n), Start: offset + start, End: offset + end}
 		k += w.width
-		if c := text.byte(int(end)); c != '\n' {
+		if c := text.Byte(int(end)); c != '\n' {
 			if c != '\r' {
 				return false
 			}
-			if text.byte(int(end)+1) == '\n' {
+			if text.Byte(int(end)+1) == '\n' {
 				k++
 			}
 		}
-		if w.mayStartOdd[text.byte(int(start))] {
+		if w.mayStartOdd[text.Byte(int(start))] {
 			suspects = true
 		}
 	}
@@ -173,27 +175,27 @@ func (w *window) irregularRows() {
 	text := w.text()
 	unquotedBreaks := 0
 	for _, at := range w.seps[1:] {
-		if isBreak(text.byte(int(at))) {
+		if lex.IsBreak(text.Byte(int(at))) {
 			unquotedBreaks++
 		}
 	}
 	for k := 1; k < len(w.seps); k++ {
 		end := int(w.seps[k])
-		if !isBreak(text.byte(end)) {
+		if !lex.IsBreak(text.Byte(end)) {
 			continue
 		}
 		start := w.offset + int(w.seps[w.head]) + 1
 		place := format.Span{Line: w.line, Start: int32(start), End: int32(w.offset + end)}
 		lines := 1
 		if unquotedBreaks != w.breaks {
-			lines += countLines(w.block[place.Start:place.End])
+			lines += lex.CountLines(w.block[place.Start:place.End])
 		}
 		if w.hasPrefix(w.head) || lines > 1 && w.record(w.block, start, true).kind != cellsRecord {
 			return
 		}
 		w.addRow(w.head, k-w.head, lines, place)
 		w.line += int32(lines)
-		if text.byte(end) == '\r' && text.byte(end+1) == '\n' {
+		if text.Byte(end) == '\r' && text.Byte(end+1) == '\n' {
 			k++
 		}
 		w.head = k
@@ -218,7 +220,7 @@ func (w *window) addRow(first, cells, lines int, place format.Span) {
 	fits := cells == w.width || w.looseEnd && cells >= w.named && w.allEmpty(first+w.named, first+cells)
 	// A quote left open swallows the rows up to the next one, even in a column that is not read.
 	for k := first; k < first+cells && (!fits || lines > 1); k++ {
-		if _, _, ok := w.content(w.raw(k)); !ok {
+		if _, _, ok := w.Content(w.raw(k)); !ok {
 			w.reject(place, w.columnName(k-first)+": "+afterQuote(w.raw(k)))
 			return
 		}
@@ -233,7 +235,7 @@ func (w *window) addRow(first, cells, lines int, place format.Span) {
 // hasHole reports whether a row has NUL bytes, other than a few in quotes as a sink writes them.
 func (w *window) hasHole(first, cells int) bool {
 	for k := first; k < first+cells; k++ {
-		if raw := w.raw(k); strings.IndexByte(raw, 0) >= 0 && (w.startingQuote(raw) < 0 || strings.Contains(raw, hole)) {
+		if raw := w.raw(k); strings.IndexByte(raw, 0) >= 0 && (w.StartingQuote(raw) < 0 || strings.Contains(raw, hole)) {
 			return true
 		}
 	}
@@ -256,7 +258,7 @@ func (w *window) dropGluedHeader(first int, place *format.Span) bool {
 // isOdd reports whether a line of the right width may yet be no row.
 func (w *window) isOdd(first, cells int) bool {
 	text, start := w.text(), int(w.seps[first])+1
-	if c := text.byte(start); !w.mayStartOdd[c] || c == '"' && text.byte(start+1) != '"' && w.Comment == "" {
+	if c := text.Byte(start); !w.mayStartOdd[c] || c == '"' && text.Byte(start+1) != '"' && w.Comment == "" {
 		return false
 	}
 	return w.hasPrefix(first) || w.skips(first, cells)
@@ -265,33 +267,33 @@ func (w *window) isOdd(first, cells int) bool {
 // hasPrefix reports whether a line has a lead, or is a comment.
 func (w *window) hasPrefix(first int) bool {
 	start := int(w.seps[first]) + 1
-	if !w.mayStartOdd[w.text().byte(start)] {
+	if !w.mayStartOdd[w.text().Byte(start)] {
 		return false
 	}
 	line := w.block[w.offset+start:]
-	return lead(line) > 0 || w.isComment(line)
+	return lex.Lead(line) > 0 || w.isComment(line)
 }
 
 // skips reports whether a row is only there for its looks.
 func (w *window) skips(first, cells int) bool {
 	text, start := w.text(), int(w.seps[first])+1
 	switch {
-	case !w.mayStartOdd[text.byte(start)], text.byte(start) == '"' && text.byte(start+1) != '"':
+	case !w.mayStartOdd[text.Byte(start)], text.Byte(start) == '"' && text.Byte(start+1) != '"':
 		return false
 	case w.isDump() && (cells > 1 || w.width == 1):
-		return cells == 1 && w.escapeUnquoted && w.raw(first) == `\.`
+		return cells == 1 && w.BackslashUnquoted && w.raw(first) == `\.`
 	case cells == 1 && w.width == 1 && w.sparse:
-		return w.raw(first) == "" || w.trim && strings.TrimSpace(w.raw(first)) == "" || w.escapeUnquoted && w.raw(first) == `\.`
+		return w.raw(first) == "" || w.Trim && strings.TrimSpace(w.raw(first)) == "" || w.BackslashUnquoted && w.raw(first) == `\.`
 	case cells == 1:
 		return w.isBlank(w.raw(first))
 	}
 	// A sink marks an empty record by quoting its first cell.
-	return (!w.sparse || text.byte(start) != '"') && w.allEmpty(first, first+cells)
+	return (!w.sparse || text.Byte(start) != '"') && w.allEmpty(first, first+cells)
 }
 
 func (w *window) allEmpty(from, to int) bool {
 	for k := from; k < to; k++ {
-		if !w.isEmpty(w.raw(k)) {
+		if !w.IsEmpty(w.raw(k)) {
 			return false
 		}
 	}

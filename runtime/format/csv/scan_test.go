@@ -8,10 +8,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/swar"
 )
 
 // scanSlowly is the scanner as a state machine over single bytes.
-func scanSlowly(d dialect, text string) (positions []int32, whole format.Extent) {
+func scanSlowly(d lex.Dialect, text string) (positions []int32, whole format.Extent) {
 	const (
 		atStart = iota
 		unquoted
@@ -23,48 +25,48 @@ func scanSlowly(d dialect, text string) (positions []int32, whole format.Extent)
 	for i := 0; i < len(text); i++ {
 		c := text[i]
 		endsLine := c == '\n' || c == '\r' && i+1 < len(text) && text[i+1] != '\n'
-		lines += bit(endsLine)
+		lines += swar.Bit(endsLine)
 		switch {
 		case state == quoted && c == '"':
 			state = justClosed
 		case state == quoted:
 		case c == '"' && state != unquoted:
 			state = quoted
-		case isBreak(c):
+		case lex.IsBreak(c):
 			state, positions = atStart, append(positions, int32(i))
 			if endsLine {
 				whole = format.Extent{Bytes: i + 1, Lines: lines}
 			}
-		case strings.HasPrefix(text[i:], d.delimiter):
-			for j := range len(d.delimiter) {
+		case strings.HasPrefix(text[i:], d.Comma):
+			for j := range len(d.Comma) {
 				state, positions = atStart, append(positions, int32(i+j))
 			}
-			i += len(d.delimiter) - 1
-		case state != atStart || !d.isPadding(c):
+			i += len(d.Comma) - 1
+		case state != atStart || !d.IsPadding(c):
 			state = unquoted
 		}
 	}
 	return positions, whole
 }
 
-var dialects = []dialect{
-	{delimiter: ",", trim: true}, {delimiter: ","}, {delimiter: "\t", trim: true}, {delimiter: " ", trim: true}, {delimiter: "§", trim: true},
+var dialects = []lex.Dialect{
+	{Comma: ",", Trim: true}, {Comma: ","}, {Comma: "\t", Trim: true}, {Comma: " ", Trim: true}, {Comma: "§", Trim: true},
 }
 
-func checkScanners(t *testing.T, d dialect, text string) {
+func checkScanners(t *testing.T, d lex.Dialect, text string) {
 	want, whole := scanSlowly(d, text)
 	// The state machine knows nothing of leads.
-	if file := (layout{source: &source{InputOptions: InputOptions{Multiline: MultilineAlways}}, dialect: d}); !strings.ContainsAny(text, "\x00"+format.BOM) {
+	if file := (layout{source: &source{InputOptions: InputOptions{Multiline: MultilineAlways}}, Dialect: d}); !strings.ContainsAny(text, "\x00"+format.BOM) {
 		require.Equal(t, whole, file.cutAll(text), "%q", text)
 	}
 
-	padded := []byte(text + strings.Repeat("x", chunk-len(text)%chunk))
-	for _, index := range []func([]byte, []int32) scan{d.index, d.indexPortable} {
-		positions := make([]int32, len(padded)+chunk)
+	padded := []byte(text + strings.Repeat("x", lex.Chunk-len(text)%lex.Chunk))
+	for _, index := range []func([]byte, []int32) lex.Scan{d.Index, d.IndexPortable} {
+		positions := make([]int32, len(padded)+lex.Chunk)
 		found := index(padded, positions)
-		require.Equal(t, want, positions[:found.separators], "%q", text)
-		require.Equal(t, strings.Count(text, "\n")+strings.Count(text, "\r"), found.breaks)
-		require.Equal(t, !strings.ContainsFunc(text, func(r rune) bool { return r == 0 || r >= 0x80 }), found.plain)
+		require.Equal(t, want, positions[:found.Separators], "%q", text)
+		require.Equal(t, strings.Count(text, "\n")+strings.Count(text, "\r"), found.Breaks)
+		require.Equal(t, !strings.ContainsFunc(text, func(r rune) bool { return r == 0 || r >= 0x80 }), found.Plain)
 	}
 }
 

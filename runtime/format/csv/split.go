@@ -1,6 +1,10 @@
 package csv
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
+)
 
 // A Row is a record of a file whose columns are not known yet.
 type Row struct {
@@ -12,8 +16,8 @@ type Row struct {
 
 // Delimiters returns those that a source with no `delimiter` tries in a file that starts with head.
 func Delimiters(head string) string {
-	head = head[lead(head):]
-	if sep := sepLine(head[:nextBreak(head, 0)]); sep != "" {
+	head = head[lex.Lead(head):]
+	if sep := sepLine(head[:lex.NextBreak(head, 0)]); sep != "" {
 		return sep
 	}
 	return usualDelimiters
@@ -28,16 +32,16 @@ func Split(text string, options InputOptions) iter.Seq[Row] {
 		p.keepsCR = p.startsKeepingCR()
 		for d := range p.dialects {
 			for at, number := 0, 1; at < len(text); {
-				at += lead(text[at:])
+				at += lex.Lead(text[at:])
 				line, next := p.line(at)
 				if !p.isBlank(line) && !p.isComment(line) && (number > 1 || sepLine(line) == "") {
-					r := p.row(at, d, maxColumns)
+					r := p.row(at, d, lex.MaxColumns)
 					next = r.end
-					if !yield(Row{Line: number, Lines: countLines(r.text) + 1, Text: r.text, Cells: r.cells}) {
+					if !yield(Row{Line: number, Lines: lex.CountLines(r.text) + 1, Text: r.text, Cells: r.cells}) {
 						return
 					}
 				}
-				number += countLines(text[at:next])
+				number += lex.CountLines(text[at:next])
 				at = next
 			}
 		}

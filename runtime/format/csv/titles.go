@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/swar"
 )
 
 const otherTitles = "the header is repeated here or just below, as in files joined with cat, but not under the same lines as at the top of the file, " +
@@ -19,11 +21,11 @@ type titles struct {
 }
 
 func (l *layout) newTitles(above string) (t titles) {
-	above = withoutLead(above)
+	above = lex.WithoutLead(above)
 	first := len(above)
 	for at := 0; at < len(above); {
-		at += lead(above[at:])
-		end, next, _ := plainLine(above, at, true)
+		at += lex.Lead(above[at:])
+		end, next, _ := lex.PlainLine(above, at, true)
 		switch line := above[at:end]; {
 		case l.isComment(line):
 			t.commented, first = true, min(first, at)
@@ -44,7 +46,7 @@ func (l *layout) newTitles(above string) (t titles) {
 }
 
 // count returns how many lines that say something may be titles. A comment does once it is glued to a row.
-func (t *titles) count() int { return len(t.lines) + bit(t.commented) }
+func (t *titles) count() int { return len(t.lines) + swar.Bit(t.commented) }
 
 // mayBeTitle reports whether a line is like one of the titles, or like a row with one glued to it.
 func (l *layout) mayBeTitle(line string) bool {
@@ -57,7 +59,7 @@ func (l *layout) mayBeTitle(line string) bool {
 		return true
 	}
 	return slices.ContainsFunc(l.titles.lines, func(title string) bool {
-		return strings.HasSuffix(line, title) || l.firstText(line) == l.firstText(title)
+		return strings.HasSuffix(line, title) || l.FirstText(line) == l.FirstText(title)
 	})
 }
 
@@ -66,12 +68,12 @@ func (l *layout) mayBeTitle(line string) bool {
 func (l *layout) lastTitles(text string) (start int, found bool) {
 	start = len(text)
 	for end, left := len(text), l.titles.count(); end > 0; {
-		from := lastBreak(text[:end]) + 1
+		from := lex.LastBreak(text[:end]) + 1
 		switch line := text[from:end]; {
 		case line == "":
 		case l.saysNothing(line):
 			start = from
-		case left > 0 && l.mayBeTitle(line[lead(line):]):
+		case left > 0 && l.mayBeTitle(line[lex.Lead(line):]):
 			start, found = from, true
 			left--
 		default:
@@ -86,7 +88,7 @@ func (l *layout) lastTitles(text string) (start int, found bool) {
 // clear unless they are a copy of the first ones, or are plainly absent.
 func (l *layout) titlesAbove(text string) (start int, isClear bool) {
 	if before, same := strings.CutSuffix(text, l.titles.text); same && l.titles.text != "" {
-		return len(withoutLead(before)), true
+		return len(lex.WithoutLead(before)), true
 	}
 	if start, found := l.lastTitles(text); found || l.titles.decode {
 		return start, false
@@ -96,7 +98,7 @@ func (l *layout) titlesAbove(text string) (start int, isClear bool) {
 
 // withoutTitles holds back the whole lines at the end of text that a header may yet follow as titles.
 func (l *layout) withoutTitles(text string) string {
-	whole := text[:lastBreak(text)+1]
+	whole := text[:lex.LastBreak(text)+1]
 	if start, _ := l.lastTitles(whole); start < len(whole) {
 		return text[:start]
 	}

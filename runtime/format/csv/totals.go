@@ -8,6 +8,7 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
 )
 
 // totalsLabels are what a row of totals starts with.
@@ -18,7 +19,7 @@ func (s *source) doubtsTotals() bool { return s.SkipFooter == 0 && !s.NoFooter }
 
 // totalsLabel returns the cell that makes a line look like a row of totals, if one does.
 func (l *layout) totalsLabel(line string) string {
-	label := strings.TrimSpace(l.firstText(line))
+	label := strings.TrimSpace(l.FirstText(line))
 	word := strings.TrimSpace(strings.TrimSuffix(label, ":"))
 	if !slices.ContainsFunc(totalsLabels, func(s string) bool { return strings.EqualFold(s, word) }) || l.compare(line) == sameHeader {
 		return ""
@@ -31,8 +32,8 @@ func (l *layout) totalsLabel(line string) string {
 func (l *layout) lastTotals(text string, atEOF bool) (start int, reason string) {
 	footer := 1 // the lines that skip_footer would have to drop
 	for at := l.lastLines(text, 1, atEOF); ; at = l.lastLines(text[:at], 1, true) {
-		end := nextBreak(text, at)
-		start = at + lead(text[at:end])
+		end := lex.NextBreak(text, at)
+		start = at + lex.Lead(text[at:end])
 		line := text[start:end]
 		switch label := l.totalsLabel(line); {
 		case label != "":
@@ -42,7 +43,7 @@ func (l *layout) lastTotals(text string, atEOF bool) (start int, reason string) 
 			return 0, ""
 		case l.isHeaderLine(line):
 			footer = 1
-		case l.openQuote(line, 0) >= 0, end < len(text) && !l.endsLine(text, end), l.decodes(line):
+		case l.OpenQuote(line, 0) >= 0, end < len(text) && !l.EndsLine(text, end), l.decodes(line):
 			return 0, ""
 		default:
 			footer++
@@ -57,14 +58,14 @@ func (l *layout) frameTotals(text string, atEOF bool) (frame format.Frame, ok bo
 	if reason == "" {
 		return frame, false
 	}
-	if start > 0 && start == lead(text) {
+	if start > 0 && start == lex.Lead(text) {
 		return format.Frame{Extent: format.Extent{Bytes: start}, Skip: true}, true
 	}
 	if atEOF && start == 0 {
-		return format.Frame{Extent: extentOf(text[:l.record(text, 0, true).next]), Reason: reason}, true
+		return format.Frame{Extent: lex.ExtentOf(text[:l.record(text, 0, true).next]), Reason: reason}, true
 	}
 	// The line may also lie within a quoted cell.
-	start = lastBreak(text[:start]) + 1
+	start = lex.LastBreak(text[:start]) + 1
 	before := l.cut(text, start, atEOF)
 	return format.Frame{Extent: before}, !atEOF || before.Bytes == start
 }
@@ -75,10 +76,10 @@ func (l *layout) joinedTotals(block string, good []format.Span, bad []format.Bad
 	from := int32(0) // the end of the header before
 	for _, r := range bad {
 		// A header of several lines is sure to share the row's block only if it is an exact copy.
-		if text := block[r.Start:r.End]; l.compare(text) != sameHeader || countLines(text) > 0 && text != l.header.text {
+		if text := block[r.Start:r.End]; l.compare(text) != sameHeader || lex.CountLines(text) > 0 && text != l.header.text {
 			continue
 		}
-		if line := lastBreak(block[:r.Start]) + 1; line+lead(block[line:]) < int(r.Start) {
+		if line := lex.LastBreak(block[:r.Start]) + 1; line+lex.Lead(block[line:]) < int(r.Start) {
 			from = max(from, int32(line)) // it is glued to the last row
 		}
 		start, reason := l.lastTotals(block[from:r.Start], true)

@@ -11,6 +11,8 @@ import (
 	"github.com/govalues/decimal"
 
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/swar"
 )
 
 // A Writer spells cells for one sink. Each method appends a cell and a delimiter to dst, and may
@@ -55,43 +57,43 @@ func (w *Writer) String(dst []byte, s string) []byte {
 		return w.oddString(dst, s)
 	}
 	// Copy in overlapping pieces, and look at each in passing.
-	from, to := cursorAtString(s), cursorAt(dst[len(dst):len(dst)+1])
+	from, to := swar.CursorAtString(s), swar.CursorAt(dst[len(dst):len(dst)+1])
 	var found uint64
 	switch {
 	case n >= 8:
 		i := 0
 		for ; n-i > 24; i += 8 {
-			to.setWord(i, from.word(i))
-			found |= w.special(from.word(i))
+			to.SetWord(i, from.Word(i))
+			found |= w.special(from.Word(i))
 		}
 		middle := (i + n - 8) >> 1
-		a, b, c := from.word(i), from.word(middle), from.word(n-8)
-		to.setWord(i, a)
-		to.setWord(middle, b)
-		to.setWord(n-8, c)
+		a, b, c := from.Word(i), from.Word(middle), from.Word(n-8)
+		to.SetWord(i, a)
+		to.SetWord(middle, b)
+		to.SetWord(n-8, c)
 		found |= w.special(a) | w.special(b) | w.special(c)
 	case n >= 4:
-		a, b := from.half(0), from.half(n-4)
-		to.setHalf(0, a)
-		to.setHalf(n-4, b)
+		a, b := from.Half(0), from.Half(n-4)
+		to.SetHalf(0, a)
+		to.SetHalf(n-4, b)
 		found = w.special(uint64(a) | uint64(b)<<32)
 	default:
-		a, b, c := from.byte(0), from.byte(n>>1), from.byte(n-1)
-		to.setByte(0, a)
-		to.setByte(n>>1, b)
-		to.setByte(n-1, c)
+		a, b, c := from.Byte(0), from.Byte(n>>1), from.Byte(n-1)
+		to.SetByte(0, a)
+		to.SetByte(n>>1, b)
+		to.SetByte(n-1, c)
 		found = w.special(uint64(a)|uint64(b)<<8|uint64(c)<<16) & 0xFFFFFF
 	}
-	if found&highs|uint64(w.oddFirst[from.byte(0)]|mayEndSpace[from.byte(n-1)]) != 0 {
+	if found&swar.Highs|uint64(w.oddFirst[from.Byte(0)]|lex.MayEndSpace[from.Byte(n-1)]) != 0 {
 		return w.oddString(dst, s)
 	}
-	to.setByte(n, w.delimiter)
+	to.SetByte(n, w.delimiter)
 	return dst[:len(dst)+n+1]
 }
 
 // special sets a high bit if the word has a delimiter, a quote, or a control character up to CR.
 func (w *Writer) special(word uint64) uint64 {
-	return ((word ^ w.delimiters - ones) | (word ^ '"'*ones - ones) | (word - ('\r'+1)*ones)) &^ word
+	return ((word ^ w.delimiters - swar.Ones) | (word ^ '"'*swar.Ones - swar.Ones) | (word - ('\r'+1)*swar.Ones)) &^ word
 }
 
 func (w *Writer) oddString(dst []byte, s string) []byte {
@@ -100,9 +102,9 @@ func (w *Writer) oddString(dst []byte, s string) []byte {
 	}
 	trimmed := strings.TrimSpace(s)
 	formula := w.spreadsheet && (startsFormula(s) || startsFormula(trimmed))
-	quoted := len(trimmed) < len(s) || s == `\.` || lead(s) > 0
+	quoted := len(trimmed) < len(s) || s == `\.` || lex.Lead(s) > 0
 	for i := 0; i < len(s) && !quoted; i++ {
-		quoted = s[i] == w.delimiter || s[i] == '"' || s[i] == 0 || isBreak(s[i])
+		quoted = s[i] == w.delimiter || s[i] == '"' || s[i] == 0 || lex.IsBreak(s[i])
 	}
 	if quoted {
 		dst = append(dst, '"')
@@ -130,8 +132,8 @@ func (w *Writer) Bool(dst []byte, v bool) []byte {
 		no  = 'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32
 		yes = 't' | 'r'<<8 | 'u'<<16 | 'e'<<24
 	)
-	word := no ^ (no^yes)*uint64(bit(v))
-	return append(binary.LittleEndian.AppendUint64(dst, word)[:len(dst)+5-bit(v)], w.delimiter)
+	word := no ^ (no^yes)*uint64(swar.Bit(v))
+	return append(binary.LittleEndian.AppendUint64(dst, word)[:len(dst)+5-swar.Bit(v)], w.delimiter)
 }
 
 // Int appends an integer.
@@ -182,12 +184,12 @@ func (w *Writer) endWithComma(dst []byte, start int) []byte {
 
 // endAny finishes a value that starts at dst[start], and quotes it if need be.
 func (w *Writer) endAny(dst []byte, start int) []byte {
-	text := view(dst[start:])
+	text := swar.View(dst[start:])
 	quoted := len(strings.TrimSpace(text)) < len(text)
 	for i := len(dst) - 1; i >= start; i-- {
 		if c := dst[i]; c == '"' {
 			dst, quoted = slices.Insert(dst, i, '"'), true
-		} else if c == w.delimiter || isBreak(c) {
+		} else if c == w.delimiter || lex.IsBreak(c) {
 			quoted = true
 		}
 	}

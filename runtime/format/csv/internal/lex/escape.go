@@ -1,4 +1,4 @@
-package csv
+package lex
 
 import (
 	"bytes"
@@ -6,18 +6,21 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/swar"
 )
 
-// escapes are the kinds of escape in a cell.
-type escapes uint8
+// Escapes are the kinds of escape in a cell.
+type Escapes uint8
 
+// The kinds of escape.
 const (
-	doubledQuotes escapes = 1 << iota
-	backslashes
+	doubledQuotes Escapes = 1 << iota
+	Backslashes
 )
 
-// escapedNull is how a file with backslash escapes spells null.
-const escapedNull = `\N`
+// EscapedNull is how a file with backslash escapes spells null.
+const EscapedNull = `\N`
 
 // The letters that MySQL or PostgreSQL write after a backslash, and what each stands for.
 const (
@@ -26,13 +29,13 @@ const (
 )
 
 // isEscaped reports whether a backslash makes text[i] data.
-func (d dialect) isEscaped(text string, i int) bool {
-	return d.escape && (i-len(strings.TrimRight(text[:i], `\`)))%2 == 1
+func (d Dialect) isEscaped(text string, i int) bool {
+	return d.Backslash && (i-len(strings.TrimRight(text[:i], `\`)))%2 == 1
 }
 
 // isEscapedSeparator is isEscaped for a delimiter or a line ending outside quotes.
-func (d dialect) isEscapedSeparator(text string, i int) bool {
-	return d.escapeUnquoted && d.isEscaped(text, i)
+func (d Dialect) isEscapedSeparator(text string, i int) bool {
+	return d.BackslashUnquoted && d.isEscaped(text, i)
 }
 
 // isNeverEscaped reports whether a backslash before c is text, whichever program wrote it.
@@ -40,31 +43,31 @@ func isNeverEscaped(c byte) bool {
 	return strings.IndexByte(escapeLetters, c) < 0 && (c >= utf8.RuneSelf || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)))
 }
 
-// hasDoubtfulEscape reports whether an unquoted cell has a backslash that Spark would mean as text and
+// HasDoubtfulEscape reports whether an unquoted cell has a backslash that Spark would mean as text and
 // a database as an escape. Tabs between cells speak for a database.
-func (d dialect) hasDoubtfulEscape(text string) bool {
+func (d Dialect) HasDoubtfulEscape(text string) bool {
 	for {
 		_, rest, _ := strings.Cut(text, `\`)
 		if rest == "" {
 			return false
 		}
 		c := rest[0]
-		dumped := d.delimiter == "\t" && strings.IndexByte(escapeLetters+`\`, c) >= 0
-		if c != d.delimiter[0] && !isBreak(c) && !isNeverEscaped(c) && !dumped {
+		dumped := d.Comma == "\t" && strings.IndexByte(escapeLetters+`\`, c) >= 0
+		if c != d.Comma[0] && !IsBreak(c) && !isNeverEscaped(c) && !dumped {
 			return true
 		}
 		text = rest[1:]
 	}
 }
 
-// unescape writes what text says, which is never longer than text.
-func (d dialect) unescape(to *strings.Builder, text string, kinds escapes) {
-	marks := [...]string{doubledQuotes: `"`, backslashes: `\`, doubledQuotes | backslashes: `"\`}[kinds]
+// Unescape writes what text says, which is never longer than text.
+func (d Dialect) Unescape(to *strings.Builder, text string, kinds Escapes) {
+	marks := [...]string{doubledQuotes: `"`, Backslashes: `\`, doubledQuotes | Backslashes: `"\`}[kinds]
 	for i := strings.IndexAny(text, marks); i >= 0 && i+1 < len(text); i = strings.IndexAny(text, marks) {
 		to.WriteString(text[:i])
 		c := text[i+1]
 		switch letter := strings.IndexByte(escapeLetters, c); {
-		case c == d.delimiter[0]:
+		case c == d.Comma[0]:
 		case letter >= 0:
 			c = escapedBytes[letter]
 		case isNeverEscaped(c):
@@ -76,36 +79,36 @@ func (d dialect) unescape(to *strings.Builder, text string, kinds escapes) {
 	to.WriteString(text)
 }
 
-// filler is a byte that means nothing to the scanners, and is part of no clean value.
-func (d dialect) filler() byte {
-	if d.delimiter == "@" {
+// Filler is a byte that means nothing to the scanners, and is part of no clean value.
+func (d Dialect) Filler() byte {
+	if d.Comma == "@" {
 		return '`'
 	}
 	return '@'
 }
 
-// mask overwrites what would mislead the scanners in a copy of some records, so that they need know
+// Mask overwrites what would mislead the scanners in a copy of some records, so that they need know
 // only one dialect. It returns how many CRs and LFs it has hidden.
-func (d dialect) mask(text []byte) (breaks int) {
-	filler := d.filler()
-	if d.escape {
+func (d Dialect) Mask(text []byte) (breaks int) {
+	filler := d.Filler()
+	if d.Backslash {
 		for at := range indexes(text, '\\') {
 			size := 2
-			switch rest := view(text[at+1:]); {
-			case !d.escapeUnquoted && !strings.HasPrefix(rest, `\`) && !strings.HasPrefix(rest, `"`):
+			switch rest := swar.View(text[at+1:]); {
+			case !d.BackslashUnquoted && !strings.HasPrefix(rest, `\`) && !strings.HasPrefix(rest, `"`):
 				size = 1 // a separator after it is one, unless it is in quotes
 			case strings.HasPrefix(rest, "\r\n"):
 				size = 3
 			}
 			for i := at; i < min(at+size, len(text)); i++ {
-				breaks += bit(isBreak(text[i]))
-				if text[i] < utf8.RuneSelf || text[i] == d.delimiter[0] {
+				breaks += swar.Bit(IsBreak(text[i]))
+				if text[i] < utf8.RuneSelf || text[i] == d.Comma[0] {
 					text[i] = filler
 				}
 			}
 		}
 	}
-	if d.keepsCR {
+	if d.KeepsCR {
 		for at := range indexes(text, '\r') {
 			if !bytes.HasPrefix(text[at:], []byte("\r\n")) {
 				text[at] = filler
@@ -113,7 +116,7 @@ func (d dialect) mask(text []byte) (breaks int) {
 			}
 		}
 	}
-	if d.noQuote {
+	if d.PlainQuotes {
 		for at := range indexes(text, '"') {
 			text[at] = filler
 		}
