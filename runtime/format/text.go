@@ -81,7 +81,8 @@ type strictDecoder struct {
 
 func (d *strictDecoder) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
 	if !d.stateful {
-		if nDst, nSrc, err = d.Transformer.Transform(dst, src, atEOF); !bytes.Contains(dst[:nDst], replacement) {
+		nDst, nSrc, err = d.Transformer.Transform(dst, src, atEOF)
+		if !bytes.Contains(dst[:nDst], replacement) {
 			return nDst, nSrc, err
 		}
 	}

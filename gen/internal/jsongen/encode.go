@@ -52,7 +52,8 @@ func nest(fields []*schema.Field) []*member {
 		for _, key := range keys[:len(keys)-1] {
 			i := slices.IndexFunc(parent.members, func(m *member) bool { return m.key == key })
 			if i < 0 {
-				i, parent.members = len(parent.members), append(parent.members, &member{key: key})
+				i = len(parent.members)
+				parent.members = append(parent.members, &member{key: key})
 			}
 			parent = parent.members[i]
 		}
@@ -108,7 +109,8 @@ func encodeValue(g *jen.Group, field *schema.Field, value jen.Code) {
 	case schema.String:
 		path = jsonPackage
 	case schema.Int32:
-		function, arguments[1] = "AppendInt", jen.Int64().Call(value)
+		function = "AppendInt"
+		arguments[1] = jen.Int64().Call(value)
 	case schema.Int64:
 		function = "AppendInt"
 	case schema.Float64:

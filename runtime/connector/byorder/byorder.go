@@ -44,7 +44,8 @@ func (c Clocks[T]) Wrap(r connector.Reading[T]) connector.Reading[T] {
 			p.previous = append(p.previous, previous)
 		}
 		outer := inner
-		outer.Start, outer.Next = joinPosition(inner.Start, p.previous), p.next
+		outer.Start = joinPosition(inner.Start, p.previous)
+		outer.Next = p.next
 		if inner.Saved != nil {
 			outer.Saved = p.saved
 		}

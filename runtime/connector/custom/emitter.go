@@ -106,7 +106,8 @@ func (e *Emitter[T]) take(room int) (batch[T], error) {
 		return batch[T]{}, e.ended
 	}
 	b := batch[T]{e.records, string(e.position), e.caughtUp}
-	e.records, e.news = make([]T, 0, len(e.records)), false
+	e.records = make([]T, 0, len(e.records))
+	e.news = false
 	e.changed.Broadcast()
 	return b, nil
 }

@@ -42,7 +42,8 @@ func (s source[T]) Open(ctx context.Context, r connector.Reading[T]) error {
 	p.out.changed.L = &p.out.mu
 	for name, saved := range r.Saved {
 		position := wire.NewReader(saved)
-		p.count, p.out.position = position.Int64(), position.Bytes()
+		p.count = position.Int64()
+		p.out.position = position.Bytes()
 		if name != r.UID || position.Err() != nil {
 			return fmt.Errorf("the checkpoint was taken when it read %s; undo that, or pass -drop-state %s to read this source from its start", name, r.UID)
 		}

@@ -166,7 +166,8 @@ func (l *liveOutput) followRotation() (changed bool, err error) {
 // Stage implements connector.Stager.
 func (l *liveOutput) Stage(encoded []byte) ([]byte, error) {
 	if len(encoded) > 0 {
-		l.staged, l.stagedAt = compression.Append(l.name, l.staged, encoded), time.Now()
+		l.staged = compression.Append(l.name, l.staged, encoded)
+		l.stagedAt = time.Now()
 	}
 	if len(l.staged) > 0 {
 		if _, err := l.followRotation(); err != nil {

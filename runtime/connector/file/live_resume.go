@@ -46,7 +46,8 @@ func (l *liveOutput) resume() error {
 		}
 	}
 	if !done {
-		l.staged, l.stagedAt = m.staged, time.Now()
+		l.staged = m.staged
+		l.stagedAt = time.Now()
 	}
 	if same && l.length > 0 {
 		return nil

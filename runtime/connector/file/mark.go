@@ -48,7 +48,8 @@ func decodeMark(saved []byte, name string, header []byte) (mark, error) {
 	r := wire.NewReader(saved)
 	m := mark{name: r.String(), header: r.Bytes(), length: r.Int64(), tail: uint32(r.Int64()), member: r.Bytes(), journalled: r.More()}
 	if m.journalled {
-		m.staged, m.stagedAt = r.Bytes(), r.Time()
+		m.staged = r.Bytes()
+		m.stagedAt = r.Time()
 	}
 	switch {
 	case r.Err() != nil:

@@ -46,7 +46,9 @@ func (o *output) write(text []byte) error {
 	}
 	for len(text) > 0 {
 		n := min(len(text), memberSize-len(o.member))
-		if o.member, text = append(o.member, text[:n]...), text[n:]; len(o.member) >= memberSize {
+		o.member = append(o.member, text[:n]...)
+		text = text[n:]
+		if len(o.member) >= memberSize {
 			o.endMember()
 			if err := o.drain(runtime.GOMAXPROCS(0)); err != nil {
 				return err
@@ -67,7 +69,8 @@ func (o *output) put(data []byte) error {
 
 func (o *output) endMember() {
 	text, done := o.member, make(chan []byte, 1)
-	o.member, o.compressing = nil, append(o.compressing, done)
+	o.member = nil
+	o.compressing = append(o.compressing, done)
 	go func() { done <- compression.Append(o.name, nil, text) }()
 }
 

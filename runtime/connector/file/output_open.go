@@ -59,7 +59,9 @@ func (o *output) resume() error {
 	} else if err != nil {
 		return err
 	}
-	o.length, o.member, o.hasHeader = m.length, m.member, true
+	o.length = m.length
+	o.member = m.member
+	o.hasHeader = true
 	if tail, err := readTail(o.file, m.length); errors.Is(err, io.EOF) || err == nil && tailChecksum(tail) != m.tail {
 		return refuseOutput(o.name, o.UID, "has been changed since the checkpoint was taken")
 	} else if err != nil {

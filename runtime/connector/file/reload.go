@@ -73,7 +73,8 @@ func (s Source[T]) reload(ctx context.Context, r connector.Reading[T]) error {
 	} else if err != nil {
 		l.complain(err)
 	}
-	first.CaughtUp, l.first = true, &first
+	first.CaughtUp = true
+	l.first = &first
 	r.Add(connector.Partition[T]{Name: r.UID, Label: l.label(), Waits: true, Next: l.next})
 	return nil
 }
@@ -185,7 +186,8 @@ func (l *reloader[T]) addFile(ctx context.Context, t *table[T], m local.File) er
 		return fmt.Errorf("%s looks half-written, as its last line no longer has a line ending; if it is whole, add one", name)
 	}
 	sum := sha256.Sum256(text)
-	t.files, t.digest = append(t.files, info), sha256.Sum256(append(t.digest[:], sum[:]...))
+	t.files = append(t.files, info)
+	t.digest = sha256.Sum256(append(t.digest[:], sum[:]...))
 	return t.parse(&framing.Cutter[T]{Name: name, Input: l.Formats[0], Text: bytes.NewReader(text), Fills: true})
 }
 
@@ -200,7 +202,8 @@ func (t *table[T]) parse(c *framing.Cutter[T]) error {
 			return &contentError{err, c.Name}
 		}
 		var rows format.Rows[T]
-		if block.Decode(block.Text, &rows); len(rows.Bad) > 0 {
+		block.Decode(block.Text, &rows)
+		if len(rows.Bad) > 0 {
 			place := fmt.Sprintf("%s:%d", c.Name, block.Line+int64(rows.Bad[0].Line))
 			return &contentError{fmt.Errorf("%s: %s", place, rows.Bad[0].Reason), place}
 		}

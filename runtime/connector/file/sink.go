@@ -98,10 +98,12 @@ func (s Sink[T]) open(ctx context.Context, w connector.Writing) (connector.Write
 	var opened connector.Writer[T]
 	if w.Live {
 		log := &liveOutput{Writing: w, disk: d, name: s.Path, path: path, lock: lock, header: out.header}
-		opened, err = liveWriter[T]{log, encoding}, log.open()
+		opened = liveWriter[T]{log, encoding}
+		err = log.open()
 	} else {
 		out.final, out.lock = path, lock
-		opened, err = writer[T]{out, encoding}, out.openHidden()
+		opened = writer[T]{out, encoding}
+		err = out.openHidden()
 	}
 	if err != nil {
 		return nil, errors.Join(failed(s.Path, err), opened.Close())
@@ -150,7 +152,8 @@ func (o *output) openDirect(d disk.FS) (direct bool, err error) {
 			return false, err
 		}
 	}
-	o.direct, o.hasHeader = true, len(o.Saved) > 0
+	o.direct = true
+	o.hasHeader = len(o.Saved) > 0
 	return true, nil
 }
 

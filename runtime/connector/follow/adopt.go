@@ -16,40 +16,40 @@ import (
 // sedTemporaryName matches the file that sed -i is about to rename over its input.
 var sedTemporaryName = regexp.MustCompile(`^sed[0-9A-Za-z]{6}$`)
 
-// A verdict says why one version of a file has no tail.
-type verdict struct {
-	info fs.FileInfo
-	kind verdictKind
+// An ignored says why one version of a file has no tail.
+type ignored struct {
+	info   fs.FileInfo
+	reason ignoreReason
 }
 
-type verdictKind int
+type ignoreReason int
 
 const (
-	blank  verdictKind = iota // it has no text yet
-	copied                    // its text is another file's
-	passed                    // it is no input, or cannot be read and has been given up
+	blank    ignoreReason = iota // it has no text yet
+	copied                       // its text is another file's
+	notInput                     // it is no input, or cannot be read and has been given up
 )
 
-// judged reports whether an earlier scan had no use for e as it is now.
-func (s *scan[T]) judged(e entry) bool {
-	v, known := s.passed[e.name]
+// wasIgnored reports whether an earlier scan had no use for e as it is now.
+func (s *scan[T]) wasIgnored(e entry) bool {
+	v, known := s.ignored[e.name]
 	return known && local.SameVersion(s.disk, v.info, e.info)
 }
 
 // skipped reports whether e has been given up as unreadable.
 func (s *scan[T]) skipped(e entry) bool {
-	info, known := s.givenUp[e.name]
+	info, known := s.unreadableFiles[e.name]
 	return known && local.SameVersion(s.disk, info, e.info)
 }
 
-// passOver gives up a rotated file that can never be read, or whose loss has been accepted.
-func (s *scan[T]) passOver(e entry, err error) bool {
+// giveUp gives up a rotated file that can never be read, or whose loss has been accepted.
+func (s *scan[T]) giveUp(e entry, err error) bool {
 	_, listed := s.found.named[e.name]
 	if !errors.Is(err, errForeign) && (!s.first || !s.AcceptLoss || listed || errors.Is(err, errMoved)) {
 		return false
 	}
 	s.Log.Warn("a rotated file cannot be read, so any lines that only it has are missed", "file", e.name, "reason", err)
-	s.givenUp[e.name] = e.info
+	s.unreadableFiles[e.name] = e.info
 	return true
 }
 
@@ -63,12 +63,12 @@ func (s *scan[T]) adoptAll() {
 		}
 		groups[origin] = append(groups[origin], members...)
 	}
-	sweep := s.began.Sub(s.swept) >= linger
+	sweep := s.began.Sub(s.swept) >= rotationGrace
 	if sweep {
 		s.swept = s.began
 	}
 	for _, t := range s.tails {
-		if t.wanted && (t.restless() || sweep && !t.superseded && !t.atHome() || s.first && (len(s.lineages[t.origin]) > 1 || t.name != t.origin)) {
+		if t.wanted && (t.movedRecently() || sweep && !t.superseded && !t.atOrigin() || s.first && (len(s.byOrigin[t.origin]) > 1 || t.name != t.origin)) {
 			include(t.origin)
 		}
 	}
@@ -81,8 +81,8 @@ func (s *scan[T]) adoptAll() {
 			continue
 		}
 		origin, k := s.likelyOriginOf(e.name)
-		if _, restless := groups[origin]; s.judged(e) && !restless {
-			s.verdicts[e.name] = s.passed[e.name]
+		if _, restless := groups[origin]; s.wasIgnored(e) && !restless {
+			s.nowIgnored[e.name] = s.ignored[e.name]
 		} else {
 			include(origin, relative{entry: e, Relation: k})
 		}
@@ -134,7 +134,7 @@ func (s *scan[T]) missedMatches() (missed []entry) {
 		if _, k := s.likelyOriginOf(name); k != rotation.Unrelated || s.matchBehind(name) == "" {
 			continue
 		}
-		if e, err := statEntry(s.disk, name); err == nil && e.info.ModTime().After(s.horizon) && !s.isClaimed(e) {
+		if e, err := statEntry(s.disk, name); err == nil && e.info.ModTime().After(s.archivesAfter) && !s.isClaimed(e) {
 			missed = append(missed, e)
 		}
 	}
@@ -145,17 +145,17 @@ func (s *scan[T]) missedMatches() (missed []entry) {
 // rotatesTo reports whether a file of origin has been seen to get a name like this one.
 func (s *scan[T]) rotatesTo(origin, name string) bool {
 	shape := rotation.ShapeOf(filepath.Base(name))
-	return slices.ContainsFunc(s.lineages[origin], func(t *tail[T]) bool {
+	return slices.ContainsFunc(s.byOrigin[origin], func(t *tail[T]) bool {
 		return t.name != origin && rotation.ShapeOf(filepath.Base(t.name)) == shape
 	})
 }
 
 // adopt begins the new ones among the files of one path, oldest first, or none if it is too early to tell.
 func (s *scan[T]) adopt(origin string, members []relative) bool {
-	if s.unsure[origin] || slices.ContainsFunc(s.lineages[origin], func(t *tail[T]) bool { return t.astray || s.lost(t) }) {
+	if s.unsure[origin] || slices.ContainsFunc(s.byOrigin[origin], func(t *tail[T]) bool { return t.displaced || s.lost(t) }) {
 		return false
 	}
-	settled := s.settledFor(origin)
+	settled := s.rotatedAfterFor(origin)
 	missed, err := s.missed(origin, settled)
 	if err != nil {
 		s.postpone(origin, origin, err)
@@ -175,21 +175,22 @@ func (s *scan[T]) adopt(origin string, members []relative) bool {
 	var fresh []*tail[T]
 	sure := true
 	for i, r := range slices.Backward(members) {
-		others := slices.Concat(s.lineages[origin], fresh)
-		if i > 0 { // a tail is read before those that are added, so a bare one may take only the oldest file
-			others = slices.DeleteFunc(others, func(t *tail[T]) bool { return t.bare() && t.gone() })
+		others := slices.Concat(s.byOrigin[origin], fresh)
+		if i > 0 { // a tail is read before those that are added, so a header-only one may take only the oldest file
+			others = slices.DeleteFunc(others, func(t *tail[T]) bool { return t.headerOnly() && t.gone() })
 		}
 		var t *tail[T]
-		if t, sure = s.admit(origin, r, others); !sure {
+		t, sure = s.admit(origin, r, others)
+		if !sure {
 			break
 		} else if t != nil {
-			t.settled = settled
+			t.rotatedAfter = settled
 			fresh = append(fresh, t)
 		}
 	}
 	// A copy looks new if its original was truncated in the meantime.
 	if len(fresh) > 0 && sure {
-		sure = !slices.ContainsFunc(slices.Concat(s.lineages[origin], fresh), func(t *tail[T]) bool { return t.look() != nil })
+		sure = !slices.ContainsFunc(slices.Concat(s.byOrigin[origin], fresh), func(t *tail[T]) bool { return t.checkFile() != nil })
 	}
 	if len(fresh) > 0 && sure {
 		s.warnIfRewritten(origin)
@@ -209,14 +210,14 @@ func (s *scan[T]) adopt(origin string, members []relative) bool {
 func (s *scan[T]) missed(origin string, settled time.Time) (missed []relative, err error) {
 	relatives, err := s.relativesOfAll(origin)
 	// A file that has been read shows how its path is rotated, unless it is gone.
-	shown := slices.ContainsFunc(s.lineages[origin], (*tail[T]).begun) && !slices.ContainsFunc(s.lineages[origin], func(t *tail[T]) bool { return t.name == origin && !t.named })
+	shown := slices.ContainsFunc(s.byOrigin[origin], (*tail[T]).started) && !slices.ContainsFunc(s.byOrigin[origin], func(t *tail[T]) bool { return t.name == origin && !t.named })
 	for _, r := range slices.Concat(relatives, s.missedInSiblings(origin)) {
 		if _, listed := s.found.named[r.name]; listed || r.owned || !r.info.ModTime().After(settled) || s.isClaimed(r.entry) {
 			continue
 		}
 		// app-2.log may be another program's log, unless app.log has been seen to get such a name.
 		likely := r.Relation == rotation.ProbablyRotated || rotation.PlainName(r.name) == origin
-		if r.Relation == rotation.Rotated || r.Stamped() && s.rotatesTo(origin, r.name) || likely && !shown && len(s.lineages[origin]) > 0 {
+		if r.Relation == rotation.Rotated || r.Stamped() && s.rotatesTo(origin, r.name) || likely && !shown && len(s.byOrigin[origin]) > 0 {
 			r.Relation = rotation.Rotated
 			missed = append(missed, r)
 		}
@@ -226,36 +227,36 @@ func (s *scan[T]) missed(origin string, settled time.Time) (missed []relative, e
 
 // admit returns a tail for r, or none if it is not a new file. others are the tails that it may be a copy of.
 func (s *scan[T]) admit(origin string, r relative, others []*tail[T]) (t *tail[T], sure bool) {
-	judge := func(kind verdictKind) (*tail[T], bool) {
-		s.verdicts[r.name] = verdict{r.info, kind}
+	judge := func(kind ignoreReason) (*tail[T], bool) {
+		s.nowIgnored[r.name] = ignored{r.info, kind}
 		return nil, true
 	}
 	switch {
 	case s.isClaimed(r.entry), s.skipped(r.entry):
 		return nil, true
 	case r.info.Size() == 0 && r.Relation == rotation.Rotated:
-		return judge(passed)
+		return judge(notInput)
 	case r.info.Size() == 0:
 		return judge(blank)
 	case r.Relation == rotation.Backup:
 		return judge(copied)
-	case s.judged(r.entry) && rotation.IsCompressed(r.name):
-		return judge(s.passed[r.name].kind) // unpacking it again would cost too much
-	case s.unsure[r.name], sedTemporaryName.MatchString(filepath.Base(r.name)) && time.Since(r.info.ModTime()).Abs() < linger:
+	case s.wasIgnored(r.entry) && rotation.IsCompressed(r.name):
+		return judge(s.ignored[r.name].reason) // unpacking it again would cost too much
+	case s.unsure[r.name], sedTemporaryName.MatchString(filepath.Base(r.name)) && time.Since(r.info.ModTime()).Abs() < rotationGrace:
 		return nil, false
 	}
-	var a answer
+	var a match
 	var err error
-	s.outOfTurn(func() { a, err = openNew(s.disk, r.entry) })
-	if err != nil && s.passOver(r.entry, err) {
+	s.unlocked(func() { a, err = openNew(s.disk, r.entry) })
+	if err != nil && s.giveUp(r.entry, err) {
 		return nil, true
 	} else if err != nil {
 		s.postpone(origin, r.name, err)
 		return nil, false
 	}
-	var kin *tail[T]
+	var twin *tail[T]
 	defer func() {
-		if t == nil && (kin == nil || kin.file != a.file) {
+		if t == nil && (twin == nil || twin.file != a.file) {
 			a.file.close()
 		}
 	}()
@@ -268,23 +269,24 @@ func (s *scan[T]) admit(origin string, r relative, others []*tail[T]) (t *tail[T
 		s.postpone(origin, r.name, errMoved) // the search has judged it as it was before
 		return nil, false
 	case a.file.archive != nil && r.Relation != rotation.Rotated:
-		return judge(passed)
+		return judge(notInput)
 	case r.name != origin:
-		suspects := slices.Concat(others, s.kinOf(origin))
-		if len(s.lineages[origin]) == 0 && s.matchBehind(r.name) == origin {
+		suspects := slices.Concat(others, s.sameRoot(origin))
+		if len(s.byOrigin[origin]) == 0 && s.matchBehind(r.name) == origin {
 			suspects = append(suspects, s.vanished()...) // one may have been renamed before it was put away
 		}
-		switch kin, err = sharerOf(a, suspects); {
+		twin, err = sameTextAs(a, suspects)
+		switch {
 		case err != nil:
 			s.postpone(origin, r.name, err)
 			return nil, false
-		case kin == nil:
-		case a.seen.size > kin.seen.size:
+		case twin == nil:
+		case a.seen.size > twin.seen.size:
 			a.hasSeen = true
-			s.move(kin, a)
+			s.move(twin, a)
 			return nil, true
 		default:
-			kin.copied = later(kin.copied, r.info.ModTime())
+			twin.copied = later(twin.copied, r.info.ModTime())
 			return judge(copied)
 		}
 	}
@@ -292,11 +294,11 @@ func (s *scan[T]) admit(origin string, r relative, others []*tail[T]) (t *tail[T
 		origin = r.name // it may as well be written under this name
 	}
 	t = s.newTail(bookmark{origin: origin, name: r.name}, "")
-	t.take(a)
+	t.attach(a)
 	return t, true
 }
 
 // vanished returns the tails whose files had been begun, and are nowhere to be found.
 func (s *scan[T]) vanished() []*tail[T] {
-	return slices.DeleteFunc(slices.Clone(s.tails), func(t *tail[T]) bool { return !t.gone() || t.astray || !t.begun() })
+	return slices.DeleteFunc(slices.Clone(s.tails), func(t *tail[T]) bool { return !t.gone() || t.displaced || !t.started() })
 }

@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/streamgen-dev/streamgen/internal/filetype"
+	"github.com/streamgen-dev/streamgen/runtime/connector/follow/internal/archive"
 	"github.com/streamgen-dev/streamgen/runtime/connector/internal/rotation"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 )
@@ -23,8 +23,8 @@ var (
 type candidate struct {
 	entry
 	file    disk.File
-	archive *archive // nil for a plain file
-	hole    int64    // the zeros at its start, which are left out
+	archive *archive.Reader // nil for a plain file
+	hole    int64           // the zeros at its start, which are left out
 }
 
 // openCandidate opens the file that e describes, and no other that has taken its name.
@@ -52,13 +52,13 @@ func (c *candidate) inspect(d disk.FS) error {
 		return errMoved
 	}
 	c.info = info
-	head := make([]byte, magicSize)
+	head := make([]byte, archive.MagicSize)
 	n, err := c.file.ReadAt(head, 0)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	if unpack := unpackers[filetype.Compression(head[:n])]; unpack != nil {
-		c.archive = &archive{packed: c.file, unpack: unpack}
+	c.archive = archive.New(c.file, head[:n])
+	if c.archive != nil {
 		if n, err = c.archive.ReadAt(head, 0); err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
@@ -97,7 +97,7 @@ func (c *candidate) ReadAt(p []byte, offset int64) (int, error) {
 func (c *candidate) fingerprint() (p fingerprint, err error) {
 	size := c.info.Size()
 	if c.archive != nil {
-		if size, err = c.archive.size(); err != nil {
+		if size, err = c.archive.Size(); err != nil {
 			return p, err
 		}
 	}
@@ -108,14 +108,14 @@ func (c *candidate) fingerprint() (p fingerprint, err error) {
 	return p, err
 }
 
-func (c *candidate) opening() (opening, error) {
+func (c *candidate) lineSums() (lineSums, error) {
 	head, err := io.ReadAll(io.NewSectionReader(c, 0, sampleSize))
-	return openingOf(head), err
+	return lineSumsOf(head), err
 }
 
 func (c *candidate) close() {
 	if c.archive != nil {
-		c.archive.close()
+		c.archive.Close()
 	}
 	_ = c.file.Close() // nothing was written
 }

@@ -21,10 +21,10 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 // A fingerprint is a sample of a file as it was last seen, read or not. It tells cheaply that a
 // file has only grown. What counts as read is the business of a bookmark's progress.
 type fingerprint struct {
-	size    int64
-	ends    uint32 // the checksum of the first headSize and the last lastSize bytes
-	opening opening
-	whole   int64 // the offset after the last line ending, if there is one near the end
+	size     int64
+	ends     uint32 // the checksum of the first headSize and the last lastSize bytes
+	lineSums lineSums
+	whole    int64 // the offset after the last line ending, if there is one near the end
 }
 
 // fingerprintOf samples the first size bytes of f. The error is io.EOF if it has fewer.
@@ -33,7 +33,7 @@ func fingerprintOf(f io.ReaderAt, size int64) (fingerprint, error) {
 	if err != nil {
 		return fingerprint{}, err
 	}
-	p := fingerprint{size: size, ends: endsOf(head, last), opening: openingOf(head)}
+	p := fingerprint{size: size, ends: endsOf(head, last), lineSums: lineSumsOf(head)}
 	if i := bytes.LastIndexAny(last, "\r\n"); i >= 0 {
 		p.whole = size - int64(len(last)-i-1)
 	}
@@ -70,11 +70,11 @@ func endsOf(head, last []byte) uint32 {
 	return crc32.Update(sum, castagnoli, last[max(0, len(last)-lastSize):])
 }
 
-// An opening holds the checksums of a file up to the ends of lines 1 to 8, 16, 32 and so on, and of
+// lineSums holds the checksums of a file up to the ends of lines 1 to 8, 16, 32 and so on, and of
 // a full sample. With it, a file that is shorter than one that is gone can still be compared with that.
-type opening []uint32
+type lineSums []uint32
 
-func openingOf(head []byte) (o opening) {
+func lineSumsOf(head []byte) (o lineSums) {
 	var sum uint32
 	var count uint
 	for line := range bytes.Lines(head) {
@@ -91,7 +91,7 @@ func openingOf(head []byte) (o opening) {
 }
 
 // agrees reports whether two files start with the same lines, as far as both go.
-func (o opening) agrees(other opening) bool {
+func (o lineSums) agrees(other lineSums) bool {
 	n := min(len(o), len(other))
 	return slices.Equal(o[:n], other[:n])
 }

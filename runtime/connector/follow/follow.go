@@ -19,8 +19,8 @@ import (
 var (
 	// pollInterval is for the changes that no event tells of, as on a network file system.
 	pollInterval = time.Second
-	// linger is how long a change may be the first half of a rotation, or of a line.
-	linger = 5 * time.Second
+	// rotationGrace is how long a change may be the first half of a rotation, or of a line.
+	rotationGrace = 5 * time.Second
 )
 
 // clockGrain is the coarsest step in which a file system keeps times.
@@ -29,61 +29,61 @@ const clockGrain = 2 * time.Second
 // A follower keeps a tail on each of a source's files.
 //
 // A tail reads for as long as its file stays under one name and only grows. Anything else leaves it
-// astray until the next scan, which finds the file by what has been read of it (locate.go), gives
+// displaced until the next scan, which finds the file by what has been read of it (locate.go), gives
 // tails to the files that are new (adopt.go), and lets go of those that are done (retire.go). A
-// resumed run is one whose tails all start astray.
+// resumed run is one whose tails all start displaced.
 type follower[T any] struct {
 	connector.Reading[T]
-	ctx   context.Context
-	disk  disk.FS
-	paths []string
-	globs []string // those of paths that are not literal
-	input format.Input[T]
-	stale chan struct{} // asks for a scan
-	lag   atomic.Int64
+	ctx    context.Context
+	disk   disk.FS
+	paths  []string
+	globs  []string // those of paths that are not literal
+	input  format.Input[T]
+	rescan chan struct{} // asks for a scan
+	lag    atomic.Int64
 
-	// turn guards what follows, and the tails. It is held while files are read.
-	turn     turn
-	tails    []*tail[T] // oldest first
-	numbered int64
-	open     list.List              // the tails with an open file, the latest to use it first
-	passed   map[string]verdict     // the files that the last scan had no use for
-	givenUp  map[string]fs.FileInfo // the rotated files that cannot be read
-	raised   map[trouble]string     // the conditions that the last scan found
-	deferred int64                  // the bytes in new files that the last scan could not begin
-	swept    time.Time              // when a scan last looked for files that came and went
-	scanned  time.Time              // when the last scan began, in this run or before; zero in a first run's first
-	horizon  time.Time              // archives that are no newer predate the first run, or may have been read
-	caughtUp bool                   // the archives that were made between two runs have been dealt with
+	// mu guards what follows, and the tails. It is held while files are read.
+	mu              fairMutex
+	tails           []*tail[T] // oldest first
+	lastNumber      int64
+	open            list.List              // the tails with an open file, the latest to use it first
+	ignored         map[string]ignored     // the files that the last scan had no use for
+	unreadableFiles map[string]fs.FileInfo // the rotated files that cannot be read
+	raised          map[condition]string   // the conditions that the last scan found
+	deferred        int64                  // the bytes in new files that the last scan could not begin
+	swept           time.Time              // when a scan last looked for files that came and went
+	scanned         time.Time              // when the last scan began, in this run or before; zero in a first run's first
+	archivesAfter   time.Time              // archives that are no newer predate the first run, or may have been read
+	caughtUp        bool                   // the archives that were made between two runs have been dealt with
 }
 
-// A turn is a lock that is given in the order in which it is asked for.
-type turn chan struct{}
+// A fairMutex is a lock that is given in the order in which it is asked for.
+type fairMutex chan struct{}
 
-func (t turn) take()    { t <- struct{}{} }
-func (t turn) release() { <-t }
+func (t fairMutex) lock()   { t <- struct{}{} }
+func (t fairMutex) unlock() { <-t }
 
 // follows reports whether a file of this name would be followed.
 func (f *follower[T]) follows(name string) bool {
 	matches := func(pattern string) bool { return paths.Matches(pattern, name) }
-	return f.names(name) || !rotation.IsCompressed(name) && slices.ContainsFunc(f.globs, matches)
+	return f.isLiteralPath(name) || !rotation.IsCompressed(name) && slices.ContainsFunc(f.globs, matches)
 }
 
-// names reports whether name is one of the paths, and not merely a match of one.
-func (f *follower[T]) names(name string) bool {
+// isLiteralPath reports whether name is one of the paths, and not merely a match of one.
+func (f *follower[T]) isLiteralPath(name string) bool {
 	return slices.Contains(f.paths, name) && !slices.Contains(f.globs, name)
 }
 
-// outOfTurn lets the tails read on during work that may be long, and that touches none of them.
-func (f *follower[T]) outOfTurn(work func()) {
-	f.turn.release()
-	defer f.turn.take()
+// unlocked releases the lock during work that may be long and touches no tail, so that tails read on.
+func (f *follower[T]) unlocked(work func()) {
+	f.mu.unlock()
+	defer f.mu.lock()
 	work()
 }
 
 func (f *follower[T]) closeFiles() {
-	f.turn.take()
-	defer f.turn.release()
+	f.mu.lock()
+	defer f.mu.unlock()
 	for f.open.Len() > 0 {
 		f.open.Front().Value.(*tail[T]).closeFile()
 	}

@@ -22,7 +22,7 @@ import (
 
 func init() {
 	pollInterval = 20 * time.Millisecond
-	linger = 400 * time.Millisecond
+	rotationGrace = 400 * time.Millisecond
 }
 
 type rig struct{ *sourcetest.Rig }
@@ -91,7 +91,7 @@ func TestFollowFinishesARenamedFile(t *testing.T) {
 		r.Await("a")
 		r.Rename("app.log", "app.log.1")
 		r.Append("app.log", "")
-		time.Sleep(linger + 3*pollInterval) // a writer may take its time to reopen
+		time.Sleep(rotationGrace + 3*pollInterval) // a writer may take its time to reopen
 		r.Append("app.log.1", "b\n")
 		r.Append("app.log", "c\n")
 		r.Await("a b c")
@@ -253,7 +253,7 @@ func TestFollowCopyTruncate(t *testing.T) {
 			r.Await(numbered("a") + "b c")
 			r.Stop()
 			r.Start()
-			time.Sleep(linger + 3*pollInterval)
+			time.Sleep(rotationGrace + 3*pollInterval)
 			r.Append("app.log", "d\n")
 			r.Await(numbered("a") + "b c d")
 		})

@@ -42,11 +42,11 @@ func isAbsent(err error) bool {
 
 // A listing is what followed paths name at one moment.
 type listing struct {
-	files    []entry
-	named    map[string]entry
-	barren   []string         // the paths that name no file
-	archives int              // that globs match
-	errs     map[string]error // by path or name
+	files     []entry
+	named     map[string]entry
+	unmatched []string         // the paths that name no file
+	archives  int              // that globs match
+	errs      map[string]error // by path or name
 }
 
 func listFiles(d disk.FS, patterns []string) *listing {
@@ -61,7 +61,7 @@ func listFiles(d disk.FS, patterns []string) *listing {
 			found = l.add(d, name, name == path) || found
 		}
 		if !found {
-			l.barren = append(l.barren, path)
+			l.unmatched = append(l.unmatched, path)
 		}
 	}
 	return l

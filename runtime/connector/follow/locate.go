@@ -18,12 +18,12 @@ func (s *scan[T]) locateAll() {
 	for _, e := range s.found.files {
 		if !s.taken[e.name] {
 			unclaimed.add(e)
-			unjudged = unjudged || !s.isClaimed(e) && !s.judged(e)
+			unjudged = unjudged || !s.isClaimed(e) && !s.wasIgnored(e)
 		}
 	}
 	var sought []*tail[T]
 	for _, t := range slices.Backward(s.tails) {
-		if !t.vacant() && (t.astray || !t.named && (unjudged || t.restless() || t.unread() || t.begun() && !t.spent)) {
+		if !t.isPlaceholder() && (t.displaced || !t.named && (unjudged || t.movedRecently() || t.hasUnread() || t.started() && !t.fullyRead)) {
 			s.folderAway(t) // so that a folder which comes back after the search counts as away until the next
 			t.prepareSearch()
 			sought = append(sought, t)
@@ -32,13 +32,13 @@ func (s *scan[T]) locateAll() {
 	if len(sought) > 0 {
 		s.groupTails()
 	}
-	// Each lead is tried for all tails before the next, so that none takes a file to which another
+	// Each strategy is tried for all tails before the next, so that none takes a file to which another
 	// has a better claim.
-	for _, l := range s.leads(unclaimed) {
-		sought = slices.DeleteFunc(sought, func(t *tail[T]) bool { return l.suits(t) && s.try(t, l) })
+	for _, l := range s.strategies(unclaimed) {
+		sought = slices.DeleteFunc(sought, func(t *tail[T]) bool { return l.appliesTo(t) && s.try(t, l) })
 	}
 	for _, t := range sought {
-		t.goWithoutName()
+		t.endSearch()
 		if t.file != nil {
 			s.claimed.add(t.entry())
 		}
@@ -46,18 +46,18 @@ func (s *scan[T]) locateAll() {
 }
 
 func (s *scan[T]) check(t *tail[T]) {
-	if t.vacant() {
+	if t.isPlaceholder() {
 		return
 	}
 	if e, listed := s.found.named[t.name]; !listed || !t.unchanged(e.info) {
-		if err := t.look(); err != nil && !errors.Is(err, errMoved) {
+		if err := t.checkFile(); err != nil && !errors.Is(err, errMoved) {
 			s.postpone(t.origin, t.name, err)
 		}
 	}
 	if t.named && s.mayReturn(t) {
-		t.astray = true
+		t.displaced = true
 	}
-	if t.named && !t.astray {
+	if t.named && !t.displaced {
 		s.claim(t.entry())
 	}
 }
@@ -69,29 +69,29 @@ func (s *scan[T]) mayReturn(t *tail[T]) bool {
 		return false
 	}
 	e, listed := s.found.named[t.origin]
-	return listed && !s.judged(e) && !rotation.RelationOf(t.name, t.origin).Stamped()
+	return listed && !s.wasIgnored(e) && !rotation.RelationOf(t.name, t.origin).Stamped()
 }
 
-// A lead is one way to look for a tail's file: for which tails, where, and what a file there must prove.
-type lead[T any] struct {
-	suits  func(*tail[T]) bool
-	places func(*tail[T]) ([]entry, error)
-	proof  proof
+// A strategy is one way to look for a tail's file: for which tails, where, and what a file there must prove.
+type strategy[T any] struct {
+	appliesTo func(*tail[T]) bool
+	places    func(*tail[T]) ([]entry, error)
+	criterion criterion
 }
 
-// leads returns the ways to find a file, the surest first. A tail that still has its file open
+// strategies returns the ways to find a file, the surest first. A tail that still has its file open
 // reads that to its end before it settles for a copy.
-func (s *scan[T]) leads(unclaimed fileSet) []lead[T] {
+func (s *scan[T]) strategies(unclaimed fileSet) []strategy[T] {
 	all := func(*tail[T]) bool { return true }
-	begun := func(t *tail[T]) bool { return t.begun() }
-	fresh := func(t *tail[T]) bool { return !t.begun() }
+	begun := func(t *tail[T]) bool { return t.started() }
+	fresh := func(t *tail[T]) bool { return !t.started() }
 	closed := func(suits func(*tail[T]) bool) func(*tail[T]) bool {
 		return func(t *tail[T]) bool { return t.file == nil && suits(t) }
 	}
-	known := func(t *tail[T]) bool { return !t.begun() && !t.bare() }
-	waiting := func(t *tail[T]) bool { return !t.begun() && t.unread() }
+	known := func(t *tail[T]) bool { return !t.started() && !t.headerOnly() }
+	waiting := func(t *tail[T]) bool { return !t.started() && t.hasUnread() }
 	renamed := func(t *tail[T]) ([]entry, error) { return s.renamed(t, unclaimed), nil }
-	return []lead[T]{
+	return []strategy[T]{
 		{all, s.inPlace, hasSeen},
 		{all, s.rotatedAway, hasSeen},
 		{begun, s.atPath, hasRead},
@@ -141,19 +141,19 @@ func (s *scan[T]) atPath(t *tail[T]) (places []entry, err error) {
 // renamed returns t's own file under any name: one that is followed, or one nearby.
 func (s *scan[T]) renamed(t *tail[T], unclaimed fileSet) []entry {
 	places := slices.Clone(unclaimed[t.inode])
-	if t.info != nil || t.unread() || s.first {
+	if t.info != nil || t.hasUnread() || s.first {
 		for _, name := range []string{t.name, t.target} {
 			if e, err := statEntry(s.disk, name); err == nil {
 				places = append(places, e)
 			}
 		}
 		places = append(places, s.filesIn(filepath.Dir(t.target))[t.inode]...)
-		below, _ := s.relatives(t, func(relative) bool { return true }) // an earlier lead has met any error
+		below, _ := s.relatives(t, func(relative) bool { return true }) // an earlier strategy has met any error
 		places = append(places, below...)
 	}
 	_, replaced := s.found.named[t.origin]
 	return slices.DeleteFunc(places, func(e entry) bool {
-		if !t.begun() && replaced && rotation.RelationOf(e.name, t.origin) == rotation.Backup {
+		if !t.started() && replaced && rotation.RelationOf(e.name, t.origin) == rotation.Backup {
 			return true // the file at its path is this one, mended
 		}
 		return !t.wasRenamedTo(e.info)
@@ -165,12 +165,12 @@ func (s *scan[T]) copies(t *tail[T]) ([]entry, error) {
 	return s.relatives(t, func(r relative) bool {
 		_, listed := s.found.named[r.name]
 		switch modified := r.info.ModTime(); {
-		case r.owned, r.Relation == rotation.Backup && !t.begun():
+		case r.owned, r.Relation == rotation.Backup && !t.started():
 			return false
 		case r.Relation == rotation.Unrelated: // it has the same name in a subfolder
-			return t.unread() && !listed
+			return t.hasUnread() && !listed
 		default: // some compressors keep only whole seconds
-			return listed || modified.After(t.settled) || !modified.Before(t.modified) || modified.Equal(t.modified.Truncate(time.Second))
+			return listed || modified.After(t.rotatedAfter) || !modified.Before(t.modified) || modified.Equal(t.modified.Truncate(time.Second))
 		}
 	})
 }
@@ -181,7 +181,7 @@ func (s *scan[T]) relatives(t *tail[T], fits func(relative) bool) (places []entr
 	if t.target != t.name {
 		names = append(names, t.target)
 	}
-	if _, hasRoot := s.rootOf(t.origin); hasRoot || t.unread() { // it may have been found first under a rotated name
+	if _, hasRoot := s.rootOf(t.origin); hasRoot || t.hasUnread() { // it may have been found first under a rotated name
 		for base, k := range rotation.OriginsOf(filepath.Base(t.origin)) {
 			if k >= rotation.ProbablyRotated {
 				names = append(names, filepath.Join(filepath.Dir(t.origin), base))
@@ -198,21 +198,21 @@ func (s *scan[T]) relatives(t *tail[T], fits func(relative) bool) (places []entr
 }
 
 // try reports whether the search for t's file is over, for good or for this scan.
-func (s *scan[T]) try(t *tail[T], l lead[T]) bool {
+func (s *scan[T]) try(t *tail[T], l strategy[T]) bool {
 	places, err := l.places(t)
 	if err != nil {
 		s.postponeSearch(t, t.origin, err)
 		return true
 	}
 	for _, e := range places {
-		if e.info.Size() == 0 || s.isClaimed(e) || s.skipped(e) || t.bare() && !t.mayBeAt(e) {
+		if e.info.Size() == 0 || s.isClaimed(e) || s.skipped(e) || t.headerOnly() && !t.mayBeAt(e) {
 			continue
 		}
-		q := question[T]{bookmark: t.bookmark, proof: l.proof, input: s.input, trusted: t.isFile(e.info) && !t.doubted}
-		var a answer
-		s.outOfTurn(func() { a, err = q.ask(s.disk, e) })
+		q := fileCheck[T]{bookmark: t.bookmark, criterion: l.criterion, input: s.input, trusted: t.isFile(e.info) && !t.unverified}
+		var a match
+		s.unlocked(func() { a, err = q.run(s.disk, e) })
 		switch {
-		case err != nil && s.passOver(e, err):
+		case err != nil && s.giveUp(e, err):
 		case err != nil:
 			s.postponeSearch(t, e.name, err)
 			return true
@@ -220,13 +220,13 @@ func (s *scan[T]) try(t *tail[T], l lead[T]) bool {
 			s.move(t, a)
 			return true
 		case a.edited && t.file == nil && e.name == t.name:
-			t.writeOff() // its unread lines are not lost, since all of it will be read again
+			t.dropUnread() // its unread lines are not lost, since all of it will be read again
 		}
 	}
 	return false
 }
 
-// mayBeAt is for a bare tail, whose text fits any file of its path. It leaves a rotated file to be
+// mayBeAt is for a header-only tail, whose text fits any file of its path. It leaves a rotated file to be
 // taken up as a new one, unless that is surely its own.
 func (t *tail[T]) mayBeAt(e entry) bool {
 	if t.isFile(e.info) && (t.file != nil || e.info.ModTime().Equal(t.modified)) {
@@ -236,7 +236,7 @@ func (t *tail[T]) mayBeAt(e entry) bool {
 	return !t.superseded && (e.name == t.origin || k != rotation.Unrelated && k < rotation.ProbablyRotated)
 }
 
-// postponeSearch leaves t astray, and keeps what may be its file from counting as new.
+// postponeSearch leaves t displaced, and keeps what may be its file from counting as new.
 func (s *scan[T]) postponeSearch(t *tail[T], name string, err error) {
 	s.postpone(t.origin, name, err)
 	s.unsure[t.name] = true
@@ -246,9 +246,9 @@ func (s *scan[T]) postponeSearch(t *tail[T], name string, err error) {
 	}
 }
 
-func (s *scan[T]) move(t *tail[T], a answer) {
+func (s *scan[T]) move(t *tail[T], a match) {
 	e := a.file.entry
-	if t.unread() && !a.hasSeen {
+	if t.hasUnread() && !a.hasSeen {
 		switch {
 		case e.name == t.name || e.name == t.origin:
 			s.Log.Warn("the file was changed ahead of where it had been read, and goes on as it is now", "file", e.name)
@@ -257,9 +257,9 @@ func (s *scan[T]) move(t *tail[T], a answer) {
 		}
 	}
 	// Other files may have come and gone under the path since, and are to be read first.
-	if !t.begun() && e.name == t.origin && (!a.hasSeen || t.bare() && (a.seen.size > t.seen.size || !e.info.ModTime().Equal(t.modified))) {
+	if !t.started() && e.name == t.origin && (!a.hasSeen || t.headerOnly() && (a.seen.size > t.seen.size || !e.info.ModTime().Equal(t.modified))) {
 		a.file.close()
-		t.vacate()
+		t.makePlaceholder()
 		return
 	}
 	_, listed := s.found.named[e.name]
@@ -272,13 +272,13 @@ func (s *scan[T]) move(t *tail[T], a answer) {
 		t.origin, _ = s.originOf(e.name, func(_ string, k rotation.Relation) bool { return k == rotation.Rotated })
 		t.wanted = true
 	}
-	t.take(a)
+	t.attach(a)
 	s.claim(e)
 }
 
 // lost reports whether t's file is gone with lines that were not read. One whose folder is away is waited for.
 func (s *scan[T]) lost(t *tail[T]) bool {
-	return t.gone() && !t.astray && t.unread() && !s.folderAway(t)
+	return t.gone() && !t.displaced && t.hasUnread() && !s.folderAway(t)
 }
 
 func (s *scan[T]) folderAway(t *tail[T]) bool {

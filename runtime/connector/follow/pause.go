@@ -14,18 +14,18 @@ type status struct {
 	caughtUp, idle bool
 }
 
-func (t *tail[T]) setStance(s stance) {
-	if s != t.stance {
-		t.stance = s
+func (t *tail[T]) setPhase(s phase) {
+	if s != t.phase {
+		t.phase = s
 		notify(t.wake)
 	}
 }
 
-// pause follows a fresh look that found nothing to read. It tells the runtime what is new or, if
-// nothing is, waits for a reason to look again.
+// pause is called when a check has found nothing to read. It sends any new status or, if
+// there is none, waits for a reason to check again.
 func (t *tail[T]) pause() error {
 	now, idleIn := t.status()
-	if now != t.told || t.unsaved || t.latchesDue() {
+	if now != t.reported || t.unsaved || t.latchesDue() {
 		return t.send(connector.Block[T]{}, now)
 	}
 	if t.retired {
@@ -38,7 +38,7 @@ func (t *tail[T]) pause() error {
 	if idleIn > 0 {
 		alarm = time.After(idleIn)
 	}
-	t.follower.outOfTurn(func() {
+	t.follower.unlocked(func() {
 		select {
 		case <-t.wake:
 		case <-alarm:
@@ -51,29 +51,32 @@ func (t *tail[T]) pause() error {
 // status returns what holds for a tail with nothing to read and, if time alone can make it idle, how much.
 func (t *tail[T]) status() (s status, idleIn time.Duration) {
 	switch {
-	case t.stance == blocked, t.trouble != nil:
+	case t.phase == blocked, t.readErr != nil:
 		return status{}, 0
-	case t.stance == undecided, t.astray:
-		return t.told, 0
-	case t.stance == watching && t.follower.IdleAfter > 0:
+	case t.phase == undecided, t.displaced:
+		return t.reported, 0
+	case t.phase == watching && t.follower.IdleAfter > 0:
 		idleIn = t.follower.IdleAfter - time.Since(t.quietSince)
 		return status{caughtUp: true, idle: idleIn <= 0}, idleIn
 	}
-	return status{caughtUp: true, idle: t.stance == resting}, 0
+	return status{caughtUp: true, idle: t.phase == finished}, 0
 }
 
 // send yields a block, with the bookmark and the latches that are due.
 func (t *tail[T]) send(block connector.Block[T], s status) error {
-	block.CaughtUp, block.Idle, block.Position = s.caughtUp, s.idle, nil
+	block.CaughtUp = s.caughtUp
+	block.Idle = s.idle
+	block.Position = nil
 	if t.unsaved && t.follower.Saves {
 		block.Position = t.encode()
 	}
 	if block.Decode == nil {
 		block.Decode = t.releaseLatches()
 	}
-	t.told, t.unsaved = s, false
+	t.reported = s
+	t.unsaved = false
 	var more bool
-	t.follower.outOfTurn(func() { more = t.yield(block) })
+	t.follower.unlocked(func() { more = t.yield(block) })
 	if !more {
 		return context.Canceled
 	}
@@ -83,12 +86,12 @@ func (t *tail[T]) send(block connector.Block[T], s status) error {
 // A latch holds another tail back until this one has been passed on up to size.
 type latch struct {
 	size     int64
-	kin      bool // the other is a later file of the same path
+	samePath bool // the other is a later file of the same path
 	released chan struct{}
 }
 
-func (t *tail[T]) newLatch(size int64, kin bool) <-chan struct{} {
-	l := latch{size, kin, make(chan struct{})}
+func (t *tail[T]) newLatch(size int64, samePath bool) <-chan struct{} {
+	l := latch{size, samePath, make(chan struct{})}
 	t.latches = append(t.latches, l)
 	notify(t.wake)
 	return l.released
@@ -97,11 +100,11 @@ func (t *tail[T]) newLatch(size int64, kin bool) <-chan struct{} {
 // queueBehind makes t begin after the backlog of the last of others, which waits for those before it.
 // Timed files need no queue, as the runtime merges them.
 func (t *tail[T]) queueBehind(others []*tail[T]) {
-	if t.follower.Timed || t.vacant() {
+	if t.follower.Timed || t.isPlaceholder() {
 		return
 	}
 	for _, other := range slices.Backward(others) {
-		if !other.vacant() && !other.retired {
+		if !other.isPlaceholder() && !other.retired {
 			t.after = append(t.after, other.newLatch(other.seen.size, other.origin == t.origin))
 			return
 		}
@@ -111,12 +114,12 @@ func (t *tail[T]) queueBehind(others []*tail[T]) {
 // isDue relies on a cutter reading only when it has no whole record left. A file that is gone or
 // cannot be read holds back only the later files of its path.
 func (t *tail[T]) isDue(l latch) bool {
-	reached := t.cutter != nil && !t.skipping && !t.outdated && !t.astray && t.offset >= min(l.size, t.seen.size)
-	if l.kin && !t.atHome() {
-		return t.spent || reached && !t.cutter.HoldsRecord() || t.gone() && !t.astray && !t.unread()
+	reached := t.cutter != nil && !t.skipping && !t.outdated && !t.displaced && t.offset >= min(l.size, t.seen.size)
+	if l.samePath && !t.atOrigin() {
+		return t.fullyRead || reached && !t.cutter.HoldsRecord() || t.gone() && !t.displaced && !t.hasUnread()
 	}
-	stuck := t.stance == blocked && (t.astray || t.trouble != nil) || t.gone() && !t.astray
-	return l.size == 0 || t.spent || reached || stuck
+	stuck := t.phase == blocked && (t.displaced || t.readErr != nil) || t.gone() && !t.displaced
+	return l.size == 0 || t.fullyRead || reached || stuck
 }
 
 func (t *tail[T]) latchesDue() bool { return slices.ContainsFunc(t.latches, t.isDue) }

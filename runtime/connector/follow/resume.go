@@ -12,11 +12,11 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/connector/internal/storage"
 )
 
-// start restores the saved tails, and makes the first scan. It refuses what someone must mend first,
-// since they are there to see it.
+// start restores the saved tails, and makes the first scan. It fails on what someone must mend,
+// since at a start they are there to see the error.
 func (f *follower[T]) start() error {
-	f.turn.take()
-	defer f.turn.release()
+	f.mu.lock()
+	defer f.mu.unlock()
 	if f.Broadcasts && len(f.Saved) == 0 {
 		if err := f.mustExist(); err != nil {
 			return err // main records would meet an empty table
@@ -41,7 +41,7 @@ func (f *follower[T]) start() error {
 	for _, t := range f.tails {
 		f.Add(t.partition())
 	}
-	s.settle()
+	s.apply()
 	return nil
 }
 
@@ -49,7 +49,7 @@ func (f *follower[T]) start() error {
 func (s *scan[T]) warnOfVanished() {
 	var names []string
 	for _, t := range s.vanished() {
-		if t.wanted && !t.final && t.missed.IsZero() && t.copied.Before(t.modified) && !s.folderAway(t) && !s.regrowing[t.origin] {
+		if t.wanted && !t.final && t.unfollowedAt.IsZero() && t.copied.Before(t.modified) && !s.folderAway(t) && !s.regrowing[t.origin] {
 			names = append(names, t.name)
 		}
 	}
@@ -69,7 +69,8 @@ func (f *follower[T]) mustExist() error {
 
 func (f *follower[T]) restore() error {
 	if len(f.Saved) == 0 {
-		f.horizon, f.caughtUp = time.Now(), true
+		f.archivesAfter = time.Now()
+		f.caughtUp = true
 	}
 	for name, position := range f.Saved {
 		b, ok := decodeBookmark(position)
@@ -77,18 +78,18 @@ func (f *follower[T]) restore() error {
 			return storage.ReplacedError(f.UID, name, "was not being followed when the checkpoint was taken")
 		}
 		t := f.newTail(b, name)
-		t.astray = !b.vacant()
+		t.displaced = !b.isPlaceholder()
 		f.tails = append(f.tails, t)
-		f.horizon = later(f.horizon, b.horizon)
-		f.numbered = max(f.numbered, b.number)
-		f.scanned = later(f.scanned, notAhead(later(b.modified, b.settled)))
+		f.archivesAfter = later(f.archivesAfter, b.archivesAfter)
+		f.lastNumber = max(f.lastNumber, b.number)
+		f.scanned = later(f.scanned, notAhead(later(b.modified, b.rotatedAfter)))
 	}
 	slices.SortFunc(f.tails, func(a, b *tail[T]) int { return cmp.Compare(a.number, b.number) })
 	newest := map[string]*tail[T]{}
 	for _, t := range f.tails {
-		if earlier := newest[t.origin]; earlier != nil && !t.vacant() {
-			// One that was saved at its path may be back there, but a bare one would fit any file.
-			earlier.superseded = earlier.name != earlier.origin || earlier.bare()
+		if earlier := newest[t.origin]; earlier != nil && !t.isPlaceholder() {
+			// One that was saved at its path may be back there, but a header-only one would fit any file.
+			earlier.superseded = earlier.name != earlier.origin || earlier.headerOnly()
 		}
 		newest[t.origin] = t
 	}
@@ -110,7 +111,7 @@ func (f *follower[T]) firstScan() (*scan[T], error) {
 		s.locateAll()
 		var lost []*tail[T]
 		for _, t := range f.tails {
-			if s.lost(t) || f.AcceptLoss && t.gone() && t.unread() {
+			if s.lost(t) || f.AcceptLoss && t.gone() && t.hasUnread() {
 				lost = append(lost, t)
 			}
 		}
@@ -123,7 +124,7 @@ func (f *follower[T]) firstScan() (*scan[T], error) {
 		default:
 			for _, t := range lost {
 				f.Log.Warn("going on without the unread lines of a file that is gone", "file", t.name, "bytes", t.seen.whole-t.consumed)
-				t.writeOff()
+				t.dropUnread()
 			}
 		}
 	}

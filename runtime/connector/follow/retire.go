@@ -17,35 +17,35 @@ const (
 	mostRemembered = 1000
 )
 
-// A stance is what the last scan makes of a tail that has nothing to read.
-type stance int
+// A phase is the last scan's view of a tail with nothing to read. It decides whether the tail is idle.
+type phase int
 
 const (
-	undecided stance = iota // it has moved since
-	watching                // its file is in place, and is idle once that has been quiet for long enough
-	expecting               // another file may come soon
-	blocked                 // there may be input that cannot be read now
-	resting                 // no more is expected
+	undecided phase = iota // it has moved since
+	watching               // its file is in place, and is idle once that has been quiet for long enough
+	expecting              // another file may come soon
+	blocked                // there may be input that cannot be read now
+	finished               // no more is expected
 )
 
 // reviewAll tells each tail what to expect, and retires those that need not be remembered.
 func (s *scan[T]) reviewAll() {
-	for _, lineage := range s.lineages {
-		current := slices.ContainsFunc(lineage, (*tail[T]).atHome)
+	for _, lineage := range s.byOrigin {
+		current := slices.ContainsFunc(lineage, (*tail[T]).atOrigin)
 		newer := 0
 		for _, t := range slices.Backward(lineage) {
 			if t.retired {
 				continue
 			}
-			if !t.vacant() {
-				t.superseded = !t.atHome() && (current || newer > 0)
+			if !t.isPlaceholder() {
+				t.superseded = !t.atOrigin() && (current || newer > 0)
 				s.review(t)
 				if s.isDone(t, newer) {
 					s.retire(t)
 				}
 				newer++
 			}
-			t.setStance(s.stanceOf(t))
+			t.setPhase(s.phaseOf(t))
 		}
 	}
 	s.forgetOld()
@@ -53,65 +53,65 @@ func (s *scan[T]) reviewAll() {
 }
 
 func (s *scan[T]) review(t *tail[T]) {
-	if followed := t.named && t.followed; followed != t.missed.IsZero() {
-		t.missed = time.Time{}
+	if followed := t.named && t.followed; followed != t.unfollowedAt.IsZero() {
+		t.unfollowedAt = time.Time{}
 		if !followed {
-			t.missed = s.began
+			t.unfollowedAt = s.began
 		}
 		t.changed()
 	}
 	// Until the next file has its first line, the writer may not have left this one.
 	left := t.superseded || !t.wanted || !t.named && t.file != nil && unlinked(t.info) && !s.folderAway(t)
-	if !t.final && (t.packed || left && time.Since(later(t.moved, t.grew)) > linger) {
+	if !t.final && (t.compressed || left && time.Since(later(t.moved, t.grew)) > rotationGrace) {
 		t.final = true
 		t.changed()
 	}
 	switch {
-	case t.astray:
-	case t.final && t.spent && t.file != nil && !s.regrowing[t.origin]: // a shorter file is compared with it
-		t.letGo()
-	case s.lost(t) && !t.restless():
+	case t.displaced:
+	case t.final && t.fullyRead && t.file != nil && !s.regrowing[t.origin]: // a shorter file is compared with it
+		t.closeFinished()
+	case s.lost(t) && !t.movedRecently():
 		t.fail(s.lossError(t))
-	case t.gone() && t.unread() && !t.restless():
-		s.troubles[trouble{health.Missing, t.name}] = fmt.Sprintf("the folder of %s is not there, and the file has lines that were not read; it is waited for, unless the run is started with -drop-state %s.lost", t.name, s.UID)
-	case t.gone() && !t.restless() && !s.folderAway(t):
+	case t.gone() && t.hasUnread() && !t.movedRecently():
+		s.conditions[condition{health.Missing, t.name}] = fmt.Sprintf("the folder of %s is not there, and the file has lines that were not read; it is waited for, unless the run is started with -drop-state %s.lost", t.name, s.UID)
+	case t.gone() && !t.movedRecently() && !s.folderAway(t):
 		t.forgetInode()
 	}
-	if t.trouble != nil {
-		s.unreadable(t.name, t.trouble)
+	if t.readErr != nil {
+		s.unreadable(t.name, t.readErr)
 		notify(t.wake)
 	}
-	if !t.unended.IsZero() && time.Since(t.unended) > linger && !t.final {
+	if !t.partialSince.IsZero() && time.Since(t.partialSince) > rotationGrace && !t.final {
 		cause := "the last line of %s is not read until it has a line ending, and any quote in it is closed"
 		if !t.cutter.HasHeader() {
 			cause = "%s is not read until it has a header that fits the schema, and a row that has its line ending and closes any quote"
 		}
-		s.troubles[trouble{health.Waiting, t.name}] = fmt.Sprintf(cause, t.name)
+		s.conditions[condition{health.Waiting, t.name}] = fmt.Sprintf(cause, t.name)
 	}
 }
 
-func (s *scan[T]) stanceOf(t *tail[T]) stance {
+func (s *scan[T]) phaseOf(t *tail[T]) phase {
 	_, occupied := s.found.named[t.origin]
 	quietFor := func(since time.Time) bool { return s.IdleAfter > 0 && s.began.Sub(since) >= s.IdleAfter }
 	switch {
 	case t.retired:
-		return resting
-	case t.astray && !s.unsure[t.origin]:
+		return finished
+	case t.displaced && !s.unsure[t.origin]:
 		return undecided
-	case t.astray, t.trouble != nil, s.lost(t):
+	case t.displaced, t.readErr != nil, s.lost(t):
 		return blocked
 	case t.superseded:
-		return resting
-	case s.unsure[t.origin] && !t.atHome(), s.found.errs[t.origin] != nil:
+		return finished
+	case s.unsure[t.origin] && !t.atOrigin(), s.found.errs[t.origin] != nil:
 		return blocked
 	case t.named && t.followed:
 		return watching
-	case t.vacant() || occupied || s.names(t.origin) || s.away(filepath.Dir(t.origin)):
-		if quietFor(later(t.missed, t.quietSince)) {
-			return resting
+	case t.isPlaceholder() || occupied || s.isLiteralPath(t.origin) || s.away(filepath.Dir(t.origin)):
+		if quietFor(later(t.unfollowedAt, t.quietSince)) {
+			return finished
 		}
-	case quietFor(t.quietSince) || s.began.Sub(t.missed) > linger: // such as yesterday's, deleted
-		return resting
+	case quietFor(t.quietSince) || s.began.Sub(t.unfollowedAt) > rotationGrace: // such as yesterday's, deleted
+		return finished
 	}
 	return expecting
 }
@@ -135,41 +135,41 @@ func (s *scan[T]) isDone(t *tail[T], newer int) bool {
 }
 
 func (s *scan[T]) mayRetire(t *tail[T]) bool {
-	return !t.retired && !t.astray && !t.restless() && !s.unsure[t.origin] && (t.gone() && !t.unread() || t.final && t.spent) &&
+	return !t.retired && !t.displaced && !t.movedRecently() && !s.unsure[t.origin] && (t.gone() && !t.hasUnread() || t.final && t.fullyRead) &&
 		(t.named || !s.folderAway(t))
 }
 
 // retire ends a tail whose file needs no more reading.
 func (s *scan[T]) retire(t *tail[T]) {
-	if !t.spent && t.consumed < t.seen.size && !t.bare() {
+	if !t.fullyRead && t.consumed < t.seen.size && !t.headerOnly() {
 		s.Log.Warn("a file has gone in the middle of a line, which is dropped", "file", t.name)
 	}
 	written := notAhead(later(t.modified, t.copied))
-	s.horizon = later(s.horizon, written)
-	s.handOver(t, later(s.settledFor(t.origin), written))
+	s.archivesAfter = later(s.archivesAfter, written)
+	s.handOver(t, later(s.rotatedAfterFor(t.origin), written))
 }
 
 // handOver ends t once another tail, of its path if there is one, has saved which files need no reading.
 func (s *scan[T]) handOver(t *tail[T], settled time.Time) {
-	heir := heirOf(t, s.lineages[t.origin])
-	if heir != nil {
-		heir.settled = settled
-	} else if !t.vacant() {
-		heir = heirOf(t, s.tails)
+	successor := successorOf(t, s.byOrigin[t.origin])
+	if successor != nil {
+		successor.rotatedAfter = settled
+	} else if !t.isPlaceholder() {
+		successor = successorOf(t, s.tails)
 	}
-	if heir == nil {
+	if successor == nil {
 		t.retire(nil)
 		return
 	}
-	heir.horizon = s.horizon
-	heir.changed()
-	t.retire(heir.newLatch(0, false))
+	successor.archivesAfter = s.archivesAfter
+	successor.changed()
+	t.retire(successor.newLatch(0, false))
 }
 
-func heirOf[T any](t *tail[T], tails []*tail[T]) *tail[T] {
-	for _, heir := range slices.Backward(tails) {
-		if heir != t && !heir.retired && !heir.vacant() {
-			return heir
+func successorOf[T any](t *tail[T], tails []*tail[T]) *tail[T] {
+	for _, successor := range slices.Backward(tails) {
+		if successor != t && !successor.retired && !successor.isPlaceholder() {
+			return successor
 		}
 	}
 	return nil
@@ -179,13 +179,13 @@ func heirOf[T any](t *tail[T], tails []*tail[T]) *tail[T] {
 func (s *scan[T]) forgetOld() {
 	var away []*tail[T]
 	for _, t := range s.tails {
-		if !t.missed.IsZero() && s.began.Sub(t.missed) > rememberAllFor && !t.vacant() && !t.retired && !t.astray && !t.unread() && (t.superseded || !s.names(t.origin)) {
+		if !t.unfollowedAt.IsZero() && s.began.Sub(t.unfollowedAt) > rememberAllFor && !t.isPlaceholder() && !t.retired && !t.displaced && !t.hasUnread() && (t.superseded || !s.isLiteralPath(t.origin)) {
 			away = append(away, t)
 		}
 	}
-	slices.SortStableFunc(away, func(a, b *tail[T]) int { return b.missed.Compare(a.missed) })
+	slices.SortStableFunc(away, func(a, b *tail[T]) int { return b.unfollowedAt.Compare(a.unfollowedAt) })
 	for i, t := range away {
-		if s.began.Sub(t.missed) > rememberFor || i >= mostRemembered && len(s.found.barren) == 0 && !s.folderAway(t) {
+		if s.began.Sub(t.unfollowedAt) > rememberFor || i >= mostRemembered && len(s.found.unmatched) == 0 && !s.folderAway(t) {
 			s.retire(t)
 		}
 	}

@@ -54,7 +54,7 @@ func (r *rig) pack(from, to string) {
 }
 
 // outlast waits until no change is taken for half of a rotation any more.
-func outlast() { time.Sleep(linger + 5*pollInterval) }
+func outlast() { time.Sleep(rotationGrace + 5*pollInterval) }
 
 // rotations are what may befall in/app.log. None adds a line, and each leaves the path free to append to.
 var rotations = map[string]func(r *rig){

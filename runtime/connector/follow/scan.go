@@ -13,36 +13,36 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
 )
 
-// A scan brings the tails in line with a listing. It has the follower's turn.
+// A scan brings the tails in line with a listing. It holds the follower's lock.
 type scan[T any] struct {
 	*follower[T]
-	*survey
+	*folderCache
 	found *listing
 	began time.Time
 	first bool // of this run
 
-	lineages  map[string][]*tail[T] // the tails by origin, oldest first
-	kin       map[string][]*tail[T] // by the root of their origin; nil until it is asked for
-	taken     map[string]bool       // the names at which tails have their files
-	claimed   fileSet               // the same files, under any name
-	unsure    map[string]bool       // the origins about which nothing can be decided now
-	regrowing map[string]bool       // those among them whose file is shorter than what has been read
-	verdicts  map[string]verdict
-	troubles  map[trouble]string
-	deferred  int64
+	byOrigin   map[string][]*tail[T] // the tails by origin, oldest first
+	byRoot     map[string][]*tail[T] // by the root of their origin; nil until it is asked for
+	taken      map[string]bool       // the names at which tails have their files
+	claimed    fileSet               // the same files, under any name
+	unsure     map[string]bool       // the origins about which nothing can be decided now
+	regrowing  map[string]bool       // those among them whose file is shorter than what has been read
+	nowIgnored map[string]ignored
+	conditions map[condition]string
+	deferred   int64
 }
 
-// A trouble is what a condition is about.
-type trouble struct {
+// A condition identifies one of the source's health conditions.
+type condition struct {
 	kind    health.Kind
 	subject string
 }
 
 func (f *follower[T]) newScan(found *listing, began time.Time) *scan[T] {
 	return &scan[T]{
-		follower: f, survey: newSurvey(f.disk), found: found, began: began,
+		follower: f, folderCache: newFolderCache(f.disk), found: found, began: began,
 		taken: make(map[string]bool, len(f.tails)), claimed: make(fileSet, len(f.tails)), unsure: map[string]bool{},
-		regrowing: map[string]bool{}, verdicts: map[string]verdict{}, troubles: map[trouble]string{},
+		regrowing: map[string]bool{}, nowIgnored: map[string]ignored{}, conditions: map[condition]string{},
 	}
 }
 
@@ -51,38 +51,38 @@ func (s *scan[T]) run() {
 		return
 	}
 	s.locateAll()
-	s.settle()
+	s.apply()
 }
 
-// settle adds the partitions that begin before any is told to end or go idle, so that event time
+// apply adds the partitions that begin before any is told to end or go idle, so that event time
 // always has something to wait for.
-func (s *scan[T]) settle() {
+func (s *scan[T]) apply() {
 	s.groupTails() // again, since some may have turned out to be of another path
 	s.adoptAll()
 	if s.first {
 		s.warnOfVanished()
 	}
-	s.fillVacancies()
+	s.addPlaceholders()
 	s.reviewAll()
 	s.reportPaths()
 
 	s.lag.Add(s.deferred - s.follower.deferred)
-	s.follower.deferred, s.passed, s.scanned = s.deferred, s.verdicts, s.began
+	s.follower.deferred, s.ignored, s.scanned = s.deferred, s.nowIgnored, s.began
 	for t := range s.raised {
-		if _, lasts := s.troubles[t]; !lasts {
+		if _, lasts := s.conditions[t]; !lasts {
 			s.Health.Clear(t.kind, t.subject)
 		}
 	}
-	for t, cause := range s.troubles {
+	for t, cause := range s.conditions {
 		s.Health.Raise(t.kind, t.subject, cause)
 	}
-	s.raised = s.troubles
+	s.raised = s.conditions
 }
 
 func (s *scan[T]) groupTails() {
-	s.lineages = make(map[string][]*tail[T], len(s.tails))
+	s.byOrigin = make(map[string][]*tail[T], len(s.tails))
 	for _, t := range s.tails {
-		s.lineages[t.origin] = append(s.lineages[t.origin], t)
+		s.byOrigin[t.origin] = append(s.byOrigin[t.origin], t)
 	}
 }
 
@@ -97,7 +97,7 @@ func (s *scan[T]) isClaimed(e entry) bool { return s.taken[e.name] || s.claimed.
 func (s *scan[T]) postpone(origin, name string, err error) {
 	s.unsure[origin] = true
 	if errors.Is(err, errMoved) {
-		notify(s.stale)
+		notify(s.rescan)
 	} else {
 		s.unreadable(name, err)
 	}
@@ -107,7 +107,7 @@ func (s *scan[T]) unreadable(name string, err error) {
 	if pathError := new(fs.PathError); errors.As(err, &pathError) {
 		name, err = pathError.Path, pathError.Err
 	}
-	s.troubles[trouble{health.Unreadable, name}] = fmt.Sprintf("%s cannot be read, and is tried again and again: %v", name, err)
+	s.conditions[condition{health.Unreadable, name}] = fmt.Sprintf("%s cannot be read, and is tried again and again: %v", name, err)
 }
 
 // reportPaths raises the conditions of the paths that give no file.
@@ -115,65 +115,65 @@ func (s *scan[T]) reportPaths() {
 	for name, err := range s.found.errs {
 		s.unreadable(name, err)
 	}
-	for _, path := range s.found.barren {
+	for _, path := range s.found.unmatched {
 		var read, recent bool
 		for _, t := range s.tails {
-			if t.origin == path || !s.names(path) && paths.Matches(path, t.origin) {
-				read = read || !t.vacant()
-				recent = recent || time.Since(t.missed) < linger && !s.first
+			if t.origin == path || !s.isLiteralPath(path) && paths.Matches(path, t.origin) {
+				read = read || !t.isPlaceholder()
+				recent = recent || time.Since(t.unfollowedAt) < rotationGrace && !s.first
 			}
 		}
-		subject := trouble{health.Missing, path}
+		subject := condition{health.Missing, path}
 		_, raised := s.raised[subject]
 		switch folder := folderOf(path, s.globs); {
 		case s.found.errs[path] != nil, recent && !raised:
 		case s.away(folder):
-			s.troubles[subject] = fmt.Sprintf("the folder %s is not there, so %s is waited for", folder, path)
-		case s.names(path):
-			s.troubles[subject] = path + " is not there, and is waited for"
+			s.conditions[subject] = fmt.Sprintf("the folder %s is not there, so %s is waited for", folder, path)
+		case s.isLiteralPath(path):
+			s.conditions[subject] = path + " is not there, and is waited for"
 		case !read:
-			s.troubles[subject] = fmt.Sprintf("no file matches %s, so one is waited for", path)
+			s.conditions[subject] = fmt.Sprintf("no file matches %s, so one is waited for", path)
 		}
 	}
 }
 
-// fillVacancies keeps a partition with no records for each path that has no file to read yet.
-func (s *scan[T]) fillVacancies() {
+// addPlaceholders keeps a partition with no records for each path that has no file to read yet.
+func (s *scan[T]) addPlaceholders() {
 	wanted := map[string]bool{}
 	want := func(path string, quietSince time.Time) {
-		lineage := s.lineages[path]
-		if slices.ContainsFunc(lineage, func(t *tail[T]) bool { return !t.vacant() }) {
+		lineage := s.byOrigin[path]
+		if slices.ContainsFunc(lineage, func(t *tail[T]) bool { return !t.isPlaceholder() }) {
 			return // the last file holds the place of the next
 		}
 		wanted[path] = true
 		if len(lineage) == 0 {
-			s.add(s.newTail(bookmark{origin: path, name: path, target: path, spent: true, modified: quietSince, missed: quietSince, settled: s.settledFor(path)}, ""))
+			s.add(s.newTail(bookmark{origin: path, name: path, target: path, fullyRead: true, modified: quietSince, unfollowedAt: quietSince, rotatedAfter: s.rotatedAfterFor(path)}, ""))
 		}
 	}
-	for _, path := range s.found.barren {
+	for _, path := range s.found.unmatched {
 		want(path, s.began)
 	}
 	for name := range s.found.errs {
 		want(name, s.began)
 	}
 	for _, e := range s.found.files {
-		if v, judged := s.verdicts[e.name]; !s.isClaimed(e) && (!judged || v.kind == blank) {
+		if v, judged := s.nowIgnored[e.name]; !s.isClaimed(e) && (!judged || v.reason == blank) {
 			want(e.name, notAhead(e.info.ModTime()))
 		}
 	}
 	// What stands in for a path goes once its file has been added, and so never leaves the source with nothing.
 	for _, t := range s.tails {
-		if t.vacant() && !wanted[t.origin] && !s.unsure[t.origin] {
-			s.handOver(t, s.settledFor(t.origin))
+		if t.isPlaceholder() && !wanted[t.origin] && !s.unsure[t.origin] {
+			s.handOver(t, s.rotatedAfterFor(t.origin))
 		}
 	}
 }
 
-// settledFor returns the time up to which the rotated files of origin need no reading.
-func (s *scan[T]) settledFor(origin string) (settled time.Time) {
-	if lineage := s.lineages[origin]; len(lineage) > 0 {
+// rotatedAfterFor returns the time up to which the rotated files of origin need no reading.
+func (s *scan[T]) rotatedAfterFor(origin string) (settled time.Time) {
+	if lineage := s.byOrigin[origin]; len(lineage) > 0 {
 		for _, t := range lineage {
-			settled = later(settled, t.settled)
+			settled = later(settled, t.rotatedAfter)
 		}
 		return settled
 	}
@@ -195,13 +195,13 @@ func (s *scan[T]) settledFor(origin string) (settled time.Time) {
 
 // add numbers a new tail, and gives the runtime its partition.
 func (s *scan[T]) add(t *tail[T]) {
-	s.numbered++
-	t.number, t.horizon = s.numbered, s.horizon
+	s.lastNumber++
+	t.number, t.archivesAfter = s.lastNumber, s.archivesAfter
 	t.key = t.partitionName()
 	t.queueBehind(s.tails)
-	t.queueBehind(s.lineages[t.origin])
+	t.queueBehind(s.byOrigin[t.origin])
 	s.tails = append(s.tails, t)
-	s.lineages[t.origin] = append(s.lineages[t.origin], t)
+	s.byOrigin[t.origin] = append(s.byOrigin[t.origin], t)
 	s.Add(t.partition())
 }
 
@@ -212,7 +212,7 @@ func (s *scan[T]) originOf(name string, fits func(origin string, k rotation.Rela
 		for base, k := range rotation.OriginsOf(filepath.Base(name)) {
 			origin := filepath.Join(dir, base)
 			_, listed := s.found.named[origin]
-			if (listed || len(s.lineages[origin]) > 0 || s.names(origin)) && fits(origin, k) {
+			if (listed || len(s.byOrigin[origin]) > 0 || s.isLiteralPath(origin)) && fits(origin, k) {
 				return origin, k
 			}
 		}

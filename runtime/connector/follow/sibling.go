@@ -12,7 +12,7 @@ import (
 // inSiblings returns what may be t's file in the folders beside its own, as after olddir ../archive
 // or a swap of folders. Such a search is wide, so it is made only if lines may be at stake.
 func (s *scan[T]) inSiblings(t *tail[T]) (places []entry, err error) {
-	if !t.unread() && (!s.first || t.final) || s.folderAway(t) {
+	if !t.hasUnread() && (!s.first || t.final) || s.folderAway(t) {
 		return nil, nil
 	}
 	for _, r := range s.besideFolderOf(t.origin) {
@@ -31,7 +31,7 @@ func (s *scan[T]) inSiblings(t *tail[T]) (places []entry, err error) {
 
 // missedInSiblings returns the later files of origin in any folder beside its own to which a tail has been traced.
 func (s *scan[T]) missedInSiblings(origin string) (missed []relative) {
-	for _, t := range s.lineages[origin] {
+	for _, t := range s.byOrigin[origin] {
 		dir := filepath.Dir(t.name)
 		if !t.named || t.followed || dir == filepath.Dir(origin) || filepath.Join(dir, "..") != filepath.Join(origin, "..", "..") {
 			continue
@@ -48,7 +48,7 @@ func (s *scan[T]) missedInSiblings(origin string) (missed []relative) {
 
 // besideFolderOf returns the files that have origin's name, or one made from it, in its folder and those
 // beside that. Those are other programs' too, so one that cannot be read is passed over.
-func (s *survey) besideFolderOf(origin string) (found []relative) {
+func (s *folderCache) besideFolderOf(origin string) (found []relative) {
 	parent, base := filepath.Join(origin, "..", ".."), filepath.Base(origin)
 	index := s.siblings[parent]
 	if index == nil {
@@ -66,7 +66,7 @@ func (s *survey) besideFolderOf(origin string) (found []relative) {
 	for _, r := range index.relatives[base] {
 		r.owned = index.names[filepath.Join(filepath.Dir(r.name), base)]
 		var err error
-		if r.entry, err = statEntry(s.d, r.name); err == nil && !index.beingPacked(r.name, origin) {
+		if r.entry, err = statEntry(s.d, r.name); err == nil && !index.beingCompressed(r.name, origin) {
 			found = append(found, r)
 		}
 	}
@@ -75,7 +75,7 @@ func (s *survey) besideFolderOf(origin string) (found []relative) {
 }
 
 // inOneFolder goes by the folders themselves, as one may have two names.
-func (s *survey) inOneFolder(a, b string) bool {
+func (s *folderCache) inOneFolder(a, b string) bool {
 	folderA, errA := s.d.Stat(filepath.Dir(a))
 	folderB, errB := s.d.Stat(filepath.Dir(b))
 	return errA == nil && errB == nil && s.d.SameFile(folderA, folderB)

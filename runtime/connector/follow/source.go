@@ -1,4 +1,8 @@
 // Package follow reads files as they grow and as they are rotated, for a source with "follow: true".
+//
+// A tail reads one file, and is one partition. A bookmark is its saved position, with a fingerprint
+// by which the file is known again under another name. A file's origin is the path under which it was
+// written. A scan lists the paths and brings the tails in line with them.
 package follow
 
 import (
@@ -52,7 +56,7 @@ func (s Source[T]) Open(ctx context.Context, r connector.Reading[T]) error {
 	}
 	f := &follower[T]{
 		Reading: r, ctx: ctx, disk: disk.From(ctx), input: s.Formats[0],
-		stale: make(chan struct{}, 1), turn: make(turn, 1), givenUp: map[string]fs.FileInfo{},
+		rescan: make(chan struct{}, 1), mu: make(fairMutex, 1), unreadableFiles: map[string]fs.FileInfo{},
 	}
 	for _, path := range patterns {
 		f.paths = append(f.paths, filepath.Clean(path))

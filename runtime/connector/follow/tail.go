@@ -14,10 +14,10 @@ import (
 )
 
 // A tail is the partition of one followed file, whatever it comes to be called. One with an empty
-// bookmark is a vacancy, which holds event time for a file that is yet to come.
+// bookmark is a placeholder, which holds event time for a file that is yet to come.
 //
 // It is the io.Reader of a cutter, and so runs as a coroutine: a Read that finds nothing yields an
-// empty block to say so, and then waits. It has the follower's turn but while it yields or waits.
+// empty block to say so, and then waits. It holds the follower's lock except while it yields or waits.
 type tail[T any] struct {
 	follower *follower[T]
 	key      string // the partition's name
@@ -26,16 +26,16 @@ type tail[T any] struct {
 	unsaved bool  // the bookmark has changed since the last block
 	lag     int64 // its share of the follower's
 
-	// These say where the file is (look.go).
-	astray     bool          // nothing may be read until a scan has found it
-	doubted    bool          // its inode and fingerprint prove nothing
+	// These say where the file is (check.go).
+	displaced  bool          // nothing may be read until a scan has found it
+	unverified bool          // its inode and fingerprint prove nothing
 	named      bool          // it is at name
 	followed   bool          // name is among those that the paths match
-	packed     bool          // it is an archive
+	compressed bool          // it is an archive
 	info       fs.FileInfo   // nil until this run has found it
 	file       *candidate    // nil while it is closed
 	opened     *list.Element // in the follower's list
-	looked     time.Time
+	checked    time.Time
 	moved      time.Time
 	grew       time.Time
 	quietSince time.Time // by its own time
@@ -44,25 +44,25 @@ type tail[T any] struct {
 	wanted     bool      // origin is among the paths, which may have changed since the checkpoint
 	superseded bool      // a newer file has been written under origin
 	copied     time.Time // the time of the newest file that is a copy of t's
-	stance     stance
+	phase      phase
 	retired    bool
 	failure    error
 
 	// These are for the coroutine.
-	ctx      context.Context
-	size     int
-	yield    func(connector.Block[T]) bool
-	cutter   *framing.Cutter[T] // nil while there is nothing to cut
-	outdated bool               // the cutter has text of another file
-	offset   int64              // how much the cutter has been given
-	verbatim bool               // the cutter's text is the file's bytes
-	skipping bool
-	trouble  error     // why the last read failed
-	unended  time.Time // since when the cutter has held part of a record
-	told     status
-	after    []<-chan struct{} // what must have been passed on before it begins
-	before   <-chan struct{}   // and before it ends
-	latches  []latch
+	ctx          context.Context
+	size         int
+	yield        func(connector.Block[T]) bool
+	cutter       *framing.Cutter[T] // nil while there is nothing to cut
+	outdated     bool               // the cutter has text of another file
+	offset       int64              // how much the cutter has been given
+	verbatim     bool               // the cutter's text is the file's bytes
+	skipping     bool
+	readErr      error     // why the last read failed
+	partialSince time.Time // since when the cutter has held part of a record
+	reported     status
+	after        []<-chan struct{} // the latches that must be released before it begins
+	before       <-chan struct{}   // the latch that must be released before it ends
+	latches      []latch
 }
 
 var (
@@ -73,9 +73,9 @@ var (
 func (f *follower[T]) newTail(b bookmark, key string) *tail[T] {
 	t := &tail[T]{
 		follower: f, key: key, wake: make(chan struct{}, 1), bookmark: b,
-		wanted: f.names(b.origin) || f.follows(b.origin) || key == "", followed: f.follows(b.name), quietSince: notAhead(b.modified),
+		wanted: f.isLiteralPath(b.origin) || f.follows(b.origin) || key == "", followed: f.follows(b.name), quietSince: notAhead(b.modified),
 	}
-	t.measure()
+	t.updateLag()
 	return t
 }
 
@@ -116,12 +116,12 @@ func (t *tail[T]) run() error {
 }
 
 func (t *tail[T]) readAll() error {
-	t.follower.turn.take()
-	defer t.follower.turn.release()
+	t.follower.mu.lock()
+	defer t.follower.mu.unlock()
 	for {
 		var err error
-		t.note(t.look())
-		if t.spent || t.astray || t.gone() || t.trouble != nil || t.retired {
+		t.setReadErr(t.checkFile())
+		if t.fullyRead || t.displaced || t.gone() || t.readErr != nil || t.retired {
 			err = t.pause()
 		} else {
 			err = t.cutAll()
@@ -135,8 +135,13 @@ func (t *tail[T]) readAll() error {
 // cutAll yields the records of the file from where it has been read.
 func (t *tail[T]) cutAll() (err error) {
 	c := &framing.Cutter[T]{Name: t.name, Input: t.follower.input, Saves: true, Live: true}
-	t.cutter, t.offset, t.outdated = c, 0, false
-	defer func() { t.cutter, t.unended = nil, time.Time{} }()
+	t.cutter = c
+	t.offset = 0
+	t.outdated = false
+	defer func() {
+		t.cutter = nil
+		t.partialSince = time.Time{}
+	}()
 	if c.Text, err = framing.AsUTF8(t, c.Input); err != nil {
 		return err
 	}
@@ -145,7 +150,7 @@ func (t *tail[T]) cutAll() (err error) {
 	}
 	for !c.Done {
 		// A scan that is looking for the file goes by what has been read, which must not change under it.
-		for t.astray && err == nil {
+		for t.displaced && err == nil {
 			err = t.pause()
 		}
 		if err != nil {
@@ -154,7 +159,7 @@ func (t *tail[T]) cutAll() (err error) {
 			return errOutdated
 		}
 		block, err := c.Cut(int(min(int64(t.size), max(sampleSize, t.seen.size-t.consumed))))
-		if err != nil && c.AtEOF() && !c.HasHeader() && len(t.seen.opening) == 0 {
+		if err != nil && c.AtEOF() && !c.HasHeader() && len(t.seen.lineSums) == 0 {
 			t.follower.Log.Warn("a file has been rotated in the middle of its first line, which is dropped", "file", t.name)
 			c.Unread()
 			c.Done = true
@@ -172,15 +177,15 @@ func (t *tail[T]) cutAll() (err error) {
 
 // skip passes over what has been read before.
 func (t *tail[T]) skip() error {
-	if !t.begun() {
+	if !t.started() {
 		return nil
 	}
 	t.skipping = true
 	same, err := t.cutter.SkipTo(t.progress)
 	t.skipping = false
 	if err == nil && !same {
-		t.doubt()
-		t.stray()
+		t.markUnverified()
+		t.markDisplaced()
 		return errOutdated
 	}
 	return err
@@ -195,24 +200,26 @@ func (t *tail[T]) pass(block connector.Block[T]) error {
 	}
 	read := c.Progress
 	read.Done = false // even a rotated file may grow
-	t.progress, t.unsaved, t.unended = read.Encode(), true, time.Time{}
+	t.progress = read.Encode()
+	t.unsaved = true
+	t.partialSince = time.Time{}
 	return t.send(block, status{})
 }
 
 // account notes how much of the file is in blocks. drained says that no more of it can be, for now.
 func (t *tail[T]) account(drained bool) {
 	c := t.cutter
-	consumed, spent, whole := t.consumed, t.spent, t.seen.whole
+	consumed, spent, whole := t.consumed, t.fullyRead, t.seen.whole
 	t.consumed = c.Bytes
 	if !t.verbatim {
 		t.consumed = max(1, t.offset-int64(c.Buffered()))
 	}
-	t.spent = t.verbatim && c.Bytes == t.seen.size || drained && c.Buffered() == 0 && t.offset == t.seen.size
+	t.fullyRead = t.verbatim && c.Bytes == t.seen.size || drained && c.Buffered() == 0 && t.offset == t.seen.size
 	if drained && t.offset == t.seen.size {
-		t.writeOff() // what looks like whole lines is inside a quote
+		t.dropUnread() // what looks like whole lines is inside a quote
 	}
-	t.unsaved = t.unsaved || consumed != t.consumed || spent != t.spent || whole != t.seen.whole
-	t.measure()
+	t.unsaved = t.unsaved || consumed != t.consumed || spent != t.fullyRead || whole != t.seen.whole
+	t.updateLag()
 }
 
 // Read waits for the file to grow. It gives io.EOF only when no more will come.
@@ -222,7 +229,7 @@ func (t *tail[T]) Read(p []byte) (int, error) {
 			return 0, errOutdated
 		}
 		var err error
-		if t.offset < t.seen.size && t.latchesDue() && !t.astray && !t.gone() && t.trouble == nil {
+		if t.offset < t.seen.size && t.latchesDue() && !t.displaced && !t.gone() && t.readErr == nil {
 			err = t.send(connector.Block[T]{}, status{})
 		} else if n := t.readNow(p); n > 0 {
 			return n, nil
@@ -236,10 +243,10 @@ func (t *tail[T]) Read(p []byte) (int, error) {
 }
 
 func (t *tail[T]) readNow(p []byte) int {
-	if t.offset == t.seen.size || t.astray {
-		t.note(t.look())
+	if t.offset == t.seen.size || t.displaced {
+		t.setReadErr(t.checkFile())
 	}
-	if t.offset == t.seen.size || t.astray || t.gone() {
+	if t.offset == t.seen.size || t.displaced || t.gone() {
 		return 0
 	}
 	p = p[:min(int64(len(p)), t.seen.size-t.offset)]
@@ -250,12 +257,12 @@ func (t *tail[T]) readNow(p []byte) int {
 		}
 	}
 	// The look comes second, so that what follows a truncation is never taken for more of the same.
-	if errLook := t.look(); errLook != nil {
+	if errLook := t.checkFile(); errLook != nil {
 		err = errLook
 	} else {
-		err = t.cope(err)
+		err = t.recoverFrom(err)
 	}
-	if t.note(err); err != nil {
+	if t.setReadErr(err); err != nil {
 		return 0
 	}
 	if t.offset == 0 {
@@ -265,45 +272,45 @@ func (t *tail[T]) readNow(p []byte) int {
 	return len(p)
 }
 
-func (t *tail[T]) note(err error) {
+func (t *tail[T]) setReadErr(err error) {
 	if errors.Is(err, errMoved) {
 		err = nil
 	}
-	t.trouble = err
+	t.readErr = err
 }
 
 // idle is what Read does when the cutter wants more than there is.
 func (t *tail[T]) idle() error {
-	drained := t.offset == t.seen.size && !t.astray
+	drained := t.offset == t.seen.size && !t.displaced
 	if drained && t.skipping {
 		return io.EOF
 	}
 	if drained {
 		t.account(true)
-		if t.cutter.HoldsRecord() && t.unended.IsZero() {
-			t.unended = time.Now()
+		if t.cutter.HoldsRecord() && t.partialSince.IsZero() {
+			t.partialSince = time.Now()
 		}
 	}
 	switch {
 	case drained && t.final && !t.gone():
 		return io.EOF
-	case drained && t.spent && (t.gone() || len(t.follower.tails) > maxOpen && t.seen.size <= framing.PieceSize):
+	case drained && t.fullyRead && (t.gone() || len(t.follower.tails) > maxOpen && t.seen.size <= framing.PieceSize):
 		return errOutdated // its buffer costs more to keep than the file does to read again
 	}
 	return t.pause()
 }
 
-// changed follows any change to the bookmark.
+// changed must be called after any change to the bookmark.
 func (t *tail[T]) changed() {
 	t.unsaved = true
-	t.measure()
+	t.updateLag()
 	notify(t.wake)
 }
 
-// measure brings the source's lag up to date.
-func (t *tail[T]) measure() {
+// updateLag brings the source's lag up to date.
+func (t *tail[T]) updateLag() {
 	var lag int64
-	if !t.spent && !t.retired && (!t.gone() || t.unread()) {
+	if !t.fullyRead && !t.retired && (!t.gone() || t.hasUnread()) {
 		lag = max(0, t.seen.size-t.consumed)
 	}
 	t.follower.lag.Add(lag - t.lag)
@@ -312,7 +319,7 @@ func (t *tail[T]) measure() {
 
 // retire ends t, once what is given has been passed on.
 func (t *tail[T]) retire(before <-chan struct{}) {
-	t.before, t.stance = before, resting
+	t.before, t.phase = before, finished
 	t.discard()
 	notify(t.wake)
 }
@@ -320,7 +327,7 @@ func (t *tail[T]) retire(before <-chan struct{}) {
 func (t *tail[T]) discard() {
 	t.retired, t.named = true, false
 	t.closeFile()
-	t.measure()
+	t.updateLag()
 }
 
 func (t *tail[T]) fail(err error) {

@@ -21,7 +21,7 @@ func (f *follower[T]) watch() {
 	defer poll.Stop()
 	for {
 		select {
-		case <-f.stale:
+		case <-f.rescan:
 		case <-poll.C:
 		case <-f.ctx.Done():
 			return
@@ -29,14 +29,14 @@ func (f *follower[T]) watch() {
 		began := time.Now()
 		found := listFiles(f.disk, f.paths)
 		cost := time.Since(began)
-		f.turn.take()
+		f.mu.lock()
 		f.newScan(found, began).run()
 		wakes := f.wakesFor(events, found)
-		f.turn.release()
-		events.aim(wakes)
+		f.mu.unlock()
+		events.watchFolders(wakes)
 
 		// However many files there are, and however busy, listing them takes a small share of the time.
-		poll.Reset(min(max(pollInterval, 30*cost), linger))
+		poll.Reset(min(max(pollInterval, 30*cost), rotationGrace))
 		select {
 		case <-time.After(min(max(time.Millisecond, 5*cost), pollInterval)):
 		case <-f.ctx.Done():
@@ -50,8 +50,8 @@ type listener struct {
 	watcher *fsnotify.Watcher
 	paths   []string
 	globs   []string
-	stale   chan struct{}
-	wakes   atomic.Pointer[map[string]chan struct{}] // whom a write concerns, by the name in its event
+	rescan  chan struct{}
+	wakes   atomic.Pointer[map[string]chan struct{}] // what a write should wake, by the name in its event
 }
 
 func (f *follower[T]) listen() *listener {
@@ -63,21 +63,21 @@ func (f *follower[T]) listen() *listener {
 		f.Log.Warn("changes are noticed only by polling", "every", pollInterval, "error", err)
 		return nil
 	}
-	l := &listener{watcher: watcher, paths: f.paths, globs: f.globs, stale: f.stale}
+	l := &listener{watcher: watcher, paths: f.paths, globs: f.globs, rescan: f.rescan}
 	l.wakes.Store(new(map[string]chan struct{}))
 	go l.run(f.ctx.Done())
-	notify(f.stale) // the first scan aims it
+	notify(f.rescan) // the first scan says which folders to watch
 	return l
 }
 
-// wakesFor says whom a write concerns: the tail of its file or, if that has none, the next scan.
+// wakesFor maps each file name to what a write to it should wake: the tail of its file or, if that has none, the next scan.
 func (f *follower[T]) wakesFor(l *listener, found *listing) map[string]chan struct{} {
 	if l == nil {
 		return nil
 	}
 	wakes := make(map[string]chan struct{}, len(found.files))
 	for _, e := range found.files {
-		wakes[e.name], wakes[e.target] = f.stale, f.stale
+		wakes[e.name], wakes[e.target] = f.rescan, f.rescan
 	}
 	for _, t := range f.tails {
 		if t.named {
@@ -94,7 +94,7 @@ func (l *listener) run(done <-chan struct{}) {
 		case event := <-l.watcher.Events:
 			l.route(event)
 		case <-l.watcher.Errors: //nolint:errcheck // whatever was missed, a scan finds it
-			notify(l.stale)
+			notify(l.rescan)
 		case <-done:
 			return
 		}
@@ -111,12 +111,12 @@ func (l *listener) route(event fsnotify.Event) {
 	case known || slices.ContainsFunc(l.paths, func(path string) bool {
 		return glob.MatchName(filepath.Base(path), filepath.Base(name)) || filepath.Base(path) == filepath.Base(name)
 	}):
-		notify(l.stale)
+		notify(l.rescan)
 	}
 }
 
-// aim watches the folders of the paths, and of the files in wakes.
-func (l *listener) aim(wakes map[string]chan struct{}) {
+// watchFolders watches the folders of the paths, and of the files in wakes.
+func (l *listener) watchFolders(wakes map[string]chan struct{}) {
 	if l == nil {
 		return
 	}
@@ -148,7 +148,7 @@ func (l *listener) aim(wakes map[string]chan struct{}) {
 	}
 	for folder := range wanted {
 		if l.watcher.Add(folder) == nil { // if not, polling serves
-			notify(l.stale) // for what changed before the watch began
+			notify(l.rescan) // for what changed before the watch began
 		}
 	}
 }

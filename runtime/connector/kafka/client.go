@@ -57,8 +57,8 @@ func connect(t Topic, log *slog.Logger, node *health.Node, extra ...kgo.Opt) (*c
 
 func (c *client) cluster() string { return "Kafka at " + c.brokers }
 
-// persist calls try until it succeeds, or fails in a way that waiting will not mend.
-func (c *client) persist(ctx context.Context, try func() error) error {
+// keepTrying calls try until it succeeds, or fails in a way that waiting will not mend.
+func (c *client) keepTrying(ctx context.Context, try func() error) error {
 	answer := c.outage.await(c.cluster())
 	defer answer.end()
 	var unknownSince time.Time
@@ -105,16 +105,16 @@ func (c *client) metadata(ctx context.Context) (*kmsg.MetadataResponseTopic, []k
 	return &response.Topics[0], response.Brokers, kerr.ErrorForCode(response.Topics[0].ErrorCode)
 }
 
-// A lastingError is one of ours that a retry would only repeat.
-type lastingError struct{ error }
+// A permanentError is one of ours that a retry would only repeat.
+type permanentError struct{ error }
 
-func lasting(format string, args ...any) error { return lastingError{fmt.Errorf(format, args...)} }
+func lasting(format string, args ...any) error { return permanentError{fmt.Errorf(format, args...)} }
 
 // refusal explains err if retrying cannot help, and otherwise returns nil.
 func (c *client) refusal(err error) error {
 	var (
 		code, fromKafka = errors.AsType[*kerr.Error](err)
-		_, ours         = errors.AsType[lastingError](err)
+		_, ours         = errors.AsType[permanentError](err)
 		_, untrusted    = errors.AsType[*tls.CertificateVerificationError](err)
 		_, notTLS       = errors.AsType[tls.RecordHeaderError](err)
 		op, fromNetwork = errors.AsType[*net.OpError](err)

@@ -38,7 +38,8 @@ func (c *committer) note(partition int32, saved []byte) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.offsets[partition], c.dirty = at.Offset, true
+	c.offsets[partition] = at.Offset
+	c.dirty = true
 	signal(c.changed)
 }
 
@@ -59,7 +60,8 @@ func (c *committer) run(ctx context.Context) {
 			failures = 0
 			continue
 		}
-		if failures++; failures == tries {
+		failures++
+		if failures == tries {
 			c.warn(err)
 		}
 		signal(c.changed)
@@ -101,7 +103,8 @@ func (c *committer) commit(ctx context.Context) error {
 	}
 
 	request := kmsg.NewPtrOffsetCommitRequest()
-	request.Group, request.Topics = c.group, append(request.Topics, topic)
+	request.Group = c.group
+	request.Topics = append(request.Topics, topic)
 	response, err := request.RequestWith(ctx, c)
 	if err == nil {
 		for _, topic := range response.Topics {

@@ -77,7 +77,8 @@ func (r *reader) nextFetch(broker int32, lastData time.Time) (*kmsg.FetchRequest
 				// It cannot join a request in flight, so requests are short while it may soon want to.
 				wait = min(max(time.Since(lastData)/4, shortestWait), longestWait)
 			default:
-				p.fetching, asked[p.id] = true, p
+				p.fetching = true
+				asked[p.id] = p
 				topic.Partitions = append(topic.Partitions, p.request())
 			}
 		}
@@ -87,8 +88,11 @@ func (r *reader) nextFetch(broker int32, lastData time.Time) (*kmsg.FetchRequest
 		// A broker fills its answer in order, so no partition may always come last.
 		rand.Shuffle(len(asked), func(i, j int) { topic.Partitions[i], topic.Partitions[j] = topic.Partitions[j], topic.Partitions[i] })
 		request := kmsg.NewPtrFetchRequest()
-		request.MaxWaitMillis, request.MinBytes, request.MaxBytes = int32(wait.Milliseconds()), 1, maxFetch
-		request.IsolationLevel, request.Topics = readCommitted, append(request.Topics, topic)
+		request.MaxWaitMillis = int32(wait.Milliseconds())
+		request.MinBytes = 1
+		request.MaxBytes = maxFetch
+		request.IsolationLevel = readCommitted
+		request.Topics = append(request.Topics, topic)
 		return request, asked, nil
 	}
 	return nil, nil, r.err
@@ -107,23 +111,23 @@ func (r *reader) release(asked map[int32]*partition, err error) {
 	defer r.mu.Unlock()
 	for _, p := range asked {
 		if p.fetching = false; err != nil {
-			r.lose(p, err)
+			r.noteFailure(p, err)
 		}
 	}
 	r.fetchable.Broadcast()
 }
 
-// lose notes that a fetch of p has failed. The caller holds the lock.
-func (r *reader) lose(p *partition, err error) {
+// noteFailure notes that a fetch of p has failed. The caller holds the lock.
+func (r *reader) noteFailure(p *partition, err error) {
 	if p.failing == nil {
 		p.failing = r.outage.await(fmt.Sprintf("%s on %s", p.name, r.brokers))
 	}
 	p.failing.failed(err)
-	r.setAside(p)
+	r.suspend(p)
 }
 
-// setAside leaves p out of fetches until the topic has been described again. The caller holds the lock.
-func (r *reader) setAside(p *partition) {
+// suspend leaves p out of fetches until the topic has been described again. The caller holds the lock.
+func (r *reader) suspend(p *partition) {
 	p.leader = noLeader
 	if r.retry == nil {
 		r.retry = time.AfterFunc(2*firstRetry, func() { signal(r.stale) })
@@ -143,7 +147,7 @@ func (r *reader) receive(ctx context.Context, p *partition, answer *kmsg.FetchRe
 	if err != nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.lose(p, err)
+		r.noteFailure(p, err)
 		return r.refusal(err)
 	}
 
@@ -159,11 +163,14 @@ func (r *reader) receive(ctx context.Context, p *partition, answer *kmsg.FetchRe
 	defer signal(p.changed)
 	now := time.Now()
 	p.failing.end()
-	p.failing, p.floating, p.stable = nil, false, answer.LastStableOffset
+	p.failing = nil
+	p.floating = false
+	p.stable = answer.LastStableOffset
 	p.moveEnd(answer.HighWatermark, now)
 	if fork := answer.DivergingEpoch; fork.EndOffset >= 0 {
 		// What now stands at those offsets is other messages, so none is read twice.
-		b.after.Offset, b.after.Epoch = min(fork.EndOffset, next), fork.Epoch
+		b.after.Offset = min(fork.EndOffset, next)
+		b.after.Epoch = fork.Epoch
 		r.log.Warn("Kafka lost messages that were already read; going on from where its log forks", "partition", p.name, "from", next, "to", b.after.Offset)
 		p.startEnd = min(p.startEnd, p.end)
 	}

@@ -32,7 +32,7 @@ type partition struct {
 	stable   int64 // where the oldest open transaction starts, or end
 	startEnd int64 // end, when the partition was added
 	cleared  int64 // what lies before it was written when every partition was known
-	quiet    quiet
+	quiet    quietTimer
 	open     transaction
 
 	queue  []batch
@@ -106,13 +106,15 @@ func (b *batch) size() int {
 func (p *partition) full() bool { return p.queued >= maxQueued }
 
 func (p *partition) push(b batch) {
-	p.queue, p.queued, p.fetched = append(p.queue, b), p.queued+b.size(), b.after
+	p.queue = append(p.queue, b)
+	p.queued += b.size()
+	p.fetched = b.after
 }
 
 func (p *partition) moveEnd(end int64, now time.Time) {
 	if end != p.end {
 		p.end = end
-		p.quiet.disturb(now)
+		p.quiet.reset(now)
 	}
 }
 
@@ -152,7 +154,8 @@ func (p *partition) poll(size int) (next piece, ok bool, err error) {
 	}
 	next.after = p.given
 	if len(p.queue) > 0 && (!r.timed || p.queue[0].after.Offset <= p.cleared) {
-		next.batch, ok = p.cut(size), true
+		next.batch = p.cut(size)
+		ok = true
 	}
 	p.given = next.after
 
@@ -188,7 +191,8 @@ func (p *partition) cut(size int) batch {
 	front := *head
 	p.queued -= head.size()
 	if n == len(head.messages) {
-		*head, p.queue = batch{}, p.queue[1:]
+		*head = batch{}
+		p.queue = p.queue[1:]
 	} else {
 		last := head.messages[n-1]
 		front.messages, head.messages = head.messages[:n], head.messages[n:]

@@ -151,7 +151,8 @@ func (c *client) listOffsets(ctx context.Context, from kmsg.Requestor, partition
 		topic.Partitions = append(topic.Partitions, asked)
 	}
 	request := kmsg.NewPtrListOffsetsRequest()
-	request.IsolationLevel, request.Topics = which.isolation, append(request.Topics, topic)
+	request.IsolationLevel = which.isolation
+	request.Topics = append(request.Topics, topic)
 	request.TimeoutMillis = int32(patience.Milliseconds()) // or a lost connection would be kept for 40 s
 	response, err := request.RequestWith(ctx, from)
 	if err != nil {

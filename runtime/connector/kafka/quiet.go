@@ -5,18 +5,18 @@ import "time"
 // A probe's reply is fresh if it follows the one before within this time.
 const freshFor = probeEvery + time.Second
 
-// A quiet measures how long a partition is known to have had nothing new. Only time between fresh
+// A quietTimer measures how long a partition is known to have had nothing new. Only time between fresh
 // replies counts: a broker that hangs holds up its producers too.
-type quiet struct {
+type quietTimer struct {
 	since time.Time
 	heard time.Time // the latest reply
 }
 
-// disturb notes that the partition's end has moved.
-func (q *quiet) disturb(now time.Time) { q.since = now }
+// reset notes that the partition's end has moved.
+func (q *quietTimer) reset(now time.Time) { q.since = now }
 
-// hear notes a probe's reply.
-func (q *quiet) hear(now time.Time) {
+// noteReply notes a probe's reply.
+func (q *quietTimer) noteReply(now time.Time) {
 	switch gap := now.Sub(q.heard); {
 	case gap >= patience:
 		q.since = now // after an outage, producers need time to come back
@@ -27,8 +27,8 @@ func (q *quiet) hear(now time.Time) {
 }
 
 // expiry is when what is known stops holding, unless the broker is heard from again.
-func (q *quiet) expiry() time.Time { return q.heard.Add(patience) }
+func (q *quietTimer) expiry() time.Time { return q.heard.Add(patience) }
 
-func (q *quiet) hasLasted(d time.Duration, now time.Time) bool {
+func (q *quietTimer) hasLasted(d time.Duration, now time.Time) bool {
 	return q.heard.Sub(q.since) >= d && now.Before(q.expiry())
 }

@@ -53,7 +53,7 @@ func (r *reader) open(ctx context.Context, saved map[string][]byte, latest bool)
 	ctx, r.stop = context.WithCancel(ctx)
 	var topic *kmsg.MetadataResponseTopic
 	var found []*partition
-	err := r.persist(ctx, func() (err error) {
+	err := r.keepTrying(ctx, func() (err error) {
 		if topic, _, err = r.metadata(ctx); err != nil {
 			return err
 		}
@@ -95,11 +95,14 @@ func (r *reader) resume(found []*partition, saved map[string][]byte, latest bool
 		if at.Offset < p.fetched.Offset {
 			return r.outOfRange(p, at.Offset, p.fetched.Offset)
 		}
-		p.fetched.Offset, p.fetched.Epoch, p.floating = at.Offset, at.Epoch, false
+		p.fetched.Offset = at.Offset
+		p.fetched.Epoch = at.Epoch
+		p.floating = false
 	}
 	if latest && len(saved) == 0 {
 		for _, p := range found {
-			p.fetched.Offset, p.floating = p.stable, false
+			p.fetched.Offset = p.stable
+			p.floating = false
 		}
 	}
 	return nil
@@ -147,7 +150,7 @@ func (r *reader) noteEnds(ends map[int32]int64) {
 		if int(id) < len(r.partitions) {
 			p := r.partitions[id]
 			p.moveEnd(end, now)
-			p.quiet.hear(now)
+			p.quiet.noteReply(now)
 			signal(p.changed)
 		}
 	}
@@ -184,7 +187,7 @@ func (r *reader) follow(ctx context.Context, topic *kmsg.MetadataResponseTopic) 
 		p, leader := r.partitions[described.Partition], described.Leader
 		p.leader, p.leaderEpoch = leader, described.LeaderEpoch
 		if leader == noLeader {
-			r.setAside(p)
+			r.suspend(p)
 		} else if !r.fetchers[leader] {
 			r.fetchers[leader] = true
 			r.tasks.Go(func() { r.fail(r.fetchFrom(ctx, leader)) })
@@ -196,7 +199,7 @@ func (r *reader) follow(ctx context.Context, topic *kmsg.MetadataResponseTopic) 
 // watch keeps up with the topic's leaders and partitions until the run is over.
 func (r *reader) watch(ctx context.Context) error {
 	for ctx.Err() == nil {
-		if err := r.persist(ctx, func() error { return r.refresh(ctx) }); err != nil {
+		if err := r.keepTrying(ctx, func() error { return r.refresh(ctx) }); err != nil {
 			return err
 		}
 		sleep(ctx, fastestRefresh)

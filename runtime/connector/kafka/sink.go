@@ -62,7 +62,7 @@ func (s Sink[T]) Open(ctx context.Context, writing connector.Writing) (connector
 	if err != nil {
 		return nil, err
 	}
-	err = w.persist(ctx, func() error {
+	err = w.keepTrying(ctx, func() error {
 		_, _, err := w.metadata(ctx)
 		return err
 	})
@@ -148,10 +148,13 @@ func (w *writer[T]) Write(ctx context.Context, records []T, encoded []byte) (int
 		}
 		m := &messages[i]
 		keyLength, valueLength := int32(binary.LittleEndian.Uint32(frames)), binary.LittleEndian.Uint32(frames[4:])
-		if frames = frames[frameHeader:]; keyLength != noKey {
+		frames = frames[frameHeader:]
+		if keyLength != noKey {
 			m.Key, frames = frames[:keyLength], frames[keyLength:]
 		}
-		m.Value, m.Timestamp, frames = frames[:valueLength], now, frames[valueLength:]
+		m.Value = frames[:valueLength]
+		m.Timestamp = now
+		frames = frames[valueLength:]
 		w.Produce(ctx, m, acknowledged)
 	}
 	// A message that was given up while it waited for room is one that Flush does not wait for.

@@ -82,7 +82,8 @@ func (d *decoder[T]) block(p piece) connector.Block[T] {
 		return block
 	}
 	first, last := p.messages[0], p.messages[len(p.messages)-1]
-	block.Text, block.Line = p.text[first.start:last.end], first.offset
+	block.Text = p.text[first.start:last.end]
+	block.Line = first.offset
 	block.Decode = func(_ string, rows *format.Rows[T]) {
 		var zero T
 		for i := range p.messages {
@@ -91,7 +92,8 @@ func (d *decoder[T]) block(p piece) connector.Block[T] {
 			rows.Records = append(rows.Records, zero)
 			n := len(rows.Records) - 1
 			if err := d.decode(&rows.Records[n], m, p.text[m.start:m.split], p.text[m.split:m.end]); err != nil {
-				rows.Records, rows.Bad = rows.Records[:n], append(rows.Bad, format.BadRecord{Span: span, Reason: err.Error()})
+				rows.Records = rows.Records[:n]
+				rows.Bad = append(rows.Bad, format.BadRecord{Span: span, Reason: err.Error()})
 				continue
 			}
 			rows.Spans = append(rows.Spans, span)

@@ -35,13 +35,13 @@ func TestQuietCountsOnlyTimeBetweenFreshReplies(t *testing.T) {
 		"after an outage it starts from naught": {[]float64{0, 1, 2, 8, 9}, 9, false},
 		"and comes back":                        {[]float64{0, 1, 2, 8, 9, 10}, 10, true},
 	} {
-		var q quiet
+		var q quietTimer
 		for _, at := range c.replies {
-			q.hear(second(at))
+			q.noteReply(second(at))
 		}
 		assert.Equal(t, c.want, q.hasLasted(idleAfter, second(c.now)), name)
-		q.disturb(second(c.now))
-		q.hear(second(c.now + 2))
+		q.reset(second(c.now))
+		q.noteReply(second(c.now + 2))
 		assert.False(t, q.hasLasted(idleAfter, second(c.now+2)), name)
 	}
 }

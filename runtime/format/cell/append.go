@@ -102,7 +102,8 @@ func AppendTimestamp(dst []byte, t time.Time, layout string) []byte {
 		binary.LittleEndian.PutUint32(text[:], year)
 		binary.LittleEndian.PutUint64(text[4:], rest)
 		binary.LittleEndian.PutUint64(text[11:], clockText(uint32(s%secondsPerDay)))
-		if text[19] = 'Z'; nanos == 0 {
+		text[19] = 'Z'
+		if nanos == 0 {
 			return dst
 		}
 		return append(appendFraction(dst[:len(dst)-1], uint64(nanos)), 'Z')
@@ -137,7 +138,8 @@ func appendDay(dst []byte, seconds int64) []byte {
 		year, rest = cycleDate(uint32(s / secondsPerDay))
 	} else {
 		y, month, day := civilDay(seconds)
-		year, rest = fourDigits[y]|zeros>>32, monthAndDay(month, day)
+		year = fourDigits[y] | zeros>>32
+		rest = monthAndDay(month, day)
 	}
 	dst = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32(dst, year), rest)
 	return dst[:len(dst)-2]
@@ -168,7 +170,9 @@ func appendUint(dst []byte, n uint64) []byte {
 // appendPadded appends n in exactly width digits.
 func appendPadded(dst []byte, n uint64, width int) []byte {
 	if width > 8 {
-		dst, n, width = appendPadded(dst, n/1e8, width-8), n%1e8, 8
+		dst = appendPadded(dst, n/1e8, width-8)
+		n %= 1e8
+		width = 8
 	}
 	dst = binary.LittleEndian.AppendUint64(dst, (eightDigits(n)|zeros)>>(64-8*width))
 	return dst[:len(dst)-8+width]

@@ -20,7 +20,8 @@ func midnight(year, month, day uint) (seconds int64, ok bool) {
 	}
 	year += 400
 	if month < 3 {
-		year, month = year-1, month+12
+		year--
+		month += 12
 	}
 	days := year*365 + year/4 - year/100 + year/400 + (153*(month-3)+2)/5 + day - 1
 	return firstSecond + int64(days-daysBeforeYear0)*secondsPerDay, true

@@ -36,14 +36,18 @@ func (x Syntax) readEpoch(s string, places int) (reading, error) {
 	case places == 0:
 		seconds = units
 	case places == 3:
-		seconds, nanos = units/1e3, units%1e3*1e6
+		seconds = units / 1e3
+		nanos = units % 1e3 * 1e6
 	case places == 6:
-		seconds, nanos = units/1e6, units%1e6*1e3
+		seconds = units / 1e6
+		nanos = units % 1e6 * 1e3
 	default:
-		seconds, nanos = units/1e9, units%1e9
+		seconds = units / 1e9
+		nanos = units % 1e9
 	}
 	if nanos < 0 {
-		seconds, nanos = seconds-1, nanos+1e9
+		seconds--
+		nanos += 1e9
 	}
 	if seconds < firstSecond || seconds > lastSecond {
 		return reading{}, errEpochRange
@@ -76,7 +80,9 @@ func (x Syntax) splitEpoch(s string, places int) (seconds, nanos int64, err erro
 // appendEpoch appends the sum of units and billionths of one.
 func appendEpoch(dst []byte, units, billionths int64) []byte {
 	if units < 0 && billionths > 0 {
-		dst, units, billionths = append(dst, '-'), -units-1, 1e9-billionths
+		dst = append(dst, '-')
+		units = -units - 1
+		billionths = 1e9 - billionths
 	}
 	return appendFraction(AppendInt(dst, units), uint64(billionths))
 }
@@ -87,7 +93,8 @@ func appendNanos(dst []byte, seconds, nanos int64) []byte {
 		return AppendInt(dst, seconds*1e9+nanos)
 	}
 	if seconds < 0 && nanos > 0 {
-		seconds, nanos = seconds+1, 1e9-nanos
+		seconds++
+		nanos = 1e9 - nanos
 	}
 	return appendPadded(AppendInt(dst, seconds), uint64(nanos), 9)
 }

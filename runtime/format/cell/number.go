@@ -138,7 +138,8 @@ func (x Syntax) spelledInt(s string, bits int) (int64, error) {
 	}
 	digits, exponent := strings.TrimLeft(n.whole+n.fraction, "0"), n.exponent-len(n.fraction)
 	for exponent < 0 && strings.HasSuffix(digits, "0") {
-		digits, exponent = digits[:len(digits)-1], exponent+1
+		digits = digits[:len(digits)-1]
+		exponent++
 	}
 	// Spreadsheets turn to exponents at this length, and keep six digits.
 	const shortenedFrom = 12
@@ -191,7 +192,8 @@ func (x Syntax) spelledDecimal(s string) (decimal.Decimal, error) {
 	}
 	// Databases pad to the column's scale. Dropping those zeros changes no value.
 	for (len(digits) > decimal.MaxPrec || scale > decimal.MaxScale) && strings.HasSuffix(digits, "0") {
-		digits, scale = digits[:len(digits)-1], scale-1
+		digits = digits[:len(digits)-1]
+		scale--
 	}
 	if len(digits)-min(scale, 0) > decimal.MaxPrec || scale > decimal.MaxScale {
 		return decimal.Decimal{}, fmt.Errorf("it has more than %d digits and would have to be rounded", decimal.MaxPrec)

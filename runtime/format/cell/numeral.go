@@ -33,7 +33,9 @@ func (x Syntax) numeral(s string, integer bool) (numeral, error) {
 		if err != nil {
 			return numeral{}, errSyntax
 		}
-		body, exponent, scientific = body[:i], int(e), true
+		body = body[:i]
+		exponent = int(e)
+		scientific = true
 	}
 	point, pointOK := splitAtMark(body, '.', !scientific)
 	comma, commaOK := splitAtMark(body, ',', !scientific)
@@ -84,17 +86,26 @@ func cutSignAndCurrency(s string) (sign, body string) {
 		last, lastSize := utf8.DecodeLastRuneInString(s)
 		switch {
 		case !signed && first == '(' && last == ')':
-			s, sign, signed = s[1:len(s)-1], "-", true
+			s = s[1 : len(s)-1]
+			sign = "-"
+			signed = true
 		case !signed && first == '+':
-			s, signed = s[1:], true
+			s = s[1:]
+			signed = true
 		case !signed && first == '-':
-			s, sign, signed = s[1:], "-", true
+			s = s[1:]
+			sign = "-"
+			signed = true
 		case !signed && last == '-' && !strings.ContainsAny(s[len(s)-2:], ".,"):
-			s, sign, signed = s[:len(s)-1], "-", true
+			s = s[:len(s)-1]
+			sign = "-"
+			signed = true
 		case !priced && isCurrency(first):
-			s, priced = s[firstSize:], true
+			s = s[firstSize:]
+			priced = true
 		case !priced && isCurrency(last):
-			s, priced = s[:len(s)-lastSize], true
+			s = s[:len(s)-lastSize]
+			priced = true
 		default:
 			return sign, s
 		}
@@ -131,7 +142,8 @@ func splitAtMark(s string, mark byte, mayGroup bool) (n numeral, ok bool) {
 func groupedBy(size int, first, rest string) bool {
 	for separator := rest[0]; len(first) <= size && rest[0] == separator; {
 		var group string
-		if group, rest = cutDigits(rest[1:]); rest == "" {
+		group, rest = cutDigits(rest[1:])
+		if rest == "" {
 			return len(group) == 3
 		}
 		if len(group) != size {

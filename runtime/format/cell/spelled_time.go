@@ -44,7 +44,8 @@ func readSpelled(s string) (reading, error) {
 		case isDigit(c):
 			s, err = p.cutNumber(s)
 		case (c == '+' || c == '-') && p.hasClock && !p.hasOffset:
-			if p.offset, s, p.hasOffset = cutOffset(s); !p.hasOffset {
+			p.offset, s, p.hasOffset = cutOffset(s)
+			if !p.hasOffset {
 				err = errLayout
 			}
 		case strings.IndexByte(" ,./-", c) >= 0 && (c != '-' || p.count > 0 || p.month > 0):
@@ -102,7 +103,8 @@ func (p *spelling) cutClock(hour, s string) (string, error) {
 	var minute, second string
 	switch unit, size := utf8.DecodeRuneInString(s); unit {
 	case ':', '.':
-		if minute, s = cutDigits(s[1:]); len(s) > 1 && rune(s[0]) == unit && isDigit(s[1]) {
+		minute, s = cutDigits(s[1:])
+		if len(s) > 1 && rune(s[0]) == unit && isDigit(s[1]) {
 			second, s = cutDigits(s[1:])
 		}
 		if len(minute) != 2 || len(second) == 1 || len(second) > 2 {
@@ -133,13 +135,16 @@ func (p *spelling) setClock(hour, minute, second, rest string) (string, error) {
 	if valueOf(minute) > 59 || valueOf(second) > 59 {
 		return "", errNoSuchTime
 	}
-	p.hasClock, p.hour, p.afterHour = true, valueOf(hour), valueOf(minute)*60+valueOf(second)
+	p.hasClock = true
+	p.hour = valueOf(hour)
+	p.afterHour = valueOf(minute)*60 + valueOf(second)
 	if second == "" || len(rest) < 2 || rest[0] != '.' && rest[0] != ',' || !isDigit(rest[1]) {
 		return rest, nil
 	}
 	fraction, rest := cutDigits(rest[1:])
 	var ok bool
-	if p.nanos, ok = billionths(fraction); !ok {
+	p.nanos, ok = billionths(fraction)
+	if !ok {
 		return "", errTooFine
 	}
 	return rest, nil
@@ -194,7 +199,8 @@ func (r *reading) cutZone(s string) (rest string) {
 		if offset, after, ok := cutOffset(strings.TrimLeft(rest, " ")); ok {
 			r.offset, rest = offset, after
 		} else if name == "" {
-			r.hasOffset, r.abbreviation = false, s
+			r.hasOffset = false
+			r.abbreviation = s
 		}
 	default:
 		r.abbreviation = name
@@ -237,14 +243,16 @@ func (p *spelling) resolve() (reading, error) {
 		if !p.hasClock || hour > 12 || hour == 0 && p.meridiem == 'p' {
 			return reading{}, errNoSuchTime
 		}
-		if hour %= 12; p.meridiem == 'p' {
+		hour %= 12
+		if p.meridiem == 'p' {
 			hour += 12
 		}
 	}
 	if hour > 24 || hour == 24 && (p.afterHour != 0 || p.nanos != 0) { // 24:00 ends the day
 		return reading{}, errNoSuchTime
 	}
-	if p.wall = start + int64(hour*3600+p.afterHour); p.wall > lastSecond {
+	p.wall = start + int64(hour*3600+p.afterHour)
+	if p.wall > lastSecond {
 		return reading{}, errNoSuchDay
 	}
 	p.dateOnly = !p.hasClock

@@ -95,7 +95,8 @@ func readISO(s string) (r reading, ok bool) {
 	if len(s) > 1 && s[0] == '.' && isDigit(s[1]) {
 		var fraction string
 		fraction, s = cutDigits(s[1:])
-		if r.nanos, ok = billionths(fraction); !ok {
+		r.nanos, ok = billionths(fraction)
+		if !ok {
 			return r, false
 		}
 	}
@@ -148,9 +149,11 @@ func cutOffset(s string) (seconds int32, rest string, ok bool) {
 	case 1, 2:
 		hours = valueOf(digits)
 		if len(rest) >= 3 && rest[0] == ':' {
-			minutes, rest = pair(rest[1], rest[2]), rest[3:]
+			minutes = pair(rest[1], rest[2])
+			rest = rest[3:]
 			if len(rest) >= 3 && rest[0] == ':' {
-				secs, rest = pair(rest[1], rest[2]), rest[3:]
+				secs = pair(rest[1], rest[2])
+				rest = rest[3:]
 			}
 		}
 	case 4:
@@ -191,7 +194,8 @@ func readLayout(s, layout string) (reading, error) {
 		// A layout may spell out the Z that says UTC.
 		r.hasOffset = strings.HasSuffix(layout, "Z")
 	case name == "" || strings.Contains(layout, "-07") || strings.Contains(layout, "Z07"):
-		r.offset, r.hasOffset = int32(offset), true
+		r.offset = int32(offset)
+		r.hasOffset = true
 	default:
 		// Package time takes a zone that it knows only by name for UTC.
 		r.wall = t.Unix()

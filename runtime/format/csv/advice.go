@@ -31,9 +31,11 @@ func (l *layout) review(block string, bad []format.BadRecord, live bool) []forma
 			if !l.titles.decode {
 				continue
 			}
-			r.Reason, r.Fatal = otherTitles, true
+			r.Reason = otherTitles
+			r.Fatal = true
 		case otherHeader:
-			r.Reason, r.Fatal = otherColumns, true
+			r.Reason = otherColumns
+			r.Fatal = true
 		case notHeader:
 			r.Reason += l.advice(text, r.Reason, live)
 		}

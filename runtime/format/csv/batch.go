@@ -84,7 +84,9 @@ func (b *Batch) next() bool {
 		b.taken = 0
 	}
 	end := min(b.taken+batchSize, len(b.firsts))
-	b.rows, b.spans, b.taken = b.firsts[b.taken:end], b.places[b.taken:end], end
+	b.rows = b.firsts[b.taken:end]
+	b.spans = b.places[b.taken:end]
+	b.taken = end
 	clear(b.faults)
 	return true
 }
@@ -148,7 +150,8 @@ func settle[V any](b *Batch, field, odd int, values []V) []oddCell {
 		}
 		switch listed := hasNulls && text != "" && slices.Contains(b.NullValues, text); {
 		case nullable && (null || listed || text == ""):
-			values[i], b.valid[i] = zero, false
+			values[i] = zero
+			b.valid[i] = false
 		case null:
 			b.refuse(field, int(i), errors.New(lex.EscapedNull+` is null; if it may be absent, end the field's type with "?"`))
 		case listed:

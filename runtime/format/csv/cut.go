@@ -62,11 +62,13 @@ func (r *longRecord) skip(piece []byte) (passed format.Extent, ended bool) {
 		case c == '\\' && (r.BackslashUnquoted || r.Backslash && r.quoted):
 			r.escaped, r.inCell = true, true
 		case r.quoted:
-			r.quoted, r.inCell = c != '"', false
+			r.quoted = c != '"'
+			r.inCell = false
 		case c == '\n', c == '\r' && !r.KeepsCR && !strings.HasPrefix(text[i:], "\r\n"):
 			return lex.ExtentOf(text[:i+1]), true
 		case c == '"' && !r.inCell:
-			r.quoted, r.inCell = r.Multiline == MultilineAlways && !r.PlainQuotes, true
+			r.quoted = r.Multiline == MultilineAlways && !r.PlainQuotes
+			r.inCell = true
 		case !r.IsPadding(c):
 			r.inCell = c != r.Comma[len(r.Comma)-1]
 		}

@@ -27,7 +27,9 @@ func (l *layout) frame(text string, atEOF, live bool) format.Frame {
 		case start == 0:
 			return l.frameHeader(text, end, atEOF)
 		case start > 0:
-			text, atEOF, joined = text[:start], true, true
+			text = text[:start]
+			atEOF = true
+			joined = true
 		case !atEOF && titled:
 			text = l.withoutTitles(text[:l.unfinishedHeader(text)])
 		case !atEOF:

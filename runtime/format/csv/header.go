@@ -50,7 +50,9 @@ func (p *preamble) read() (*layout, int, error) {
 	p.delimiters = usualDelimiters
 	skip := p.SkipRows
 	if sep := sepLine(line); sep != "" {
-		p.delimiters, start, skip = sep, next, skip-1
+		p.delimiters = sep
+		start = next
+		skip--
 	}
 	if p.Delimiter != 0 {
 		p.delimiters = string(p.Delimiter)
@@ -259,8 +261,10 @@ func (p *preamble) row(start int, d lex.Dialect, width int) row {
 	if p.starved {
 		return r
 	}
-	if r.cells = d.Texts(p.text[start:end]); r.cells != nil {
-		r.text, r.end = p.text[start:end], next
+	r.cells = d.Texts(p.text[start:end])
+	if r.cells != nil {
+		r.text = p.text[start:end]
+		r.end = next
 	}
 	return r
 }

@@ -77,7 +77,8 @@ func (s *source) newLayout(first row, columns []int, named, width int) *layout {
 		}
 	}
 	l.plain = new(*l)
-	l.plain.PlainQuotes, l.plain.plain = true, l.plain
+	l.plain.PlainQuotes = true
+	l.plain.plain = l.plain
 	l.expectMasks()
 	l.plain.expectMasks()
 	return l

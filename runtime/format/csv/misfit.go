@@ -26,7 +26,8 @@ func (t *tableWatch) see(b *binding, resemblance int, line string) {
 	case len(b.cells) == t.width:
 		t.run++
 	default:
-		t.width, t.run = len(b.cells), 1
+		t.width = len(b.cells)
+		t.run = 1
 		t.named = !slices.ContainsFunc(b.cells, isPhrase)
 	}
 	wide := width >= max(2, fields)

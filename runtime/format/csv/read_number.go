@@ -45,10 +45,12 @@ func (b *Batch) cleanInts(field, maxDigits int) (odd int) {
 		switch {
 		case uint(size-1) < 8:
 			d := swar.LastDigits(c.text.Word(end-8), size)
-			n, invalid = swar.JoinDigits(d), swar.NotDigits(d)
+			n = swar.JoinDigits(d)
+			invalid = swar.NotDigits(d)
 		case size > 0 && size <= maxDigits:
 			low, middle := c.text.Word(end-8)^swar.Zeros, swar.LastDigits(c.text.Word(end-16), size-8)
-			n, invalid = swar.JoinDigits(middle)*1e8+swar.JoinDigits(low), swar.NotDigits(low)|swar.NotDigits(middle)
+			n = swar.JoinDigits(middle)*1e8 + swar.JoinDigits(low)
+			invalid = swar.NotDigits(low) | swar.NotDigits(middle)
 			if size > 16 {
 				high := swar.LastDigits(c.text.Word(end-24), size-16)
 				n += swar.JoinDigits(high) * 1e16
@@ -57,7 +59,8 @@ func (b *Batch) cleanInts(field, maxDigits int) (odd int) {
 		default:
 			invalid = 1
 		}
-		if b.ints[i] = int64(n) ^ -int64(minus) + int64(minus); invalid != 0 {
+		b.ints[i] = int64(n) ^ -int64(minus) + int64(minus)
+		if invalid != 0 {
 			odd = b.setAside(odd, int(i))
 		}
 	}
@@ -121,7 +124,8 @@ func (b *Batch) cleanNumbers(field int) (odd int) {
 		tail := scale + swar.Bit(found != 0)
 		whole, fraction := swar.LastDigits(c.text.Word(end-tail-8), size-tail), swar.LastDigits(last, scale)
 		coef := int64(swar.JoinDigits(whole)*pow10[scale] + swar.JoinDigits(fraction))
-		b.ints[i], b.scales[i] = coef^-int64(minus)+int64(minus), int64(scale)
+		b.ints[i] = coef ^ -int64(minus) + int64(minus)
+		b.scales[i] = int64(scale)
 		// A float keeps the sign of -0, which an integer cannot.
 		if swar.NotDigits(whole)|swar.NotDigits(fraction) != 0 || uint(size-tail-1) >= 8 || scale == unsure || coef < int64(minus) {
 			odd = b.setAside(odd, int(i))

@@ -26,7 +26,9 @@ func (b *Batch) cleanStrings(field int) (odd int) {
 	for i, first := range rows {
 		start, end := c.raw(first)
 		if c.text.Byte(start) == '"' {
-			if start, end = start+1, end-1; c.text.Byte(end) != '"' || hasQuote(c.text, start, end) {
+			start++
+			end--
+			if c.text.Byte(end) != '"' || hasQuote(c.text, start, end) {
 				odd = b.setAside(odd, i)
 				continue
 			}
@@ -79,7 +81,8 @@ func (b *Batch) cleanBools(field int) (odd int) {
 		if end-start == 1 {
 			yes, no = swar.Bit(c.text.Byte(start) == '1'), swar.Bit(c.text.Byte(start) == '0')
 		}
-		if b.bools[uint8(i)] = yes != 0; yes|no == 0 {
+		b.bools[uint8(i)] = yes != 0
+		if yes|no == 0 {
 			odd = b.setAside(odd, i)
 		}
 	}

@@ -69,7 +69,8 @@ func (b *Batch) cleanDates(field int) (odd int) {
 			m.learn(key)
 		}
 		midnight, ok := m.midnight(c.text.Byte(start+8), c.text.Byte(start+9))
-		if b.times[uint8(i)] = time.Unix(midnight, 0).UTC(); !ok {
+		b.times[uint8(i)] = time.Unix(midnight, 0).UTC()
+		if !ok {
 			odd = b.setAside(odd, i)
 		}
 	}

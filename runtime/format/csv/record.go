@@ -36,7 +36,8 @@ func (l *layout) record(text string, from int, atEOF bool) record {
 		r.kind, d = commentLine, lex.Dialect{PlainQuotes: true}
 	}
 	var whole bool
-	if r.end, r.next, whole = d.Line(text, r.start, atEOF); !whole {
+	r.end, r.next, whole = d.Line(text, r.start, atEOF)
+	if !whole {
 		return record{}
 	}
 	switch {
@@ -58,7 +59,8 @@ func (l *layout) followQuote(text string, first record, atEOF bool) record {
 	for inARow := 0; r.next < len(text); {
 		from := r.next
 		var whole bool
-		if r.end, r.next, whole = l.Line(text, from, atEOF); !whole {
+		r.end, r.next, whole = l.Line(text, from, atEOF)
+		if !whole {
 			return record{}
 		}
 		line := text[from:r.end]

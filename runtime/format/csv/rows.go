@@ -118,7 +118,9 @@ func (w *window) load(size int) {
 	w.seps = slices.Grow(w.seps[:0], 1+scanned+lex.Chunk)[:1+scanned+lex.Chunk]
 	found := w.Index(copied, w.seps[1:])
 	w.seps[0] = -1
-	w.seps, w.breaks, w.head = w.seps[:1+found.Separators], found.Breaks+hidden, 0
+	w.seps = w.seps[:1+found.Separators]
+	w.breaks = found.Breaks + hidden
+	w.head = 0
 	if !w.final {
 		text = text[:lex.LastBreak(text)+1] // the window may end within a character
 	}
@@ -142,7 +144,8 @@ func (w *window) regularRows() bool {
 	n, k, suspects := 0, 0, false
 	for ; k+w.width < len(seps); n++ {
 		start, end := seps[k]+1, seps[k+w.width]
-		firsts[n], places[n] = int32(k), format.Span{Line: w.line + int32(n), Start: offset + start, End: offset + end}
+		firsts[n] = int32(k)
+		places[n] = format.Span{Line: w.line + int32(n), Start: offset + start, End: offset + end}
 		k += w.width
 		if c := text.Byte(int(end)); c != '\n' {
 			if c != '\r' {
@@ -163,7 +166,9 @@ func (w *window) regularRows() bool {
 	if suspects && slices.ContainsFunc(firsts[:n], func(k int32) bool { return w.isOdd(int(k), w.width) }) {
 		return false
 	}
-	w.firsts, w.places, w.head = firsts[:n], places[:n], k
+	w.firsts = firsts[:n]
+	w.places = places[:n]
+	w.head = k
 	w.line += int32(n)
 	return true
 }

@@ -28,9 +28,11 @@ func (l *layout) newTitles(above string) (t titles) {
 		end, next, _ := lex.PlainLine(above, at, true)
 		switch line := above[at:end]; {
 		case l.isComment(line):
-			t.commented, first = true, min(first, at)
+			t.commented = true
+			first = min(first, at)
 		case !l.saysNothing(line):
-			t.lines, first = append(t.lines, line), min(first, at)
+			t.lines = append(t.lines, line)
+			first = min(first, at)
 		}
 		at = next
 	}
@@ -74,7 +76,8 @@ func (l *layout) lastTitles(text string) (start int, found bool) {
 		case l.saysNothing(line):
 			start = from
 		case left > 0 && l.mayBeTitle(line[lex.Lead(line):]):
-			start, found = from, true
+			start = from
+			found = true
 			left--
 		default:
 			return start, found

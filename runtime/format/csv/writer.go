@@ -116,7 +116,8 @@ func (w *Writer) oddString(dst []byte, s string) []byte {
 		return append(append(dst, s...), w.delimiter)
 	}
 	for i := strings.IndexByte(s, '"'); i >= 0; i = strings.IndexByte(s, '"') {
-		dst, s = append(append(dst, s[:i+1]...), '"'), s[i+1:]
+		dst = append(append(dst, s[:i+1]...), '"')
+		s = s[i+1:]
 	}
 	return append(append(dst, s...), '"', w.delimiter)
 }
@@ -188,7 +189,8 @@ func (w *Writer) endAny(dst []byte, start int) []byte {
 	quoted := len(strings.TrimSpace(text)) < len(text)
 	for i := len(dst) - 1; i >= start; i-- {
 		if c := dst[i]; c == '"' {
-			dst, quoted = slices.Insert(dst, i, '"'), true
+			dst = slices.Insert(dst, i, '"')
+			quoted = true
 		} else if c == w.delimiter || lex.IsBreak(c) {
 			quoted = true
 		}

@@ -28,7 +28,7 @@ func (r *Reader[T]) Begin(head []byte, atEOF bool) (format.Decoder[T], format.Ex
 	text := comment.erase(view(head[skipped.Bytes:]), true, atEOF)
 	start := skipGap(text, 0)
 	arranged, first := arrange(text, start, atEOF)
-	keys := &census{layout: r.layout, missing: slices.Clone(r.options.Expected)}
+	keys := &keyUsage{layout: r.layout, missing: slices.Clone(r.options.Expected)}
 	switch {
 	case arranged == undecided, arranged != joined && !ready:
 		return nil, format.Extent{}, nil

@@ -61,7 +61,8 @@ func (f framer) Frame(raw []byte, atEOF, live bool) format.Frame {
 	}
 	if next.reason == "" {
 		var ended bool
-		if next.end, ended = f.endOfBroken(text, next.end, atEOF); !ended {
+		next.end, ended = f.endOfBroken(text, next.end, atEOF)
+		if !ended {
 			return format.Frame{}
 		}
 		next.reason = whyBroken(text[:next.end])
@@ -103,7 +104,8 @@ func (f framer) extent(text string, records int) format.Extent {
 // unitAt reads the unit from i on. In a live file an array need never close, and no record may wait
 // for what follows it.
 func unitAt(text string, i int, atEOF, live bool) unit {
-	if i = skipGap(text, i); i == len(text) {
+	i = skipGap(text, i)
+	if i == len(text) {
 		return unit{found: partial}
 	}
 	switch c := text[i]; {

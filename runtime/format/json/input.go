@@ -81,9 +81,9 @@ type collector[T any] struct {
 	valid  bool // all of the block is UTF-8
 }
 
-func (r *Reader[T]) collect(block string, rows *format.Rows[T], keys *tally) collector[T] {
+func (r *Reader[T]) collect(block string, rows *format.Rows[T], keys *blockKeys) collector[T] {
 	object := newObject(r.layout, &r.options)
-	object.tally = keys
+	object.keys = keys
 	return collector[T]{object, r.decode, rows, utf8.ValidString(block)}
 }
 

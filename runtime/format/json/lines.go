@@ -16,7 +16,7 @@ type lineDecoder[T any] struct {
 	lines   textline.Cutter
 	comment comment
 	reader  *Reader[T]
-	*census
+	*keyUsage
 }
 
 func opens(line string) bool { return line[0] == '{' && line[len(line)-1] == '{' }
@@ -47,13 +47,14 @@ func (d lineDecoder[T]) Cut(text []byte) format.Extent {
 }
 
 func (d lineDecoder[T]) Decode(block string, rows *format.Rows[T]) {
-	c := d.reader.collect(block, rows, d.newTally())
-	defer d.merge(c.object.tally)
+	c := d.reader.collect(block, rows, d.newBlockKeys())
+	defer d.merge(c.object.keys)
 	for next, number := 0, 0; next < len(block); number++ {
 		start, end := next, 0
 		end, next = d.lines.Line(block, start)
 		if block[start] != '{' || d.comment != "" {
-			if start = textline.Content(block, start, end); start == end || d.comment.starts(block[start:end]) {
+			start = textline.Content(block, start, end)
+			if start == end || d.comment.starts(block[start:end]) {
 				continue
 			}
 		}
@@ -82,7 +83,8 @@ func (d lineDecoder[T]) split(c *collector[T], line, start int, text string) {
 		c.object.load(text[:end])
 		c.add(line, start, text[:end])
 		line += d.lines.Count(bytesOf(text[:next]))
-		start, text = start+next, text[next:]
+		start += next
+		text = text[next:]
 	}
 }
 
@@ -102,10 +104,12 @@ func (d lineDecoder[T]) extend(block string, end, next, number int) (_, _, _ int
 		lineEnd, after := d.lines.Line(block, next)
 		line := block[textline.Content(block, next, lineEnd):lineEnd]
 		var belongs bool
-		if belongs, more = d.continues(line); !belongs {
+		belongs, more = d.continues(line)
+		if !belongs {
 			break
 		}
-		if next = after; line != "" && !d.comment.starts(line) {
+		next = after
+		if line != "" && !d.comment.starts(line) {
 			end = lineEnd
 		}
 	}

@@ -41,7 +41,8 @@ func matchBrackets(text string, start int) (end int, found outcome) {
 		}
 		switch innermost := closers[len(closers)-1]; c {
 		case '"':
-			if i, found = matchQuote(text, i+1); found != whole {
+			i, found = matchQuote(text, i+1)
+			if found != whole {
 				return i, found
 			}
 			// If a quote is missing, this is the inside of a string, and brackets no longer tell.
@@ -56,7 +57,8 @@ func matchBrackets(text string, start int) (end int, found outcome) {
 			}
 			closers = append(closers, c+2)
 		case innermost:
-			if closers = closers[:len(closers)-1]; len(closers) == 0 {
+			closers = closers[:len(closers)-1]
+			if len(closers) == 0 {
 				return i + 1, whole
 			}
 		default:
@@ -69,7 +71,8 @@ func matchBrackets(text string, start int) (end int, found outcome) {
 // matchQuote passes a string from just inside its opening quote.
 func matchQuote(text string, i int) (end int, found outcome) {
 	for ; ; i++ {
-		switch i = nextSpecial(text, i); {
+		i = nextSpecial(text, i)
+		switch {
 		case i == len(text):
 			return i, partial
 		case text[i] == '"':

@@ -20,7 +20,7 @@ type Object struct {
 	members []member
 	ordinal int // of the next member
 
-	tally *tally // nil unless a census needs its keys
+	keys *blockKeys // nil unless the file's keyUsage needs them
 }
 
 type value struct {
@@ -75,15 +75,19 @@ func (o *Object) object(i int, parent *target, parentLoose bool, depth int) int 
 		m := o.recall(i, parent, first)
 		if m != nil {
 			i = o.space(i + len(m.lead))
-		} else if m, i = o.learn(i, parent, first); m == nil {
-			return i
+		} else {
+			m, i = o.learn(i, parent, first)
+			if m == nil {
+				return i
+			}
 		}
 		o.ordinal++
 		t, loose, start := m.target, m.loose || parentLoose, i
 
 		var kind Kind
 		if t != nil && t.parent && o.at(i) == '{' {
-			i, kind = o.object(i, t, loose, depth+1), Composite
+			i = o.object(i, t, loose, depth+1)
+			kind = Composite
 		} else {
 			i, kind = o.value(i, depth)
 		}
@@ -95,7 +99,8 @@ func (o *Object) object(i int, parent *target, parentLoose bool, depth int) int 
 		}
 		v := value{start: int32(start), end: int32(i), kind: kind}
 		if kind == String || kind == escaped {
-			v.start, v.end = v.start+1, v.end-1
+			v.start++
+			v.end--
 		}
 		if slot := &o.values[t.slot]; slot.kind == absent && !loose && t.column {
 			*slot = v
@@ -132,8 +137,8 @@ func (o *Object) learn(i int, parent *target, first bool) (m *member, next int) 
 	*m = member{lead: o.text[i:next], parent: parent, first: first}
 	if key, err := o.unescape(key); err == nil {
 		m.target, m.loose = o.layout.find(parent, key)
-		if o.tally != nil {
-			o.tally.add(key, m.target)
+		if o.keys != nil {
+			o.keys.add(key, m.target)
 		}
 	}
 	return m, next

@@ -72,7 +72,8 @@ func (s *scanner) space(i int) int {
 
 // open returns the offset of the brace that a record starts with.
 func (s *scanner) open(text string) int {
-	s.text, s.err = text, nil
+	s.text = text
+	s.err = nil
 	i := s.space(0)
 	if s.at(i) != '{' {
 		return s.expected("an object", i)
@@ -122,15 +123,18 @@ func (s *scanner) composite(i int, closer byte, depth int) int {
 	}
 	for i, first := i+1, true; ; first = false {
 		var closed bool
-		if i, closed = s.separator(i, closer, first); closed || i < 0 {
+		i, closed = s.separator(i, closer, first)
+		if closed || i < 0 {
 			return i
 		}
 		if closer == '}' {
-			if _, i = s.key(i); i < 0 {
+			_, i = s.key(i)
+			if i < 0 {
 				return i
 			}
 		}
-		if i, _ = s.value(i, depth+1); i < 0 {
+		i, _ = s.value(i, depth+1)
+		if i < 0 {
 			return i
 		}
 	}
@@ -138,7 +142,8 @@ func (s *scanner) composite(i int, closer byte, depth int) int {
 
 // separator passes what stands before a member or an element, or else the closing bracket.
 func (s *scanner) separator(i int, closer byte, first bool) (next int, closed bool) {
-	switch i = s.space(i); {
+	i = s.space(i)
+	switch {
 	case s.at(i) == closer:
 		return i + 1, true
 	case first:
@@ -173,11 +178,13 @@ func (s *scanner) number(start int) int {
 	end := s.digits(i)
 	ok := end == i+1 || end > i && s.text[i] != '0'
 	if s.at(end) == '.' {
-		i, end = end+1, s.digits(end+1)
+		i = end + 1
+		end = s.digits(end + 1)
 		ok = ok && end > i
 	}
 	if s.at(end)|0x20 == 'e' {
-		if i = end + 1; s.at(i) == '+' || s.at(i) == '-' {
+		i = end + 1
+		if s.at(i) == '+' || s.at(i) == '-' {
 			i++
 		}
 		end = s.digits(i)
@@ -272,14 +279,17 @@ func (s *scanner) unescape(text string) (string, error) {
 			return out.String()[start:], nil
 		}
 		out.WriteString(rest[:i])
-		if rest = rest[i:]; rest[1] != 'u' {
+		rest = rest[i:]
+		if rest[1] != 'u' {
 			out.WriteByte(escapeValues[strings.IndexByte(escapeLetters, rest[1])])
 			rest = rest[2:]
 			continue
 		}
 		r := codeUnit(rest)
-		if rest = rest[6:]; utf16.IsSurrogate(r) {
-			if r = utf16.DecodeRune(r, codeUnit(rest)); r == utf8.RuneError {
+		rest = rest[6:]
+		if utf16.IsSurrogate(r) {
+			r = utf16.DecodeRune(r, codeUnit(rest))
+			if r == utf8.RuneError {
 				return "", fmt.Errorf("%s %w", cell.Quote(text), errLoneSurrogate)
 			}
 			rest = rest[6:]

@@ -10,13 +10,13 @@ import (
 type streamDecoder[T any] struct {
 	framer
 	reader *Reader[T]
-	*census
+	*keyUsage
 }
 
 func (d streamDecoder[T]) Decode(block string, rows *format.Rows[T]) {
 	text, known := d.comment.erase(block, false, true), len(rows.Bad)
-	c := d.reader.collect(text, rows, d.newTally())
-	defer d.merge(c.object.tally)
+	c := d.reader.collect(text, rows, d.newBlockKeys())
+	defer d.merge(c.object.keys)
 	for number, previous, start := 0, 0, skipPunctuation(text, 0); start < len(text); {
 		if !d.joined {
 			number += d.lines.Count(bytesOf(text[previous:start]))
@@ -24,7 +24,8 @@ func (d streamDecoder[T]) Decode(block string, rows *format.Rows[T]) {
 		end := start + c.object.loadFirst(text[start:])
 		if end < start {
 			var found outcome
-			if end, found = matchValue(text, start, true); found != whole {
+			end, found = matchValue(text, start, true)
+			if found != whole {
 				end = len(text) // it is a word, as only whole values get here
 			}
 			c.object.load(text[start:end]) // so that the message shows no more than the record
@@ -33,7 +34,8 @@ func (d streamDecoder[T]) Decode(block string, rows *format.Rows[T]) {
 		if d.joined {
 			number++
 		}
-		previous, start = start, skipPunctuation(text, end)
+		previous = start
+		start = skipPunctuation(text, end)
 	}
 	for i := known; d.joined && i < len(rows.Bad); i++ {
 		rows.Bad[i].Reason += counted
@@ -43,7 +45,8 @@ func (d streamDecoder[T]) Decode(block string, rows *format.Rows[T]) {
 // skipPunctuation returns the start of the next record. The framer has checked what lies before it.
 func skipPunctuation(text string, i int) int {
 	for led := false; ; i++ {
-		switch i = skipGap(text, i); {
+		i = skipGap(text, i)
+		switch {
 		case i == len(text):
 			return i
 		case text[i] == ']':
@@ -93,7 +96,8 @@ func (s *skipper) pass(c byte) bool {
 		s.escaped = false
 		return false
 	case s.quoted:
-		s.quoted, s.escaped = c != '"', c == '\\'
+		s.quoted = c != '"'
+		s.escaped = c == '\\'
 		return !s.quoted && s.depth == 0
 	case isSpace(c), !s.begun && (c == ',' || c == '['):
 		return false
@@ -104,6 +108,7 @@ func (s *skipper) pass(c byte) bool {
 	case c == '}' || c == ']':
 		s.depth--
 	}
-	s.begun, s.last = true, c
+	s.begun = true
+	s.last = c
 	return s.depth <= 0 && (c == '}' || c == ']')
 }

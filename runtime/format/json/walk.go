@@ -19,7 +19,8 @@ func Walk(text string, visit func(key, value string, kind Kind)) error {
 			return s.err
 		}
 		var kind Kind
-		if i, kind = s.value(start, 1); i < 0 {
+		i, kind = s.value(start, 1)
+		if i < 0 {
 			return s.err
 		}
 		value := text[start:i]

@@ -56,6 +56,7 @@ func matchesBelow(root string, segments []string, name string) bool {
 	return glob.Match(segments, strings.Split(below, separator))
 }
 
+// IsGlob reports whether path has a wildcard, and is not the name of a file as it stands.
 func IsGlob(d disk.FS, path string) bool {
 	if !strings.ContainsAny(path, wildcards) {
 		return false
@@ -68,7 +69,8 @@ func IsGlob(d disk.FS, path string) bool {
 func SplitGlob(pattern string) (root string, segments []string) {
 	root = filepath.Clean(pattern)
 	for strings.ContainsAny(root[len(filepath.VolumeName(root)):], wildcards) {
-		root, segments = filepath.Dir(root), append(segments, filepath.Base(root))
+		segments = append(segments, filepath.Base(root))
+		root = filepath.Dir(root)
 	}
 	slices.Reverse(segments)
 	return root, segments

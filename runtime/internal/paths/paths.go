@@ -24,6 +24,7 @@ func ExpandPattern(d disk.FS, path string) (string, error) {
 	return environ.Expand(path, path, quoteGlob)
 }
 
+// Stat describes a file, or standard if path is "-". Its error starts with the path.
 func Stat(d disk.FS, path string, standard *os.File) (fs.FileInfo, error) {
 	if path == "-" {
 		return standard.Stat()
@@ -35,6 +36,7 @@ func Stat(d disk.FS, path string, standard *os.File) (fs.FileInfo, error) {
 	return info, nil
 }
 
+// WithoutPath returns the cause of err, for a message that names the file itself.
 func WithoutPath(err error) error {
 	if pathError := new(fs.PathError); errors.As(err, &pathError) {
 		return pathError.Err

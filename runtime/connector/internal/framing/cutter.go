@@ -159,7 +159,8 @@ func (c *Cutter[T]) skipLongRecord() (connector.Block[T], error) {
 	for {
 		passed, ended := skip(c.buffer)
 		if !ended && c.atEOF {
-			passed.Bytes, ended = len(c.buffer), true
+			passed.Bytes = len(c.buffer)
+			ended = true
 		}
 		c.consume(passed)
 		if ended {
@@ -277,7 +278,8 @@ func (c *Cutter[T]) read(size int) error {
 	c.buffer = slices.Grow(c.buffer, want-have)
 	for !c.atEOF && len(c.buffer) < want && (c.Fills || len(c.buffer) == have) {
 		n, err := c.Text.Read(c.buffer[len(c.buffer):want])
-		c.buffer, c.atEOF = c.buffer[:len(c.buffer)+n], errors.Is(err, io.EOF)
+		c.buffer = c.buffer[:len(c.buffer)+n]
+		c.atEOF = errors.Is(err, io.EOF)
 		if err != nil && !c.atEOF {
 			return fmt.Errorf("%s: %w", c.Name, err)
 		}

@@ -65,7 +65,8 @@ func (c *Cutter[T]) SkipTo(saved []byte) (same bool, err error) {
 		}
 		c.consume(format.Extent{Bytes: int(max(0, min(int64(len(c.buffer)), target.Bytes-c.Bytes)))})
 	}
-	c.Lines, c.Done = target.Lines, target.Done && len(c.buffer) == 0
+	c.Lines = target.Lines
+	c.Done = target.Done && len(c.buffer) == 0
 	return c.Progress == target && c.Bytes >= int64(header.Bytes), nil
 }
 

@@ -109,7 +109,9 @@ func (r *Rig) Start() {
 // TryStart is Start for a source that may refuse.
 func (r *Rig) TryStart() error {
 	ctx, cancel := context.WithCancel(disk.With(context.Background(), r.Disk))
-	r.Health, r.Idle, r.Err = new(health.Node), map[string]bool{}, nil
+	r.Health = new(health.Node)
+	r.Idle = map[string]bool{}
+	r.Err = nil
 	var pumps sync.WaitGroup
 	var adding sync.Mutex
 	opened := make(chan struct{})
@@ -148,7 +150,8 @@ func (r *Rig) pump(ctx context.Context, p connector.Partition[string]) {
 		r.Flow.RLock()
 		r.Flow.RUnlock() //nolint:staticcheck // it only waits
 		if ctx.Err() != nil {
-			block, err = connector.Block[string]{}, ctx.Err()
+			block = connector.Block[string]{}
+			err = ctx.Err()
 		}
 		if err == nil {
 			r.take(p.Name, block, 0, nil)
@@ -165,7 +168,8 @@ func (r *Rig) pump(ctx context.Context, p connector.Partition[string]) {
 func (r *Rig) take(name string, block connector.Block[string], opens int, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.Open, r.Err = r.Open+opens, errors.Join(r.Err, err)
+	r.Open += opens
+	r.Err = errors.Join(r.Err, err)
 	r.Idle[name] = block.Idle || opens < 0
 	if block.Replaces {
 		r.Records = nil

@@ -65,7 +65,8 @@ func (c Cutter) lineStart(text []byte) int {
 // LastLine returns the last of whole lines, without its ending, and where it starts.
 func (c Cutter) LastLine(lines []byte) (line []byte, start int) {
 	lines = bytes.TrimSuffix(bytes.TrimSuffix(lines, []byte("\n")), []byte("\r"))
-	if start = bytes.LastIndexByte(lines, '\n') + 1; c.loneCR {
+	start = bytes.LastIndexByte(lines, '\n') + 1
+	if c.loneCR {
 		start += bytes.LastIndexByte(lines[start:], '\r') + 1
 	}
 	return lines[start:], start
@@ -89,8 +90,12 @@ func (c Cutter) Line(text string, start int) (end, next int) {
 	}
 	if end < 0 {
 		end, next = len(text), len(text)
-	} else if end, next = start+end, start+end+1; text[end] == '\r' && strings.HasPrefix(text[next:], "\n") {
-		next++
+	} else {
+		end += start
+		next = end + 1
+		if text[end] == '\r' && strings.HasPrefix(text[next:], "\n") {
+			next++
+		}
 	}
 	if end > start && text[end-1] == '\r' {
 		end--
@@ -118,7 +123,8 @@ func Decode[T any](c Cutter, block string, rows *format.Rows[T], parse func(line
 	for next, number := 0, int32(0); next < len(block); number++ {
 		start, end := next, 0
 		end, next = c.Line(block, start)
-		if start = Content(block, start, end); start == end {
+		start = Content(block, start, end)
+		if start == end {
 			continue
 		}
 		span := format.Span{Line: number, Start: int32(start), End: int32(end)}

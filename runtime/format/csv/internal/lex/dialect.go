@@ -56,7 +56,8 @@ func (d Dialect) NextQuote(text string, from int) int {
 		if n < 0 {
 			break
 		}
-		if from += n; !d.isEscaped(text, from) {
+		from += n
+		if !d.isEscaped(text, from) {
 			return from
 		}
 	}
@@ -110,7 +111,8 @@ func (d Dialect) NextDelimiter(text string, from int) int {
 		if n < 0 {
 			return len(text)
 		}
-		if from += n; !d.isEscapedSeparator(text, from) {
+		from += n
+		if !d.isEscapedSeparator(text, from) {
 			return from
 		}
 	}
@@ -122,7 +124,8 @@ func (d Dialect) Split(record string) iter.Seq[string] {
 		for rest := record; ; {
 			from := d.formulaSize(rest)
 			if open := d.StartingQuote(rest); open >= 0 {
-				if from = d.ClosingQuote(rest, open+1); from < 0 {
+				from = d.ClosingQuote(rest, open+1)
+				if from < 0 {
 					from = len(rest)
 				}
 			}
@@ -175,7 +178,8 @@ func (d Dialect) Content(raw string) (text string, left Escapes, ok bool) {
 		if end < 0 || end+1 < len(raw) && !d.MayFollowQuote(raw[end+1:]) {
 			return raw, 0, false
 		}
-		if text = raw[open+1 : end]; strings.IndexByte(text, '"') >= 0 {
+		text = raw[open+1 : end]
+		if strings.IndexByte(text, '"') >= 0 {
 			left = doubledQuotes
 		}
 	} else if d.Trim {
@@ -209,7 +213,7 @@ func (d Dialect) FirstText(record string) string {
 }
 
 // MayStartSpace and mayEndSpace are 1 for the first and last bytes of Unicode's spaces.
-var MayStartSpace, MayEndSpace = func() (first, last [256]uint8) {
+var MayStartSpace, MayEndSpace = func() (first, last [256]uint8) { //nolint:revive // one pass fills both
 	for _, span := range unicode.White_Space.R16 {
 		for r := span.Lo; r <= span.Hi; r += span.Stride {
 			space := string(rune(r))

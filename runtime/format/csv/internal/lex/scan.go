@@ -52,7 +52,8 @@ func (d Dialect) IndexPortable(text []byte, positions []int32) Scan {
 					n++
 				}
 			case c == '"' && d.opens(swar.View(text), p):
-				if quotedUntil = d.ClosingQuote(swar.View(text), p+1); quotedUntil < 0 {
+				quotedUntil = d.ClosingQuote(swar.View(text), p+1)
+				if quotedUntil < 0 {
 					quotedUntil = len(text)
 				}
 			}

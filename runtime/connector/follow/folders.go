@@ -17,8 +17,8 @@ import (
 // subfolderDepth is how far below a file its rotated ones are looked for, as in old/2026/.
 const subfolderDepth = 2
 
-// A survey looks around the followed files, as far as one scan needs to. It reads no folder twice.
-type survey struct {
+// A folderCache lists the folders around the followed files, each at most once in a scan.
+type folderCache struct {
 	d        disk.FS
 	folders  map[string]*folder
 	indexes  map[string]*folderIndex
@@ -44,8 +44,8 @@ func newFolderIndex() *folderIndex {
 	return &folderIndex{relatives: map[string][]relative{}, found: map[string][]relative{}, names: map[string]bool{}}
 }
 
-// beingPacked reports whether name is an archive beside the rotated file that it is made from.
-func (index *folderIndex) beingPacked(name, origin string) bool {
+// beingCompressed reports whether name is an archive beside the rotated file that it is made from.
+func (index *folderIndex) beingCompressed(name, origin string) bool {
 	plain := rotation.PlainName(name)
 	return plain != name && plain != origin && index.names[plain]
 }
@@ -62,11 +62,11 @@ func hasName(relatives []relative, name string) bool {
 	return slices.ContainsFunc(relatives, func(r relative) bool { return r.name == name })
 }
 
-func newSurvey(d disk.FS) *survey {
-	return &survey{d: d, folders: map[string]*folder{}, indexes: map[string]*folderIndex{}, siblings: map[string]*folderIndex{}, absent: map[string]bool{}}
+func newFolderCache(d disk.FS) *folderCache {
+	return &folderCache{d: d, folders: map[string]*folder{}, indexes: map[string]*folderIndex{}, siblings: map[string]*folderIndex{}, absent: map[string]bool{}}
 }
 
-func (s *survey) folder(dir string) *folder {
+func (s *folderCache) folder(dir string) *folder {
 	f := s.folders[dir]
 	if f == nil {
 		f = new(folder)
@@ -77,7 +77,7 @@ func (s *survey) folder(dir string) *folder {
 }
 
 // away reports whether a folder is not there.
-func (s *survey) away(dir string) bool {
+func (s *folderCache) away(dir string) bool {
 	absent, known := s.absent[dir]
 	if !known {
 		_, err := s.d.Stat(dir)
@@ -88,7 +88,7 @@ func (s *survey) away(dir string) bool {
 }
 
 // filesIn returns the files of a folder, without those of its subfolders.
-func (s *survey) filesIn(dir string) fileSet {
+func (s *folderCache) filesIn(dir string) fileSet {
 	f := s.folder(dir)
 	if f.files == nil {
 		f.files = fileSet{}
@@ -102,7 +102,7 @@ func (s *survey) filesIn(dir string) fileSet {
 }
 
 // relativesOf returns the files beside and below origin whose names may be made from its, oldest first.
-func (s *survey) relativesOf(origin string) (found []relative, err error) {
+func (s *folderCache) relativesOf(origin string) (found []relative, err error) {
 	dir, base := filepath.Dir(origin), filepath.Base(origin)
 	index := s.indexes[dir]
 	if index == nil {
@@ -117,11 +117,12 @@ func (s *survey) relativesOf(origin string) (found []relative, err error) {
 		return found, nil
 	}
 	for _, r := range index.relatives[base] {
-		if index.beingPacked(r.name, origin) {
+		if index.beingCompressed(r.name, origin) {
 			continue
 		}
 		r.owned = r.Relation != rotation.Unrelated && filepath.Dir(r.name) != dir && index.names[filepath.Join(filepath.Dir(r.name), base)]
-		switch r.entry, err = statEntry(s.d, r.name); {
+		r.entry, err = statEntry(s.d, r.name)
+		switch {
 		case err == nil:
 			found = append(found, r)
 		case isAbsent(err) && !r.link:
@@ -135,7 +136,7 @@ func (s *survey) relativesOf(origin string) (found []relative, err error) {
 	return found, nil
 }
 
-func (s *survey) index(index *folderIndex, dir string, depth int) {
+func (s *folderCache) index(index *folderIndex, dir string, depth int) {
 	f := s.folder(dir)
 	// A folder that this user may not list, such as lost+found, has nothing to offer.
 	if f.err != nil && !isAbsent(f.err) && !errors.Is(f.err, fs.ErrPermission) {

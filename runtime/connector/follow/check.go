@@ -23,12 +23,12 @@ const (
 
 func (t *tail[T]) entry() entry { return entry{t.name, t.target, t.info} }
 
-func (t *tail[T]) atHome() bool { return t.named && t.name == t.origin }
+func (t *tail[T]) atOrigin() bool { return t.named && t.name == t.origin }
 
 func (t *tail[T]) gone() bool { return !t.named && t.file == nil }
 
-// restless reports whether t has moved so lately that a rotation may still be under way.
-func (t *tail[T]) restless() bool { return time.Since(t.moved) <= linger }
+// movedRecently reports whether t has moved so lately that a rotation may still be under way.
+func (t *tail[T]) movedRecently() bool { return time.Since(t.moved) <= rotationGrace }
 
 // isFile reports whether info has the inode of t's file. That is proof only while the file is open.
 func (t *tail[T]) isFile(info fs.FileInfo) bool {
@@ -50,28 +50,28 @@ func (t *tail[T]) wasRenamedTo(info fs.FileInfo) bool {
 // unchanged reports whether info shows that t's file is as it was. A file's time proves that only
 // if a change since the last look would have set another.
 func (t *tail[T]) unchanged(info fs.FileInfo) bool {
-	return t.info != nil && local.SameVersion(t.follower.disk, t.info, info) && (t.packed || t.looked.Sub(info.ModTime()).Abs() > clockGrain)
+	return t.info != nil && local.SameVersion(t.follower.disk, t.info, info) && (t.compressed || t.checked.Sub(info.ModTime()).Abs() > clockGrain)
 }
 
-// look takes a fresh look at t's file. If that has done anything but grow, t is astray and the error is errMoved.
-func (t *tail[T]) look() error {
-	if t.astray {
+// checkFile checks t's file. If that has done anything but grow, t is displaced and the error is errMoved.
+func (t *tail[T]) checkFile() error {
+	if t.displaced {
 		return errMoved
 	}
-	return t.cope(t.refresh())
+	return t.recoverFrom(t.refresh())
 }
 
-// cope makes ready for the next try after an error in reaching t's file.
-func (t *tail[T]) cope(err error) error {
+// recoverFrom makes ready for the next try after an error in reaching t's file.
+func (t *tail[T]) recoverFrom(err error) error {
 	switch {
 	case err == nil:
 	case errors.Is(err, errMoved):
-		t.stray()
+		t.markDisplaced()
 	case t.named:
 		t.closeFile() // another handle may work
 	case errors.Is(err, syscall.ESTALE):
 		t.closeFile() // it was deleted on another machine
-		t.stray()
+		t.markDisplaced()
 		return errMoved
 	}
 	return err
@@ -103,14 +103,18 @@ func (t *tail[T]) refresh() error {
 		return err
 	}
 	switch {
-	case seen.size > t.seen.size && t.bare() && !held:
+	case seen.size > t.seen.size && t.headerOnly() && !held:
 		t.closeFile()
 		return errMoved // it may be another file, with the same header and inode
-	case seen.size > t.seen.size && t.bare() && t.atHome():
+	case seen.size > t.seen.size && t.headerOnly() && t.atOrigin():
 		return errMoved // it may have been copied and truncated in between
 	case seen.size > t.seen.size:
-		t.seen, t.spent, t.final = seen, false, false
-		t.modified, t.quietSince, t.grew = info.ModTime(), notAhead(info.ModTime()), now
+		t.seen = seen
+		t.fullyRead = false
+		t.final = false
+		t.modified = info.ModTime()
+		t.quietSince = notAhead(info.ModTime())
+		t.grew = now
 		t.discountHeader(c)
 		t.changed()
 	case info.ModTime().Equal(t.modified):
@@ -120,10 +124,10 @@ func (t *tail[T]) refresh() error {
 	case now.Sub(info.ModTime()).Abs() < writeTime:
 		return nil // the next look tells
 	default:
-		t.doubt()
+		t.markUnverified()
 		return errMoved
 	}
-	t.info, t.looked = info, now
+	t.info, t.checked = info, now
 	return nil
 }
 
@@ -140,7 +144,7 @@ func (t *tail[T]) stat() (fs.FileInfo, error) {
 
 // grownTo returns the fingerprint of c as info has it, if it still starts with what was seen.
 func (t *tail[T]) grownTo(c *candidate, info fs.FileInfo) (fingerprint, error) {
-	if t.packed {
+	if t.compressed {
 		return fingerprint{}, errMoved
 	}
 	c.info = info
@@ -156,44 +160,60 @@ func (t *tail[T]) grownTo(c *candidate, info fs.FileInfo) (fingerprint, error) {
 	return seen, err
 }
 
-// stray stops t from reading until a scan has found its file.
-func (t *tail[T]) stray() {
-	t.astray, t.named, t.stance, t.moved = true, false, undecided, time.Now()
-	notify(t.follower.stale)
+// markDisplaced stops t from reading until a scan has found its file.
+func (t *tail[T]) markDisplaced() {
+	t.displaced = true
+	t.named = false
+	t.phase = undecided
+	t.moved = time.Now()
+	notify(t.follower.rescan)
 }
 
-// doubt is for a file that may have been changed between its ends.
-func (t *tail[T]) doubt() {
-	t.doubted = true
+// markUnverified is for a file that may have been changed between its ends.
+func (t *tail[T]) markUnverified() {
+	t.unverified = true
 	t.closeFile()
 }
 
 // prepareSearch keeps t's file open only if it is still good to be read to its end.
 func (t *tail[T]) prepareSearch() {
-	t.astray, t.named = true, false
+	t.displaced, t.named = true, false
 	if err := t.refresh(); errors.Is(err, syscall.ESTALE) {
 		t.closeFile()
 	}
 }
 
-// take makes t read the file of an answer.
-func (t *tail[T]) take(a answer) {
+// attach makes t read the file of a match.
+func (t *tail[T]) attach(a match) {
 	c, now := a.file, time.Now()
-	same := a.hasSeen && t.isFile(c.info) && !t.doubted
-	if !t.vacant() && (!same || c.name != t.name) {
-		t.moved, t.stance = now, undecided
+	same := a.hasSeen && t.isFile(c.info) && !t.unverified
+	if !t.isPlaceholder() && (!same || c.name != t.name) {
+		t.moved, t.phase = now, undecided
 	}
 	if !a.hasSeen || a.seen.size != t.seen.size {
-		t.spent, t.final, t.grew = false, false, now
+		t.fullyRead = false
+		t.final = false
+		t.grew = now
 		t.quietSince = notAhead(c.info.ModTime())
 	}
 	if a.part {
-		t.spent, t.consumed = true, a.seen.size
+		t.fullyRead = true
+		t.consumed = a.seen.size
 	}
 	t.outdated = t.outdated || !same
-	t.name, t.target, t.info, t.inode, t.modified, t.seen = c.name, c.target, c.info, inode(c.info), c.info.ModTime(), a.seen
-	t.astray, t.doubted, t.named, t.packed, t.looked = false, false, true, c.archive != nil, now
-	t.followed, t.trouble = t.follower.follows(t.name), nil
+	t.name = c.name
+	t.target = c.target
+	t.info = c.info
+	t.inode = inode(c.info)
+	t.modified = c.info.ModTime()
+	t.seen = a.seen
+	t.displaced = false
+	t.unverified = false
+	t.named = true
+	t.compressed = c.archive != nil
+	t.checked = now
+	t.followed = t.follower.follows(t.name)
+	t.readErr = nil
 	t.closeFile()
 	t.keepOpen(c)
 	t.discountHeader(c)
@@ -202,7 +222,7 @@ func (t *tail[T]) take(a answer) {
 
 // discountHeader keeps a header from counting as lines that would be missed. After an error it counts.
 func (t *tail[T]) discountHeader(c *candidate) {
-	if t.begun() || t.seen.whole > sampleSize {
+	if t.started() || t.seen.whole > sampleSize {
 		return
 	}
 	lines, err := framing.AsUTF8(io.NewSectionReader(c, 0, t.seen.whole), t.follower.input)
@@ -211,34 +231,40 @@ func (t *tail[T]) discountHeader(c *candidate) {
 	}
 	text, errRead := io.ReadAll(lines)
 	if _, header, err := t.follower.input.Begin(text, true); errRead == nil && err == nil && header.Bytes == len(text) {
-		t.writeOff()
+		t.dropUnread()
 	}
 }
 
-// vacate makes t a vacancy, so that its file is new again.
-func (t *tail[T]) vacate() {
+// makePlaceholder makes t a placeholder, so that its file is new again.
+func (t *tail[T]) makePlaceholder() {
 	t.closeFile()
-	t.bookmark = bookmark{number: t.number, origin: t.origin, name: t.origin, target: t.origin, spent: true, modified: t.modified, missed: t.modified, settled: t.settled, horizon: t.horizon}
-	t.astray, t.doubted, t.named, t.outdated, t.info, t.trouble = false, false, false, true, nil, nil
+	t.bookmark = bookmark{number: t.number, origin: t.origin, name: t.origin, target: t.origin, fullyRead: true, modified: t.modified, unfollowedAt: t.modified, rotatedAfter: t.rotatedAfter, archivesAfter: t.archivesAfter}
+	t.displaced = false
+	t.unverified = false
+	t.named = false
+	t.outdated = true
+	t.info = nil
+	t.readErr = nil
 	t.changed()
 }
 
-// goWithoutName ends a search that found nothing. t reads on if its file is open.
-func (t *tail[T]) goWithoutName() {
-	if t.missed.IsZero() {
+// endSearch ends a search that found nothing. t reads on if its file is open.
+func (t *tail[T]) endSearch() {
+	if t.unfollowedAt.IsZero() {
 		t.moved = time.Now()
 	}
-	t.astray, t.trouble = false, nil
-	t.measure()
+	t.displaced = false
+	t.readErr = nil
+	t.updateLag()
 	notify(t.wake)
 }
 
-// letGo closes a file that is finished.
-func (t *tail[T]) letGo() {
+// closeFinished closes a file that is finished.
+func (t *tail[T]) closeFinished() {
 	t.closeFile()
 	if !t.named {
 		t.forgetInode()
-		t.stray() // it may live on as an archive
+		t.markDisplaced() // it may live on as an archive
 	}
 }
 

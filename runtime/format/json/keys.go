@@ -16,9 +16,9 @@ type Field struct {
 	Column int
 }
 
-// A census finds the keys of a file that may have been renamed. One object cannot show that, as any
+// A keyUsage finds the keys of a file that may have been renamed. One object cannot show that, as any
 // may lack a key. It hears only of keys that an Object looks up, so one that repeats the last costs nothing.
-type census struct {
+type keyUsage struct {
 	layout *layout
 
 	mu      sync.Mutex
@@ -26,8 +26,8 @@ type census struct {
 	unread  keyList
 }
 
-// A tally is the keys of one block.
-type tally struct {
+// A blockKeys is the keys of one block.
+type blockKeys struct {
 	found  []bool // by slot
 	unread keyList
 }
@@ -43,7 +43,7 @@ func (l *keyList) add(key string) {
 	}
 }
 
-func (t *tally) add(key string, target *target) {
+func (t *blockKeys) add(key string, target *target) {
 	if target == nil {
 		t.unread.add(key)
 	} else {
@@ -51,17 +51,17 @@ func (t *tally) add(key string, target *target) {
 	}
 }
 
-// newTally returns a tally for a block, or nil if every key has been found.
-func (c *census) newTally() *tally {
+// newBlockKeys returns the list for a block, or nil if every key has been found.
+func (c *keyUsage) newBlockKeys() *blockKeys {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.missing) == 0 {
 		return nil
 	}
-	return &tally{found: make([]bool, len(c.layout.exact))}
+	return &blockKeys{found: make([]bool, len(c.layout.exact))}
 }
 
-func (c *census) merge(t *tally) {
+func (c *keyUsage) merge(t *blockKeys) {
 	if t == nil {
 		return
 	}
@@ -74,7 +74,7 @@ func (c *census) merge(t *tally) {
 }
 
 // Review implements format.Reviewer.
-func (c *census) Review() (doubts []format.Warning) {
+func (c *keyUsage) Review() (doubts []format.Warning) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.unread) == 0 {

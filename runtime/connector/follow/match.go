@@ -10,12 +10,12 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 )
 
-// A proof is what a file must show to go on from where a tail is.
-type proof int
+// A criterion is what a file must meet to count as a tail's file, so that reading goes on in it.
+type criterion int
 
 const (
 	// hasRead is the rule: the file begins with the bytes that have been read.
-	hasRead proof = iota
+	hasRead criterion = iota
 	// hasSeen also asks for what was only seen. It is for inodes, which are reused, and for a tail
 	// that has read nothing, as the rule alone then fits any file.
 	hasSeen
@@ -23,16 +23,16 @@ const (
 	isPart
 )
 
-// A question asks whether a file goes on from a bookmark. Answering may take a reading of it all.
-type question[T any] struct {
+// A fileCheck tests whether a file goes on from a bookmark. That may take a reading of it all.
+type fileCheck[T any] struct {
 	bookmark
-	proof   proof
-	input   format.Input[T]
-	trusted bool // the file has the bookmark's inode, and nothing says that it was rewritten
+	criterion criterion
+	input     format.Input[T]
+	trusted   bool // the file has the bookmark's inode, and nothing says that it was rewritten
 }
 
-// An answer has the file, open, if it does.
-type answer struct {
+// A match is the result of a fileCheck. It has the file, open, if that passed.
+type match struct {
 	file    *candidate
 	seen    fingerprint
 	hasSeen bool // it starts with all that was seen, read or not
@@ -40,7 +40,7 @@ type answer struct {
 	edited  bool // it has both ends of what was seen, but not what was read between them
 }
 
-func (q question[T]) ask(d disk.FS, e entry) (a answer, err error) {
+func (q fileCheck[T]) run(d disk.FS, e entry) (a match, err error) {
 	c, err := openCandidate(d, e)
 	if err != nil {
 		return a, err
@@ -54,8 +54,8 @@ func (q question[T]) ask(d disk.FS, e entry) (a answer, err error) {
 	return a, nil
 }
 
-// openNew answers for a file of which nothing has been read.
-func openNew(d disk.FS, e entry) (a answer, err error) {
+// openNew returns the match for a file of which nothing has been read.
+func openNew(d disk.FS, e entry) (a match, err error) {
 	if a.file, err = openCandidate(d, e); err != nil {
 		return a, err
 	}
@@ -65,9 +65,10 @@ func openNew(d disk.FS, e entry) (a answer, err error) {
 	return a, err
 }
 
-func (q question[T]) examine(c *candidate, a *answer) (fits bool, err error) {
+func (q fileCheck[T]) examine(c *candidate, a *match) (fits bool, err error) {
 	if known, err := q.isFinishedArchive(c); known || err != nil {
-		a.seen, a.hasSeen = q.seen, true
+		a.seen = q.seen
+		a.hasSeen = true
 		return known, err
 	}
 	if a.seen, err = c.fingerprint(); err != nil || a.seen.size == 0 {
@@ -75,18 +76,18 @@ func (q question[T]) examine(c *candidate, a *answer) (fits bool, err error) {
 	}
 	if a.seen.size == q.seen.size {
 		a.hasSeen = a.seen.ends == q.seen.ends
-	} else if a.seen.size > q.seen.size && a.seen.opening.agrees(q.seen.opening) {
+	} else if a.seen.size > q.seen.size && a.seen.lineSums.agrees(q.seen.lineSums) {
 		if a.hasSeen, err = q.seen.in(c); err != nil {
 			return false, err
 		}
 	}
 	switch {
-	case q.proof == hasSeen && !a.hasSeen, q.hidesLoss(c, a.seen):
+	case q.criterion == hasSeen && !a.hasSeen, q.hidesLoss(c, a.seen):
 		return false, nil
-	case q.proof == isPart:
-		a.part = q.begun()
+	case q.criterion == isPart:
+		a.part = q.started()
 		return q.hasPart(c, a), nil
-	case !q.begun():
+	case !q.started():
 		return true, nil
 	case q.trusted && a.hasSeen && (a.seen.size > q.seen.size || c.info.ModTime().Equal(q.modified)):
 		return true, nil // the tail itself checks every byte, if it has to read on
@@ -101,24 +102,24 @@ func (q question[T]) examine(c *candidate, a *answer) (fits bool, err error) {
 }
 
 // isFinishedArchive spares the unpacking of a file that was read to its end before it was compressed.
-func (q question[T]) isFinishedArchive(c *candidate) (bool, error) {
-	if c.archive == nil || !q.final || !q.spent || !c.info.ModTime().Equal(q.modified) {
+func (q fileCheck[T]) isFinishedArchive(c *candidate) (bool, error) {
+	if c.archive == nil || !q.final || !q.fullyRead || !c.info.ModTime().Equal(q.modified) {
 		return false, nil
 	}
-	start, err := c.opening()
-	return err == nil && slices.Equal(start, q.seen.opening), err
+	start, err := c.lineSums()
+	return err == nil && slices.Equal(start, q.seen.lineSums), err
 }
 
-func (q question[T]) hasPart(c *candidate, a *answer) bool {
-	shorter := a.seen.size < q.seen.size && (a.seen.size <= q.consumed || !q.begun()) && !q.predates(c.info)
+func (q fileCheck[T]) hasPart(c *candidate, a *match) bool {
+	shorter := a.seen.size < q.seen.size && (a.seen.size <= q.consumed || !q.started()) && !q.predates(c.info)
 	same := a.hasSeen && a.seen.size == q.seen.size // an earlier scan settled for it
 	// What fits a mere header would fit any file of the path.
-	return same || shorter && len(a.seen.opening) > 1 && a.seen.opening.agrees(q.seen.opening)
+	return same || shorter && len(a.seen.lineSums) > 1 && a.seen.lineSums.agrees(q.seen.lineSums)
 }
 
 // hidesLoss reports whether c is an old copy that lacks unread lines. A fresh one may, since copying
 // and truncating loses what is written between the two for any reader.
-func (q question[T]) hidesLoss(c *candidate, seen fingerprint) bool {
+func (q fileCheck[T]) hidesLoss(c *candidate, seen fingerprint) bool {
 	isCopy := c.name != q.name && c.name != q.origin
-	return isCopy && q.unread() && seen.size < q.seen.whole && c.info.ModTime().Before(q.modified.Add(-linger))
+	return isCopy && q.hasUnread() && seen.size < q.seen.whole && c.info.ModTime().Before(q.modified.Add(-rotationGrace))
 }
