@@ -1,18 +1,8 @@
-// Package runtime runs the pipelines that streamgen generates.
+// Package runtime has the names that the code around a generated pipeline uses.
 //
-// Programs use [Main] or [Pipeline.Run] with their options, and the types that process functions
-// see: [Null], [List], [Timer] and [Window]. The rest of the exported API is for generated code,
-// and may change with it.
+// A program calls [Main], or [Pipeline.Run] with options, on what the generated NewPipeline returns.
+// Its process functions meet [Null] and [List] in records and state, [Timer] in OnTimer, and [Window]
+// in an aggregate's Result.
 //
-// To follow a record from file to sink, read:
-//
-//	feeder.go     starts an epoch with the block of input that schedule.go picks
-//	block.go      decodes it; watermark.go, clock.go and holdback.go put timed records in order
-//	run.go        carries the epoch through the chains and sinks, on one worker
-//	chain.go      runs an unkeyed chain; broadcast.go interleaves its broadcast elements
-//	keyed.go      runs a keyed one; keys.go and timer.go hold its state, and reorder.go merges its output
-//	overflow.go   passes that output on early when timers emit much
-//	sink.go       encodes in parallel and writes in order
-//	journal.go    makes a live run's epoch durable before its rows appear; replay.go runs it again
-//	checkpoint.go saves the gap between two epochs
+// What generated code calls is in package engine, which programs do not use.
 package runtime

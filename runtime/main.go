@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/config"
 )
 
 // signalEcho is how long a repeated signal counts as the first: timeout(1) and many wrappers send
@@ -31,12 +33,12 @@ func Main(p *Pipeline, opts ...Option) {
 	defineFlags(flag.CommandLine, &opts)
 	flag.Parse()
 	if flag.NArg() > 0 {
-		exit(usagef("unexpected argument %q; name files with -source NAME=PATH, and put a glob in quotes", flag.Arg(0)))
+		exit(config.Usagef("unexpected argument %q; name files with -source NAME=PATH, and put a glob in quotes", flag.Arg(0)))
 	}
 	if *quiet {
 		slog.SetLogLoggerLevel(slog.LevelWarn)
 	}
-	opts = append(opts, func(o *options) { o.report, o.giveUp = !*quiet, exit })
+	opts = append(opts, func(o *config.Options) { o.Report, o.GiveUp = !*quiet, exit })
 
 	// A closed pipe must be a failed write, which cleans up, and not a signal, which does not.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -54,10 +56,7 @@ func Main(p *Pipeline, opts ...Option) {
 
 func exit(err error) {
 	fmt.Fprintln(os.Stderr, err)
-	if errors.As(err, new(usageError)) {
-		os.Exit(2)
-	}
-	os.Exit(1)
+	os.Exit(config.ExitCode(err))
 }
 
 func defineFlags(flags *flag.FlagSet, opts *[]Option) {
@@ -73,7 +72,7 @@ func defineFlags(flags *flag.FlagSet, opts *[]Option) {
 	define("sink", "`NAME=PATH`: write this file, or - for standard output, in place of the schema's", named(WithSink))
 	define("rejects", "write bad records to `FILE` and go on, instead of stopping at the first", parsed(nonEmpty, WithRejects))
 	define("checkpoint-dir", "keep checkpoints in `DIR` and resume from the newest (default: NAME.checkpoints if the pipeline is live, else none)", parsed(nonEmpty, WithCheckpointDir))
-	define("checkpoint-interval", "take a checkpoint every `DURATION` (default "+defaultCheckpointInterval.String()+")", parsed(time.ParseDuration, WithCheckpointInterval))
+	define("checkpoint-interval", "take a checkpoint every `DURATION` (default "+config.DefaultCheckpointInterval.String()+")", parsed(time.ParseDuration, WithCheckpointInterval))
 	define("drop-state", "resume without what the checkpoint holds for `UID`, or for UID.STATE; may be repeated", parsed(nonEmpty, WithDropState))
 	define("metrics-addr", "serve metrics, a health check and a status page at `HOST:PORT`", parsed(nonEmpty, WithMetricsAddr))
 	define("block-size", "read `BYTES` of input an epoch; results never depend on it (default: adapts)", parsed(strconv.Atoi, WithBlockSize))

@@ -1,69 +1,35 @@
 package runtime
 
-import (
-	"fmt"
-	"math"
-	"time"
-)
+import "time"
 
-// An instant is nanoseconds since 1970, shifted so that its zero comes before all time.
-type instant uint64
+// A Timer is the reason for a call of OnTimer.
+type Timer struct {
+	At     time.Time // as it was registered, in UTC
+	Domain TimeDomain
+	Final  bool // input has ended, so a timer that repeats should stop
+}
 
+// A TimeDomain is the clock that a timer goes by.
+type TimeDomain uint8
+
+// The time domains.
 const (
-	beforeTime instant = 0
-	never      instant = math.MaxUint64
-	unixEpoch  instant = 1 << 63
-
-	firstSecond = -9214560000 // 1678-01-01
-	lastSecond  = 9214646400  // 2262-01-01
+	EventTime      TimeDomain = iota // the timestamps of the records
+	ProcessingTime                   // the wall clock
 )
 
-// instantOf reports false for a time that an instant cannot hold.
-func instantOf(t time.Time) (instant, bool) {
-	seconds := t.Unix()
-	return unixEpoch + instant(seconds*1e9+int64(t.Nanosecond())), firstSecond <= seconds && seconds < lastSecond
-}
-
-func outOfRange(t time.Time) error {
-	return fmt.Errorf("%s is outside the years 1678 to 2261, which event time and timers can hold", t.Format(time.RFC3339))
-}
-
-func wallClock() instant { return unixEpoch + instant(time.Now().UnixNano()) }
-
-func (i instant) time() time.Time {
-	if i == beforeTime {
-		return time.Time{}
+func (d TimeDomain) String() string {
+	if d == EventTime {
+		return "event time"
 	}
-	return time.Unix(0, int64(i-unixEpoch)).UTC()
+	return "processing time"
 }
 
-func (i instant) String() string { return i.time().Format(time.RFC3339Nano) }
-
-func (i instant) plus(d time.Duration) instant { return i + min(instant(d), never-1-i) }
-
-func (i instant) minus(d time.Duration) instant { return i - min(instant(d), i) }
-
-// A position places a step in the one order that every run follows.
-type position struct {
-	time instant
-	// place is a partition's number above its line. Partitions are numbered from 1 in tie order.
-	place uint64
-	// own is the time of a late record, which decides its windows, or else 0. It has no part in the order.
-	own instant
+// A Window is the event time that a result covers, in UTC. Start is inclusive and End exclusive.
+// An aggregate with no window gets the zero Window.
+type Window struct {
+	Start, End time.Time
+	// Late says that the window's time had passed, so the result is for late records alone and
+	// adds to any earlier one.
+	Late bool
 }
-
-const (
-	lineBits = 44
-	lastLine = 1<<lineBits - 1
-
-	beforeRecords = 0              // the place of processing timers
-	afterRecords  = math.MaxUint64 // the place of event timers and of the end of input
-)
-
-var lastPosition = position{time: never, place: afterRecords}
-
-func (p position) before(q position) bool {
-	return p.time < q.time || p.time == q.time && p.place < q.place
-}
-
-func (p position) ties(q position) bool { return p.time == q.time && p.place == q.place }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"time"
+	"unsafe"
 
 	"github.com/govalues/decimal"
 )
@@ -18,6 +19,8 @@ type Reader struct {
 	data []byte
 	pos  int
 	err  error
+
+	inFlight bool
 }
 
 // NewReader returns a Reader of data, which it never modifies.
@@ -71,8 +74,14 @@ func (r *Reader) View() []byte {
 	return r.data[r.pos-n : r.pos : r.pos]
 }
 
-// String reads a string into memory of its own.
-func (r *Reader) String() string { return string(r.View()) }
+// String reads a string, into memory of its own unless it is in flight.
+func (r *Reader) String() string {
+	text := r.View()
+	if r.inFlight {
+		return unsafe.String(unsafe.SliceData(text), len(text))
+	}
+	return string(text)
+}
 
 // Bytes reads bytes into memory of their own. It returns nil for none.
 func (r *Reader) Bytes() []byte { return append([]byte(nil), r.View()...) }
@@ -135,12 +144,16 @@ func newDecimal(coefficient uint64, scale int) (decimal.Decimal, error) {
 	return most.Add(decimal.MustNew(int64(coefficient-math.MaxInt64), scale))
 }
 
-// Time reads an instant, in UTC.
+// Time reads an instant, in UTC unless it is in flight.
 func (r *Reader) Time() time.Time {
 	seconds := unzigzag(r.uvarint(math.MaxUint64, "a time"))
 	nanoseconds := r.uvarint(uint64(time.Second-1), "a time")
 	if r.err != nil {
 		return time.Time{}
 	}
-	return time.Unix(seconds, int64(nanoseconds)).UTC()
+	t := time.Unix(seconds, int64(nanoseconds)).UTC()
+	if r.inFlight {
+		return r.zone(t)
+	}
+	return t
 }

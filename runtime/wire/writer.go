@@ -19,6 +19,8 @@ const decimalNegative = 0x80
 // Writer appends values to Buf. Its zero value is ready to use.
 type Writer struct {
 	Buf []byte
+	// InFlight is for records on their way from one operator to the next, whose times keep their zones.
+	InFlight bool
 }
 
 // Len appends the number of items that follow, as an unsigned varint. Each item must take at least
@@ -66,9 +68,12 @@ func (w *Writer) Decimal(v decimal.Decimal) {
 	w.Buf = binary.AppendUvarint(append(w.Buf, head), v.Coef())
 }
 
-// Time appends the instant v, without its zone: Unix seconds as a zigzag varint, then the
+// Time appends the instant v: Unix seconds as a zigzag varint, then the
 // nanoseconds within that second as an unsigned one.
 func (w *Writer) Time(v time.Time) {
 	w.Int64(v.Unix())
 	w.Buf = binary.AppendUvarint(w.Buf, uint64(v.Nanosecond()))
+	if w.InFlight {
+		w.zone(v)
+	}
 }

@@ -31,3 +31,9 @@ func Catch(err *error) {
 		*err = Error(value)
 	}
 }
+
+// Guard calls user code, and turns its panic into an error.
+func Guard(call func() error) (err error) {
+	defer Catch(&err)
+	return call()
+}

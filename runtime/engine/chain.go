@@ -1,0 +1,222 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
+	"github.com/streamgen-dev/streamgen/runtime/internal/order"
+)
+
+// A Chain is operators that call each other directly. Records enter and leave it in batches.
+type Chain struct {
+	Operators  []*Node // in the order of Subtask.Operator
+	Entry      int     // the one that takes the input; only a harness enters past the first
+	Broadcasts []BroadcastInput
+}
+
+// headOperator is the only one of a chain that can have state, timers or broadcast inputs.
+const headOperator = 0
+
+// A chain gets a short slice of time while it is quick, so that it soon finds out when that ends.
+// Then it runs its subtasks side by side, and a long slice keeps them from waiting for each other.
+const (
+	shortSlice = 10 * time.Millisecond
+	longSlice  = 500 * time.Millisecond
+)
+
+// maxRoundRows bounds the work of sharing out and merging, which is done again after each pause.
+const maxRoundRows = 1 << 15
+
+// A chain is a Chain at work, as a stage of the epochs. K is its key, or struct{}.
+type chain[K comparable] struct {
+	Chain
+	sharing[K]
+	head     *Node
+	key      KeyType[K]
+	main     flow.Queue
+	outputs  []flow.AnyStream
+	subtasks []*Subtask
+	progress flow.Local[progress[K]]
+	slow     atomic.Bool
+	tables
+
+	peers flow.Exchange
+	// deliver takes what a round has emitted, up to a call or, if that is nil, all.
+	deliver func(e *flow.Epoch, r *round[K], cut *call[K])
+}
+
+// sharing is how a chain divides its work among its subtasks.
+type sharing[K comparable] interface {
+	// wantsRound reports whether timers call for a round up to until, even with no rows.
+	wantsRound(p *progress[K], until order.Instant) bool
+	// openLanes gives the round its lanes, and them the rows of r.todo.
+	openLanes(e *flow.Epoch, r *round[K])
+	// prepare is called before each slice of the round. It must call r.allot.
+	prepare(e *flow.Epoch, p *progress[K])
+	// visit gives a lane its turn, by way of chain.runLane.
+	visit(e *flow.Epoch, p *progress[K], l *lane[K], bytes int)
+	// work is a lane's part of a round, but for broadcast elements.
+	work(l *lane[K])
+	closeLanes(r *round[K])
+	// beginEndRound reports whether the end of the epoch's input calls for one more round.
+	beginEndRound(e *flow.Epoch, p *progress[K]) bool
+
+	// awaitEarlier returns when every subtask has finished the epochs before e.
+	awaitEarlier(e *flow.Epoch)
+	// leave lets the next epoch at the subtasks.
+	leave(e *flow.Epoch, p *progress[K])
+}
+
+// progress is how far a chain has come with an epoch.
+type progress[K comparable] struct {
+	round    round[K]
+	entered  bool          // it has had a round
+	reached  order.Instant // the timers before this have fired
+	inputEnd bool          // no row or element is left
+	broadcasting
+	keyedProgress
+
+	// These are for the current pass.
+	bytes    int // of the quota, that are left
+	deadline flow.Deadline
+	quick    flow.Deadline // a round that ends by then had no need to spread
+	spreads  bool
+}
+
+func (c *chain[K]) init(spec Chain, whole flow.Chain, s sharing[K]) {
+	c.Chain, c.sharing = spec, s
+	c.head = spec.Operators[spec.Entry]
+	c.peers, c.deliver = alone{}, c.merge
+	g := c.head.Graph
+	c.progress = flow.NewLocal(g, func(p *progress[K]) { *p = progress[K]{round: p.round} })
+	g.Chains = append(g.Chains, whole)
+	c.head.Rank = len(g.Chains)
+	for _, n := range spec.Operators {
+		for _, s := range n.Outputs {
+			if s.Describe().Diverted || c.isReadOutside(s) {
+				c.outputs = append(c.outputs, s)
+			}
+		}
+	}
+}
+
+func (c *chain[K]) isReadOutside(s flow.AnyStream) bool {
+	return slices.ContainsFunc(c.head.Graph.Nodes, func(n *Node) bool {
+		reads := func(in *flow.Inlet) bool { return slices.Contains(in.From, s) }
+		return !slices.Contains(c.Operators, n) && slices.ContainsFunc(n.Inputs, reads)
+	})
+}
+
+// Head implements flow.Chain.
+func (c *chain[K]) Head() *Node { return c.head }
+
+// Outputs implements flow.Chain.
+func (c *chain[K]) Outputs() []flow.AnyStream { return c.outputs }
+
+// start has the chain read its inputs, and run tasks.
+func start[K comparable, T Task](c *chain[K], main flow.Queue, tasks []T) {
+	c.main = main
+	what := "a call of its code"
+	if len(c.Operators) > 1 {
+		what += ", or of an operator chained to it,"
+	}
+	for _, task := range tasks {
+		s := task.subtask()
+		for _, stream := range c.outputs {
+			s.leaving = append(s.leaving, s.outputs[slices.IndexFunc(s.outputs, func(p port) bool { return p.target() == stream })])
+		}
+		c.subtasks = append(c.subtasks, s)
+		c.tasks = append(c.tasks, task)
+		c.head.Watch(&s.busy, what, flow.SlowCall)
+	}
+	for i, b := range c.Broadcasts {
+		b.start(c.head, c.head.Inputs[1+i])
+	}
+}
+
+// Open implements flow.Chain.
+func (c *chain[K]) Open(ctx context.Context) error {
+	for _, s := range c.subtasks {
+		for i := range s.instances {
+			if err := s.busy.Do(func() error { return s.instances[i].open(ctx) }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Close implements flow.Chain.
+func (c *chain[K]) Close() error {
+	var errs []error
+	for _, s := range c.subtasks {
+		flow.Detached(s.coroutine.end)
+		for i := range s.instances {
+			errs = append(errs, s.instances[i].close())
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// Run implements flow.Stage.
+func (c *chain[K]) Run(e *flow.Epoch) flow.Outcome {
+	p := c.progress.Of(e)
+	p.bytes = e.Quota
+	p.spreads = c.slow.Load() && e.IsOldest()
+	p.quick = e.Ticker.After(shortSlice)
+	p.deadline = p.quick
+	if p.spreads {
+		p.deadline = e.Ticker.After(longSlice)
+	}
+	for p.round.open || c.beginRound(e, p) {
+		if !c.runSlice(e, p) {
+			return flow.Paused
+		}
+	}
+	if !p.inputEnd {
+		return flow.Starved
+	}
+	c.leave(e, p)
+	return flow.Finished
+}
+
+// beginRound opens the next round that the input allows, and reports whether there is one. Rows and
+// timers run up to the next broadcast element, and then elements up to the next row or timer.
+func (c *chain[K]) beginRound(e *flow.Epoch, p *progress[K]) bool {
+	if p.inputEnd {
+		return c.beginEndRound(e, p)
+	}
+	element, input := c.nextElement(e, &p.broadcasting)
+	steps := c.main.Steps(e)
+	rows := min(e.CountBefore(steps, element), maxRoundRows)
+	nextRow := c.main.Next(e, rows)
+	next := order.Earlier(element, nextRow)
+	until := max(min(e.Until, next.Time), e.From)
+	if rows > 0 || c.wantsRound(p, until) {
+		p.entered, p.reached = true, until
+		p.round.begin(e, roundSpec{kind: rowRound, until: until, next: next}, steps[:rows])
+		return true
+	}
+	if next == order.Last {
+		p.inputEnd = true
+		return c.beginEndRound(e, p)
+	}
+	e.Reach(next)
+	if elements := c.elementsBefore(e, input, nextRow); len(elements) > 0 {
+		p.round.begin(e, roundSpec{kind: elementRound, input: input, first: p.elements}, elements)
+		return true
+	}
+	return false
+}
+
+// queueOf returns the input whose rows a round has.
+func (c *chain[K]) queueOf(r *round[K]) flow.Queue {
+	if r.kind == elementRound {
+		return c.head.Inputs[1+r.input].Queue
+	}
+	return c.main
+}

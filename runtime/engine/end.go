@@ -1,0 +1,126 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
+	"github.com/streamgen-dev/streamgen/runtime/internal/order"
+	"github.com/streamgen-dev/streamgen/runtime/state"
+)
+
+// When input has ended, the processing timers that remain fire, then the event timers that those have
+// set, and so on until none is left. Then OnEnd is called for each key that holds state.
+
+// ending is how far a keyed chain has come with that.
+type ending struct {
+	ends  bool      // the epoch ends the chain's input
+	last  roundKind // of the latest round
+	phase int32
+	end   order.Instant // the timestamp of the end of input, so far
+}
+
+func (c *keyedChain[In, K, S]) beginEndRound(e *flow.Epoch, p *progress[K]) bool {
+	if !p.ends || p.last == onEndRound {
+		return false
+	}
+	p.phase++
+	if p.last == processingTimerRound {
+		p.last = eventTimerRound
+	} else {
+		vote := c.vote(e, p)
+		p.end = vote.End
+		p.last = processingTimerRound
+		if !vote.Pending || vote.Failed {
+			p.last = onEndRound
+			c.head.Ended = vote.End
+		}
+		if vote.Failed || p.last == onEndRound && c.all[0].closing.onEnd == nil {
+			return false
+		}
+	}
+	p.round.begin(e, roundSpec{kind: p.last, phase: p.phase, until: p.end}, nil)
+	return true
+}
+
+func (c *keyedChain[In, K, S]) vote(e *flow.Epoch, p *progress[K]) flow.Vote {
+	c.awaitEarlier(e) // a failed epoch may have got here without a turn at every subtask
+	vote := flow.Vote{End: max(p.end, e.From, c.lastFired())}
+	if c.Timed {
+		vote.End = max(vote.End, e.Latest)
+	}
+	for _, n := range c.head.Above {
+		vote.End = max(vote.End, n.Ended)
+	}
+	vote.Pending = slices.ContainsFunc(c.all, func(k *Keys[K, S]) bool { return k.timers.processing.Due() != order.Never })
+	vote.Failed = !order.EndOf(vote.End).Before(e.Limit(c.head.Rank))
+	if c.EventTimers == nil && c.ProcessingTimers == nil {
+		return vote // which every subtask arrives at by itself
+	}
+	agreed, err := c.peers.Agree(p.phase, vote)
+	if err != nil {
+		e.Fail(order.EndOf(vote.End), c.head.Rank, c.head.Blame(err))
+		return flow.Vote{Failed: true}
+	}
+	return agreed
+}
+
+func (c *keyedChain[In, K, S]) lastFired() (last order.Instant) {
+	for _, k := range c.all {
+		last = max(last, k.timers.lastFired)
+	}
+	return last
+}
+
+// closing is one subtask's calls of OnEnd.
+type closing[K comparable] struct {
+	onEnd  func()
+	begun  bool // so no timer may fire, though other operators go on
+	keys   []K  // in order
+	hashes []uint64
+	done   int
+}
+
+// end calls OnEnd for each key that holds state, and clears that state, so that a checkpoint knows
+// which keys are left.
+func (k *Keys[K, S]) end(now order.Instant) bool {
+	c := &k.closing
+	if !c.begun {
+		k.beginClosing(now)
+	}
+	for next := (call[K]{at: order.EndOf(now), kind: firing}); c.done < len(c.keys) && next.at.Before(k.lane.round.limit); c.done++ {
+		next.key = c.keys[c.done]
+		k.lane.beginCall(next)
+		k.lane.next = next
+		if !k.hasRoom() {
+			return false
+		}
+		if c.done%state.WarmGroup == 0 {
+			k.table.Warm(c.hashes[c.done:])
+		}
+		k.Current = k.table.Find(c.hashes[c.done], next.key)
+		k.fire(c.onEnd)
+		if k.halted {
+			return false
+		}
+		for i := range k.space.States {
+			k.space.States[i].clear(&k.Current.Value)
+		}
+	}
+	c.keys, c.hashes = nil, nil
+	return true
+}
+
+func (k *Keys[K, S]) beginClosing(now order.Instant) {
+	c := &k.closing
+	c.begun = true
+	if k.space.Timed {
+		k.now = now
+		k.expiry.sweep()
+	}
+	c.keys = k.appendKeys(make([]K, 0, k.table.Len()))
+	slices.SortFunc(c.keys, k.space.Key.Compare)
+	c.hashes = make([]uint64, len(c.keys))
+	for i, key := range c.keys {
+		c.hashes[i] = k.space.Key.Hash(key)
+	}
+}

@@ -1,0 +1,337 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
+	"github.com/streamgen-dev/streamgen/runtime/internal/order"
+)
+
+// A round is calls that the subtasks of a chain can make without regard to each other. Each subtask
+// has a lane of it. A slice gives the lanes a turn, and then passes on what they have emitted up to
+// the cut, which is the first call that some lane has yet to make or finish.
+type round[K comparable] struct {
+	roundSpec
+	open    bool
+	resumed bool    // it comes from a checkpoint, so what it has emitted may be in any order
+	via     []int32 // the step of each row
+	todo    []int32 // the rows to share out, until there are lanes
+	lanes   []lane[K]
+	out     emission[K]
+
+	limit  order.Position // a failure makes the calls from here on needless
+	slices int
+	cut    call[K]
+	fault  *fault[K]
+
+	shares
+	merging
+}
+
+type roundSpec struct {
+	kind  roundKind
+	input int            // of an elementRound, among the chain's Broadcasts
+	first uint64         // of an elementRound, how many elements the epoch had before it
+	phase int32          // counts the rounds after the end of input
+	until order.Instant  // timers before it fire; in a later phase, the end of input
+	next  order.Position // of a rowRound, the first input that it leaves out
+}
+
+type roundKind uint8
+
+const (
+	rowRound     roundKind = iota // records of the main input, and the timers among them
+	elementRound                  // records of one broadcast input, in one lane
+	// These follow the end of input.
+	processingTimerRound
+	eventTimerRound
+	onEndRound
+)
+
+// A fault is a call that failed.
+type fault[K comparable] struct {
+	call call[K]
+	at   order.Position
+	err  error
+}
+
+// A lane is one subtask's share of a round.
+type lane[K comparable] struct {
+	chain *chain[K]
+	round *round[K]
+	index int // of its subtask
+	*Subtask
+
+	rows   []int32 // that are left
+	hashes []uint64
+	next   call[K] // none of its calls to come precedes it
+	done   bool
+	failed *fault[K]
+	inCall bool // its subtask is suspended
+
+	// A lane that is ahead gets no more bytes until the cut has reached where it last got some.
+	bytes      int
+	refilledAt call[K]
+
+	out     *emission[K] // the round's, or private while lanes run side by side
+	private emission[K]
+	current call[K] // if that is not a row
+	mark    int     // what the subtask had spent when that began
+}
+
+func (r *round[K]) begin(e *flow.Epoch, spec roundSpec, via []int32) {
+	r.roundSpec = spec
+	r.open, r.resumed = true, false
+	r.via, r.todo = via, e.Rows(len(via))
+	r.lanes = r.lanes[:0]
+	r.slices, r.cut, r.fault = 0, call[K]{}, nil
+}
+
+// addLane reuses the memory of an earlier round's lane.
+func (c *chain[K]) addLane(r *round[K], subtask int, rows []int32, hashes []uint64) {
+	r.lanes = slices.Grow(r.lanes, len(c.subtasks)-len(r.lanes))[:len(r.lanes)+1] // suspended calls point into it
+	l := &r.lanes[len(r.lanes)-1]
+	*l = lane[K]{chain: c, round: r, index: subtask, Subtask: c.subtasks[subtask], rows: rows, hashes: hashes, private: l.private}
+}
+
+// runSlice reports whether the round is over.
+func (c *chain[K]) runSlice(e *flow.Epoch, p *progress[K]) bool {
+	r := &p.round
+	if len(r.lanes) == 0 {
+		c.openLanes(e, r)
+	}
+	r.out.prepare(c.outputs)
+	r.limit = e.Limit(c.head.Rank)
+	c.prepare(e, p)
+	if p.spreads && len(r.lanes) > 1 {
+		c.visitSideBySide(e, p)
+	} else {
+		c.visitInTurn(e, p)
+	}
+	r.slices++
+	if c.findCut(r) {
+		c.deliver(e, r, &r.cut)
+		e.Reach(r.cut.at)
+		if p.deadline.Passed() {
+			c.slow.Store(true)
+		}
+		return false
+	}
+	c.endRound(e, p)
+	return true
+}
+
+// allot gives the lanes their bytes for a slice.
+func (c *chain[K]) allot(e *flow.Epoch, p *progress[K]) {
+	r, share := &p.round, e.Quota
+	if r.slices > 0 || p.spreads {
+		busy := 0
+		for i := range r.lanes {
+			if !r.lanes[i].done {
+				busy++
+			}
+		}
+		share = 1 + e.Quota/max(busy, 1)
+	}
+	for i := range r.lanes {
+		l := &r.lanes[i]
+		l.bytes = min(l.bytes, share)
+		if r.slices == 0 || !c.precedes(&r.cut, &l.refilledAt) || !c.precedes(&r.cut, &l.next) {
+			l.bytes, l.refilledAt = share, l.next
+		}
+	}
+}
+
+// mayRun reports whether a turn is of use to l. Once a failure has made its calls needless, one that
+// is suspended needs a turn to end.
+func (c *chain[K]) mayRun(l *lane[K]) bool {
+	r := l.round
+	if l.done {
+		return false
+	}
+	if l.next.at.Before(r.limit) && (r.fault == nil || c.precedes(&l.next, &r.fault.call)) {
+		return l.bytes > 0
+	}
+	if l.inCall {
+		l.halt()
+	}
+	l.done = !l.inCall
+	return l.inCall
+}
+
+// visitInTurn is how a quick chain runs: on the epoch's worker, with the next epoch close behind. So
+// all the subtasks work at once, and no record changes core.
+func (c *chain[K]) visitInTurn(e *flow.Epoch, p *progress[K]) {
+	r := &p.round
+	for i := range r.lanes {
+		l := &r.lanes[i]
+		bytes := l.bytes
+		if r.slices == 0 {
+			bytes = p.bytes // nearly every round fits in one slice, however unevenly it is shared
+		}
+		if c.mayRun(l) && (bytes > 0 && !p.deadline.Passed() || l.inCall && l.halted) {
+			l.out = &r.out
+			before := l.bytes
+			c.visit(e, p, l, bytes)
+			p.spend(e, before-l.bytes)
+		}
+	}
+}
+
+func (c *chain[K]) visitSideBySide(e *flow.Epoch, p *progress[K]) {
+	r := &p.round
+	var all sync.WaitGroup
+	granted := 0
+	for i := range r.lanes {
+		l := &r.lanes[i]
+		granted += l.bytes
+		if c.mayRun(l) {
+			l.private.prepare(c.outputs)
+			l.out = &l.private
+			all.Go(func() { c.visit(e, p, l, l.bytes) })
+		}
+	}
+	all.Wait()
+	for i := range r.lanes {
+		granted -= r.lanes[i].bytes
+		r.out.absorb(&r.lanes[i].private)
+	}
+	p.spend(e, granted)
+}
+
+func (p *progress[K]) spend(e *flow.Epoch, bytes int) {
+	p.bytes -= bytes
+	e.Spend(bytes)
+}
+
+// runLane has the lane's subtask, which no one else is using, work until it has emitted so many
+// bytes, its time is up, or the lane is done.
+func (c *chain[K]) runLane(e *flow.Epoch, p *progress[K], l *lane[K], bytes int) {
+	s := l.Subtask
+	if s.halted && !l.inCall {
+		l.done = true
+		return
+	}
+	s.epoch, s.via, s.work = e, l.round.via, l
+	for i, port := range s.leaving {
+		port.bind(l.out.buffers[i])
+	}
+	if !s.halted {
+		s.grant(bytes, max(bytes, e.Quota/16), p.deadline)
+	}
+	before := s.spent
+	if l.inCall && s.Call < 0 {
+		l.beginCall(l.current)
+	}
+	s.resume()
+	if s.suspended {
+		l.endCall()
+	}
+	l.bytes -= s.spent - before
+	for i, port := range s.leaving {
+		port.unbind(l.out.buffers[i])
+	}
+	for _, port := range s.outputs {
+		port.flushCount()
+	}
+	c.noteOutcome(e, l)
+}
+
+// do runs in the subtask's coroutine.
+func (l *lane[K]) do() {
+	r := l.round
+	if r.limit != order.Last {
+		n, _ := slices.BinarySearch(l.rows, int32(l.epoch.CountBefore(r.via, r.limit)))
+		l.rows = l.rows[:n]
+	}
+	if r.kind == elementRound {
+		l.chain.applyElements(l)
+	} else {
+		l.chain.work(l)
+	}
+}
+
+func (c *chain[K]) noteOutcome(e *flow.Epoch, l *lane[K]) {
+	s := l.Subtask
+	if l.inCall != s.suspended {
+		l.inCall = s.suspended
+		if l.inCall {
+			e.OpenCalls.Add(1)
+		} else {
+			e.OpenCalls.Add(-1)
+		}
+	}
+	switch failure := s.failure; {
+	case failure.err != nil:
+		e.OpenCalls.Add(1) // for good: its state is half changed
+		s.failure.err = nil
+		l.failed = &fault[K]{call: l.current, at: failure.at}
+		if failure.call >= 0 {
+			l.failed.call = l.round.rowCall(e, failure.call)
+		}
+		if l.failed.call.isFiring() {
+			failure.err = fmt.Errorf("key %v: %w", l.current.key, failure.err)
+		}
+		l.failed.err = e.Describe(failure.at, c.Operators[failure.operator].Blame(failure.err))
+		l.done = true
+	case s.halted:
+		l.done = true
+	case !l.done && s.Call >= 0:
+		l.next = l.round.rowCall(e, s.Call)
+	}
+}
+
+// findCut reports whether any lane has more to do. One step may fail for several keys, on any of the
+// subtasks, so each goes on up to the earliest fault so far.
+func (c *chain[K]) findCut(r *round[K]) (more bool) {
+	for i := range r.lanes {
+		l := &r.lanes[i]
+		if l.failed != nil && (r.fault == nil || c.precedes(&l.failed.call, &r.fault.call)) {
+			r.fault = l.failed
+		}
+		if !l.done && (!more || c.precedes(&l.next, &r.cut)) {
+			r.cut, more = l.next, true
+		}
+	}
+	if more && r.fault != nil && c.precedes(&r.fault.call, &r.cut) {
+		r.cut = r.fault.call
+	}
+	return more
+}
+
+func (c *chain[K]) endRound(e *flow.Epoch, p *progress[K]) {
+	r := &p.round
+	if r.fault != nil {
+		e.Fail(r.fault.at, c.head.Rank, r.fault.err)
+	}
+	c.deliver(e, r, nil)
+	c.closeLanes(r)
+	c.queueOf(r).Consume(e, len(r.via))
+	r.open = false
+	e.Reach(r.next)
+	if r.kind == elementRound {
+		p.elements += uint64(len(r.via))
+		c.countTables()
+	}
+	if p.spreads && len(r.via) > 0 && !p.quick.Passed() {
+		c.slow.Store(false)
+	}
+}
+
+// beginCall makes a call that no row stands for the current one.
+func (l *lane[K]) beginCall(c call[K]) {
+	l.current = c
+	l.at = c.at
+	l.Call = ^int32(len(l.out.calls))
+	l.mark = l.spent
+}
+
+// endCall lists the current call if it has emitted anything, since only that has to be put in order.
+func (l *lane[K]) endCall() {
+	if l.Call < 0 && l.spent != l.mark {
+		l.out.calls = append(l.out.calls, l.current)
+		l.mark = l.spent
+	}
+}

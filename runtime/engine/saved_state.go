@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/checkpoint"
+	"github.com/streamgen-dev/streamgen/runtime/internal/order"
+	"github.com/streamgen-dev/streamgen/runtime/state"
+	"github.com/streamgen-dev/streamgen/runtime/wire"
+)
+
+// States implements flow.Chain.
+func (c *chain[K]) States() (states []checkpoint.State) {
+	for _, b := range c.Broadcasts {
+		b := b.base()
+		var fedBy []string
+		for _, source := range c.head.Graph.Sources {
+			if source.Feeds(b.inlet) {
+				fedBy = append(fedBy, source.UID)
+			}
+		}
+		for _, s := range b.states {
+			states = append(states, checkpoint.State{
+				Owner: c.head.UID, Name: s.name, Layout: s.layout, Save: s.save, FedBy: fedBy,
+				Load: func(r *wire.Reader) {
+					s.load(r)
+					c.countTables()
+				},
+			})
+		}
+		if b.lookup != "" {
+			key := keyFieldState(c.head.UID, b.lookup+" key field", b.keyField, "-drop-state for the lookup's source to fill it anew",
+				func() bool { return b.states[0].table.Len() > 0 })
+			key.FedBy = fedBy
+			states = append(states, key)
+		}
+	}
+	return states
+}
+
+// States implements flow.Chain.
+func (c *keyedChain[In, K, S]) States() []checkpoint.State {
+	states, uid, g := c.chain.States(), c.head.UID, c.head.Graph
+	for i := range c.Keyed.States {
+		states = append(states, c.declaredState(i))
+	}
+	if slices.ContainsFunc(c.Keyed.States, func(s KeyedState[S]) bool { return s.due != nil }) {
+		// The timers of windows follow from the windows, and so go when those are dropped. Format 1 saved them too.
+		states = append(states, checkpoint.State{Owner: uid, Name: "event timers", Save: func(*wire.Writer) {}})
+	} else if c.EventTimers != nil {
+		states = append(states, c.timerState("event timers", c.EventTimers, func(k *Keys[K, S], timers *state.Timers) {
+			k.arm(&k.timers.event, timers, g.EventTime)
+		}))
+	}
+	if c.ProcessingTimers != nil {
+		states = append(states, c.timerState("processing timers", c.ProcessingTimers, func(k *Keys[K, S], timers *state.Timers) {
+			k.arm(&k.timers.processing, timers, order.BeforeTime)
+		}))
+	}
+	return append(states, keyFieldState(uid, "key field", c.KeyBy, "-drop-state "+uid+" to start that node empty", func() bool {
+		return slices.ContainsFunc(c.all, func(k *Keys[K, S]) bool { return k.table.Len() > 0 })
+	}))
+}
+
+// keyFieldState keeps state from passing to the values of another field that has the same type.
+// The field is empty for a struct key, whose layout names its fields.
+func keyFieldState(uid, name, field, remedy string, holdsState func() bool) checkpoint.State {
+	return checkpoint.State{
+		Owner: uid, Name: name, Layout: wire.String().Type,
+		Save: func(w *wire.Writer) {
+			if field != "" && holdsState() {
+				w.String(field)
+			}
+		},
+		Check: func(r *wire.Reader) error {
+			if was := r.String(); was != field {
+				return fmt.Errorf("%s was saved with %s as its %s; change that back, pass %s, or -drop-state %q if the field was only renamed",
+					uid, was, name, remedy, uid+"."+name)
+			}
+			return nil
+		},
+	}
+}
+
+// perKeyState saves a value for each key that has one. No trace of the subtasks is saved, so any
+// number of them can load it.
+func (c *keyedChain[In, K, S]) perKeyState(name string, layout wire.Type, empty func(*S) bool, save func(*wire.Writer, *S), load func(*wire.Reader, *Keys[K, S])) checkpoint.State {
+	key := &c.key
+	var scratch wire.Writer
+	return checkpoint.State{
+		Owner: c.head.UID, Name: name, Layout: wire.Map(key.Codec.Type, layout),
+		SaveKeyed: func(groups []wire.Writer) {
+			for _, k := range c.all {
+				entries := k.table.Entries()
+				for i := range entries {
+					entry, w := &entries[i], &groups[0]
+					if empty(&entry.Value) {
+						continue
+					}
+					if len(groups) > 1 {
+						w = &groups[key.groupOf(&scratch, entry.Key)]
+					}
+					w.Len(1) // maps of one entry need no count beforehand
+					key.Codec.Put(w, entry.Key)
+					save(w, &entry.Value)
+				}
+			}
+		},
+		Load: func(r *wire.Reader) {
+			for range r.Len() {
+				id := key.Codec.Get(r)
+				k := c.ownerOf(&scratch, id)
+				if !k.find(id) {
+					k.Current = k.table.Insert(key.Hash(id), id)
+				}
+				load(r, k)
+			}
+		},
+	}
+}
+
+// declaredState saves when a state was written, not when it expires, so that its ttl can be changed.
+func (c *keyedChain[In, K, S]) declaredState(i int) checkpoint.State {
+	s, g := c.Keyed.States[i], c.head.Graph
+	layout := wire.Record(wire.Field{Name: "value", Type: s.layout}, wire.Field{Name: "written", Type: order.OptionalInstantLayout})
+	return c.perKeyState(s.name, layout, s.empty,
+		func(w *wire.Writer, slot *S) {
+			s.save(w, slot)
+			w.Bool(s.expiry != nil)
+			if s.expiry != nil {
+				s.expiry(slot).First.Minus(s.ttl).Put(w)
+			}
+		},
+		func(r *wire.Reader, k *Keys[K, S]) {
+			slot := &k.Current.Value
+			s.load(r, slot)
+			switch {
+			case r.Bool():
+				k.now = order.GetInstant(r)
+			case c.Timed:
+				k.now = g.EventTime
+			default:
+				k.now = order.WallClock()
+			}
+			if s.expiry != nil {
+				k.Touch(i, s.expiry(slot))
+			}
+			if s.due != nil {
+				timers := c.EventTimers(slot)
+				timers.First = s.due(slot)
+				k.arm(&k.timers.event, timers, g.EventTime)
+			}
+		})
+}
+
+func (c *keyedChain[In, K, S]) timerState(name string, of func(*S) *state.Timers, arm func(*Keys[K, S], *state.Timers)) checkpoint.State {
+	var pending []order.Instant
+	return c.perKeyState(name, wire.List(order.InstantLayout),
+		func(slot *S) bool { return of(slot).Empty() },
+		func(w *wire.Writer, slot *S) {
+			pending = slices.AppendSeq(pending[:0], of(slot).All())
+			w.Len(len(pending))
+			for _, when := range pending {
+				when.Put(w)
+			}
+		},
+		func(r *wire.Reader, k *Keys[K, S]) {
+			timers := of(&k.Current.Value)
+			for range r.Len() {
+				timers.Add(order.GetInstant(r))
+			}
+			arm(k, timers)
+		})
+}

@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/order"
+	"github.com/streamgen-dev/streamgen/runtime/state"
+	"github.com/streamgen-dev/streamgen/runtime/wire"
+)
+
+// A BroadcastState describes one broadcast state or lookup table.
+type BroadcastState struct {
+	name  string
+	table interface {
+		Clear()
+		Len() int
+		Version() uint64
+	}
+	layout wire.Type
+	save   func(*wire.Writer)
+	load   func(*wire.Reader)
+}
+
+// BroadcastMap describes m.
+func BroadcastMap[K comparable, V any](name string, m *state.Map[K, V], key KeyType[K], value wire.Codec[V]) BroadcastState {
+	return BroadcastState{
+		name: name, table: m, layout: wire.Map(key.Codec.Type, value.Type),
+		save: func(w *wire.Writer) {
+			if !m.Empty() {
+				putMap(w, m, key, value)
+			}
+		},
+		load: func(r *wire.Reader) { getMap(r, m, key, value) },
+	}
+}
+
+func putMap[K comparable, V any](w *wire.Writer, m *state.Map[K, V], key KeyType[K], value wire.Codec[V]) {
+	entries := m.Entries()
+	w.Len(len(entries))
+	for i := range entries {
+		key.Codec.Put(w, entries[i].Key)
+		value.Put(w, entries[i].Value)
+	}
+}
+
+func getMap[K comparable, V any](r *wire.Reader, m *state.Map[K, V], key KeyType[K], value wire.Codec[V]) {
+	for range r.Len() {
+		k := key.Codec.Get(r)
+		hash := key.Hash(k)
+		v := m.Edit(hash, k)
+		if v == nil {
+			v = m.Add(hash, k)
+		}
+		*v = value.Get(r)
+	}
+}
+
+// A KeyedState describes one of the states that S holds for a key.
+type KeyedState[S any] struct {
+	name   string
+	layout wire.Type
+	empty  func(*S) bool
+	clear  func(*S)
+	save   func(*wire.Writer, *S)
+	load   func(*wire.Reader, *S)
+	ttl    time.Duration
+	expiry func(*S) *state.Timers // nil if it has no ttl
+	due    func(*S) order.Instant // for open windows, when the first closes
+}
+
+// WithTTL returns s as a state that expires.
+func (s KeyedState[S]) WithTTL(ttl time.Duration, expiry func(*S) *state.Timers) KeyedState[S] {
+	s.ttl, s.expiry = ttl, expiry
+	return s
+}
+
+// KeyedValue describes the value state that field finds.
+func KeyedValue[S, V any](name string, field func(*S) *state.Value[V], value wire.Codec[V]) KeyedState[S] {
+	return KeyedState[S]{
+		name: name, layout: value.Type,
+		empty: func(s *S) bool { return field(s).Empty() },
+		clear: func(s *S) { field(s).Clear() },
+		save: func(w *wire.Writer, s *S) {
+			v, _ := field(s).Get()
+			value.Put(w, v)
+		},
+		load: func(r *wire.Reader, s *S) { field(s).Set(value.Get(r)) },
+	}
+}
+
+// KeyedList describes the list state that field finds.
+func KeyedList[S, V any](name string, field func(*S) *state.List[V], item wire.Codec[V]) KeyedState[S] {
+	items := wire.Slice(item)
+	return KeyedState[S]{
+		name: name, layout: items.Type,
+		empty: func(s *S) bool { return field(s).Empty() },
+		clear: func(s *S) { field(s).Clear() },
+		save:  func(w *wire.Writer, s *S) { items.Put(w, field(s).Edit()) },
+		load:  func(r *wire.Reader, s *S) { field(s).Replace(items.Get(r)) },
+	}
+}
+
+// KeyedPanes describes the open windows that field finds.
+func KeyedPanes[S, A any](name string, field func(*S) *state.List[Pane[A]], acc wire.Codec[A]) KeyedState[S] {
+	s := KeyedList(name, field, paneCodec(acc))
+	s.due = func(slot *S) order.Instant { return field(slot).At(0).end - 1 }
+	return s
+}
+
+// KeyedMap describes the map state that field finds.
+func KeyedMap[S any, K comparable, V any](name string, field func(*S) *state.Map[K, V], key KeyType[K], value wire.Codec[V]) KeyedState[S] {
+	return KeyedState[S]{
+		name: name, layout: wire.Map(key.Codec.Type, value.Type),
+		empty: func(s *S) bool { return field(s).Empty() },
+		clear: func(s *S) { field(s).Clear() },
+		save:  func(w *wire.Writer, s *S) { putMap(w, field(s), key, value) },
+		load:  func(r *wire.Reader, s *S) { getMap(r, field(s), key, value) },
+	}
+}
+
+func paneCodec[A any](acc wire.Codec[A]) wire.Codec[Pane[A]] {
+	return wire.Codec[Pane[A]]{
+		Type: wire.Record(
+			wire.Field{Name: "start", Type: wire.Int64().Type},
+			wire.Field{Name: "end", Type: wire.Int64().Type},
+			wire.Field{Name: "more", Type: wire.Int64().Type},
+			wire.Field{Name: "accumulator", Type: acc.Type}),
+		Put: func(w *wire.Writer, p Pane[A]) {
+			p.start.Put(w)
+			p.end.Put(w)
+			w.Int64(int64(p.more))
+			acc.Put(w, p.Acc)
+		},
+		Get: func(r *wire.Reader) Pane[A] {
+			windows := windowRun{bounds{order.GetInstant(r), order.GetInstant(r)}, int(r.Int64())}
+			return Pane[A]{windowRun: windows, Acc: acc.Get(r)}
+		},
+	}
+}

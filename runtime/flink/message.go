@@ -1,0 +1,110 @@
+package flink
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
+	"github.com/streamgen-dev/streamgen/runtime/internal/order"
+	"github.com/streamgen-dev/streamgen/runtime/wire"
+)
+
+// A message is an envelope, a body, a ticket, and where that starts. The bridge reads the envelope, as
+// Message.java: the ticket's number and first, the link, and the subtask.
+const envelopeSize = 8 + 8 + 4 + 4
+
+// A ticket is what every vertex learns of an epoch.
+type ticket struct {
+	number  int64
+	first   int64  // the first that was issued since the job last started
+	run     string // names the unpublished output; a savepoint keeps it
+	attempt string // names this start of the job
+	files   uint32
+	flow.Header
+
+	// These grow on the way.
+	ended  order.Instant // the latest of the nodes above
+	counts []int64       // what the ticket has added to each counter
+	shares []int64       // what one subtask of a keyed vertex has added, which the others have not
+	fault  *order.Fault  // its Epoch is 0
+}
+
+var countsCodec = wire.Slice(wire.Int64())
+
+func (t *ticket) putEnvelope(w *wire.Writer, link, subtask int) {
+	w.Buf = binary.BigEndian.AppendUint64(w.Buf, uint64(t.number))
+	w.Buf = binary.BigEndian.AppendUint64(w.Buf, uint64(t.first))
+	w.Buf = binary.BigEndian.AppendUint32(w.Buf, uint32(link))
+	w.Buf = binary.BigEndian.AppendUint32(w.Buf, uint32(subtask))
+}
+
+// put ends a message.
+func (t *ticket) put(w *wire.Writer) {
+	start := len(w.Buf)
+	w.String(t.run)
+	w.String(t.attempt)
+	w.Int64(int64(t.files))
+	t.Put(w)
+	t.ended.Put(w)
+	countsCodec.Put(w, t.counts)
+	countsCodec.Put(w, t.shares)
+	w.Bool(t.fault != nil)
+	if t.fault != nil {
+		t.fault.At.Put(w, order.Position{})
+		w.Int64(int64(t.fault.Rank))
+		w.String(t.fault.Err.Error())
+	}
+	w.Buf = binary.BigEndian.AppendUint64(w.Buf, uint64(start))
+}
+
+// A body is the records of a message.
+type body struct {
+	*wire.Reader
+	link *Link
+}
+
+func (p *Plan) open(message []byte) (*ticket, body) {
+	end := len(message) - 8
+	start := binary.BigEndian.Uint64(message[end:])
+	r := wire.NewReader(message[start:end])
+	t := &ticket{
+		number: int64(binary.BigEndian.Uint64(message)), first: int64(binary.BigEndian.Uint64(message[8:])),
+		run: r.String(), attempt: r.String(), files: uint32(r.Int64()), Header: flow.GetHeader(r),
+		ended: order.GetInstant(r), counts: countsCodec.Get(r), shares: countsCodec.Get(r),
+	}
+	if r.Bool() {
+		t.fault = &order.Fault{At: order.GetPosition(r, order.Position{}), Rank: int(r.Int64()), Err: errors.New(r.String())}
+	}
+	return t, body{wire.NewInFlightReader(message[envelopeSize:start]), &p.Links[binary.BigEndian.Uint32(message[16:])]}
+}
+
+// join adds what the same ticket has gathered on another path. Each counter belongs to one vertex,
+// so paths that both pass through it agree.
+func (t *ticket) join(other *ticket) {
+	t.ended = max(t.ended, other.ended)
+	for i, n := range other.counts {
+		t.counts[i] = max(t.counts[i], n)
+	}
+	addTo(t.shares, other.shares)
+	if other.fault != nil && other.fault.Before(t.fault) {
+		t.fault = other.fault
+	}
+}
+
+func addTo(sums, counts []int64) {
+	for i, n := range counts {
+		sums[i] += n
+	}
+}
+
+// noteFault has t carry the failure of this process, if that was in e or before.
+func (t *ticket) noteFault(e *flow.Epoch) {
+	if fault := e.Failure.First(); fault != nil && fault.Epoch <= e.Number {
+		t.fault = &order.Fault{At: fault.At, Rank: fault.Rank, Err: fault.Err}
+	}
+}
+
+func (t *ticket) isLast() bool {
+	return !slices.ContainsFunc(t.Sources, func(s flow.SourceState) bool { return !s.HasEnded() })
+}

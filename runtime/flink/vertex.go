@@ -1,0 +1,187 @@
+package flink
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/checkpoint"
+	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
+	"github.com/streamgen-dev/streamgen/runtime/internal/input"
+	"github.com/streamgen-dev/streamgen/runtime/internal/job"
+	"github.com/streamgen-dev/streamgen/runtime/internal/order"
+	"github.com/streamgen-dev/streamgen/runtime/state"
+	"github.com/streamgen-dev/streamgen/runtime/wire"
+)
+
+// A processor takes each ticket through the nodes of one vertex, as an epoch of its own.
+type processor struct {
+	*worker
+	source *input.Source // nil if it has none
+	chains []flow.Chain
+	epoch  *flow.Epoch
+
+	// These are of the current ticket.
+	ticket    *ticket
+	bodies    []body
+	rowOrders []uint64 // by step
+}
+
+func newProcessor(w *worker) *processor {
+	p := &processor{worker: w}
+	runs := func(n *flow.Node) bool {
+		return slices.Contains(w.vertex.Nodes, n.Name) || n.Name == job.RejectsNode && p.source != nil
+	}
+	for _, s := range w.Reader.Sources {
+		if runs(s.Node) {
+			p.source = s
+		}
+	}
+	if w.vertex.Duty == Merge {
+		keyed := chainAt(w.Job, w.Find(w.vertex.SizedBy)).(flow.KeyedChain)
+		w.Driver.Add(merger{p, keyed}, keyed.Outputs()...)
+	}
+	for _, c := range w.Chains {
+		if runs(c.Head()) {
+			c.Start(1)
+			c.Join(exchange{p})
+			w.Driver.Add(c, c.Outputs()...)
+			p.chains = append(p.chains, c)
+		}
+	}
+	w.outputs = newOutputs(w.Job, runs)
+	w.outbox = newOutbox(w)
+	p.epoch = w.Driver.NewEpoch()
+	return p
+}
+
+func (p *processor) states() (states []checkpoint.State) {
+	for _, c := range p.chains {
+		states = append(states, c.States()...)
+	}
+	return states
+}
+
+// open refuses restored keys that have gained or lost a field, and with it their key group.
+func (p *processor) open() error {
+	if p.vertex.Duty == Keyed && !p.chains[0].(flow.KeyedChain).HoldsOnly(p.owns) {
+		n := p.chains[0].Head()
+		return n.Blame(fmt.Errorf("its key has other fields than in the savepoint; change key_by back, or pass -drop-state %s", n.UID))
+	}
+	return p.OpenChains()
+}
+
+func (w *worker) owns(group uint8) bool { return state.OwnerOf(group, w.vertex.Parallelism) == w.subtask }
+
+func (p *processor) atHome() bool { return p.vertex.home(p.ticket.number) == p.subtask }
+
+func (p *processor) take(messages [][]byte) (reply [][]byte, err error) {
+	if p.ticket, p.bodies, err = p.receive(messages); err != nil {
+		return nil, err
+	}
+	e, t := p.epoch, p.ticket
+	p.begin()
+	decoded := false
+	if p.vertex.Duty != Merge {
+		p.takeFault()
+		decoded = p.load()
+	}
+	e.Drive()
+	for _, b := range p.bodies {
+		if err := b.Err(); err != nil {
+			return nil, err
+		}
+	}
+	if p.atHome() {
+		p.outputs.write(e, t, decoded)
+	}
+	p.stamp()
+	e.Number++
+	return p.outbox.end(e, t, p.atHome()), nil
+}
+
+// begin starts an epoch that stands where the ticket's stood.
+func (p *processor) begin() {
+	e, t := p.epoch, p.ticket
+	e.Begin()
+	e.Header = t.Header
+	e.Now = order.WallClock()
+	p.Reader.Follow(e)
+	for _, c := range p.chains {
+		for _, n := range c.Head().Above {
+			n.Ended = t.ended
+		}
+	}
+	p.outbox.begin(e, t)
+}
+
+func (p *processor) takeFault() {
+	if fault := p.ticket.fault; fault != nil {
+		p.epoch.Fail(fault.At, fault.Rank, fault.Err)
+	}
+}
+
+// load puts the records of the ticket where the stages will look for them. It reports whether they
+// came as a block to decode.
+func (p *processor) load() (decoded bool) {
+	e := p.epoch
+	for _, b := range p.bodies {
+		n := p.Find(b.link.Node)
+		switch {
+		case n.Kind != flow.KindSource:
+			for b.More() {
+				p.noteRowOrders(b, n.Inputs[b.link.Input].Queue.GetRows(e, b.Reader, b.link.Stream))
+			}
+		case b.Bool():
+			p.Reader.AdmitBlock(e, b.View())
+			decoded = true
+		default:
+			p.source.AdmitRows(e, b.Reader)
+		}
+	}
+	return decoded
+}
+
+// noteRowOrders reads the numbers of the rows that a sender has shared out.
+func (p *processor) noteRowOrders(b body, steps []int32) {
+	if b.link.Route != Share {
+		return
+	}
+	p.rowOrders = append(p.rowOrders, make([]uint64, max(len(p.epoch.Positions)-len(p.rowOrders), 0))...)
+	next := uint64(b.link.Stream) << 32
+	for _, step := range steps {
+		next += uint64(b.Int32())
+		p.rowOrders[step] = next
+	}
+}
+
+// stamp adds to the ticket what this vertex has learnt.
+func (p *processor) stamp() {
+	t := p.ticket
+	t.noteFault(p.epoch)
+	for _, c := range p.chains {
+		t.ended = max(t.ended, c.Head().Ended)
+	}
+	addTo(t.counts, t.shares)
+	t.shares = nil
+	if counts := p.counters.take(); p.vertex.Duty == Keyed {
+		t.shares = counts
+	} else {
+		addTo(t.counts, counts)
+	}
+}
+
+// A merger is the first stage of a Merge vertex.
+type merger struct {
+	*processor
+	keyed flow.KeyedChain
+}
+
+func (m merger) Run(e *flow.Epoch) flow.Outcome {
+	parts := make([]*wire.Reader, len(m.bodies))
+	for i, b := range m.bodies {
+		parts[i] = b.Reader
+	}
+	m.keyed.Merge(e, parts)
+	m.takeFault() // only now, since the ticket cannot tell which of several subtasks failed first in a step
+	return flow.Finished
+}

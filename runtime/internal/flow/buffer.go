@@ -1,0 +1,81 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/streamgen-dev/streamgen/runtime/wire"
+)
+
+// A Buffer holds what a chain's subtasks have emitted to one stream, until it is in order. Each
+// record has a tag that says which call emitted it.
+type Buffer interface {
+	// Tags returns the tags, which the caller may change.
+	Tags() []int32
+	// Absorb moves the records of other to the end.
+	Absorb(other Buffer)
+	// Deliver moves record i to places[i], if there are places, and then the first n records to the
+	// stream. The tags of those must be steps by now.
+	Deliver(e *Epoch, places []int32, n int)
+	// Put writes the records, without their tags.
+	Put(w *wire.Writer)
+	// Get appends what Put wrote, with tags.
+	Get(r *wire.Reader, tags []int32)
+	Clear()
+}
+
+// A TypedBuffer is the Buffer of a Stream[T]. The Steps of its Batch are the tags.
+type TypedBuffer[T any] struct {
+	Batch[T]
+	stream *Stream[T]
+	spare  Batch[T]
+}
+
+// NewBuffer implements AnyStream.
+func (s *Stream[T]) NewBuffer() Buffer { return &TypedBuffer[T]{stream: s} }
+
+// Tags implements Buffer.
+func (b *TypedBuffer[T]) Tags() []int32 { return b.Steps }
+
+// Clear implements Buffer.
+func (b *TypedBuffer[T]) Clear() { b.empty() }
+
+// Absorb implements Buffer.
+func (b *TypedBuffer[T]) Absorb(other Buffer) {
+	b.append(other.(*TypedBuffer[T]).Batch)
+	other.Clear()
+}
+
+// Deliver implements Buffer.
+func (b *TypedBuffer[T]) Deliver(e *Epoch, places []int32, n int) {
+	if places != nil {
+		b.spare.resize(len(places))
+		records, steps := b.spare.Records, b.spare.Steps
+		for i, place := range places {
+			records[place], steps[place] = b.Records[i], b.Steps[i]
+		}
+		b.Batch, b.spare = b.spare, b.Batch
+	}
+	out, rest := b.stream.Batch(e), b.Slice(n, b.Len())
+	if out.Len() == 0 {
+		*out, b.Batch = Batch[T]{b.Records[:n], b.Steps[:n]}, *out
+	} else {
+		out.append(b.Slice(0, n))
+	}
+	b.empty()
+	b.append(rest)
+}
+
+// Put implements Buffer.
+func (b *TypedBuffer[T]) Put(w *wire.Writer) {
+	for i := range b.Records {
+		b.stream.Codec.Put(w, b.Records[i])
+	}
+}
+
+// Get implements Buffer.
+func (b *TypedBuffer[T]) Get(r *wire.Reader, tags []int32) {
+	b.Records = slices.Grow(b.Records, len(tags))
+	for _, tag := range tags {
+		b.Add(b.stream.Codec.Get(r), tag)
+	}
+}

@@ -1,0 +1,274 @@
+package flow
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/order"
+	"github.com/streamgen-dev/streamgen/runtime/wire"
+)
+
+// A Stage is a chain, a sink, or whatever else a runner has an epoch pass through.
+type Stage interface {
+	// Run does what it can of e, within the epoch's quota of bytes and a slice of time.
+	Run(e *Epoch) Outcome
+}
+
+// An Outcome is why a Stage has returned.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Starved  Outcome = iota // it waits for an earlier stage
+	Paused                  // it has used its bytes or its time
+	Finished                // it has done all of the epoch, and passed its gates
+)
+
+// A Saver is a Stage that holds more of an unfinished epoch than its inputs do.
+type Saver interface {
+	SaveProgress(e *Epoch, w *wire.Writer)
+	LoadProgress(e *Epoch, r *wire.Reader)
+}
+
+// A Driver takes epochs through stages.
+//
+// Nearly every epoch needs one pass, in which each stage runs once. But nothing bounds what user
+// code emits or how long it takes. So a stage pauses when it has used its bytes or its time, the
+// later stages take what it has so far, and another pass follows. Between passes an epoch is only
+// data, which a checkpoint can hold.
+type Driver struct {
+	Context context.Context // what user code sees
+	Cancel  context.CancelFunc
+	Quota   int                           // how many bytes a stage may emit in a pass
+	Label   func(partition uint64) string // for messages
+	// BetweenPasses, if set, is called by the worker of the oldest epoch.
+	BetweenPasses func(e *Epoch)
+
+	Failure    order.Failure
+	Alarm      *order.Alarm
+	Done       order.Gate // counts the epochs that have ended
+	Safepoints order.Safepoints
+	Ticker     Ticker
+	// OpenCalls counts the calls of user code that have paused or failed. No checkpoint can hold one.
+	OpenCalls atomic.Int32
+	// Closing asks calls not to pause if they can help it, because a checkpoint is waiting.
+	Closing atomic.Bool
+
+	graph  *Graph
+	stages []stage
+}
+
+type stage struct {
+	Stage
+	outputs []AnyStream
+}
+
+// A stageState is how far a stage has come with an epoch.
+type stageState struct {
+	frontier order.Position // it has emitted all that precedes this step
+	backlog  int            // bytes that it has emitted since its readers last caught up
+	spent    int            // bytes that it has emitted in all
+	ran      bool
+	finished bool
+}
+
+// NewDriver returns a driver with no stage.
+func NewDriver(ctx context.Context, g *Graph, quota int) *Driver {
+	d := &Driver{graph: g, Quota: quota, Alarm: order.NewAlarm()}
+	d.Context, d.Cancel = context.WithCancel(ctx)
+	return d
+}
+
+// Add appends a stage, which writes outputs.
+func (d *Driver) Add(s Stage, outputs ...AnyStream) {
+	for _, out := range outputs {
+		out.Describe().stage = len(d.stages)
+	}
+	d.stages = append(d.stages, stage{s, outputs})
+}
+
+// NewEpoch returns the memory of a worker. No stage or Local may be added afterwards.
+func (d *Driver) NewEpoch() *Epoch {
+	return &Epoch{Driver: d, stages: make([]stageState, len(d.stages)), locals: make([]any, d.graph.locals)}
+}
+
+// Abort stops the run at once, for a failure that belongs to no step.
+func (d *Driver) Abort(err error) {
+	if d.Failure.First() == nil {
+		d.Failure.Add(order.Fault{Epoch: -1, Err: err})
+	}
+	d.Alarm.Wake()
+	d.Cancel()
+}
+
+// Drive takes e, whose sources have published their records, through the stages. The caller has
+// entered Safepoints.
+func (e *Epoch) Drive() {
+	for stalls := 0; ; {
+		// Two unions may each wait for a stage that the other holds up. Then memory must give way.
+		if e.pass(stalls >= 2) {
+			stalls = 0
+		} else {
+			stalls++
+		}
+		if e.allFinished(len(e.stages)) {
+			break
+		}
+		e.betweenPasses()
+	}
+	e.Wait(&e.Done, e.Number)
+	if fault := e.Failure.First(); fault != nil && fault.Epoch == e.Number {
+		e.Cancel() // every earlier step has run, so later ones may be cut short
+	}
+	e.Done.Pass()
+}
+
+// Detached calls f on a goroutine of its own. Chains use coroutines, which must not be entered from
+// one that the program may have locked to its thread.
+func Detached(f func()) {
+	var done sync.WaitGroup
+	done.Go(f)
+	done.Wait()
+}
+
+// pass gives the stages a turn, and reports whether any had more to do than wait for input.
+func (e *Epoch) pass(force bool) (moved bool) {
+	for i, s := range e.Driver.stages {
+		state := &e.stages[i]
+		if state.finished {
+			continue
+		}
+		if state.ran && !slices.ContainsFunc(s.outputs, func(out AnyStream) bool { return out.isBackedUp(e) }) {
+			state.backlog = 0
+		}
+		if state.backlog >= e.Quota && !force {
+			continue
+		}
+		outcome := e.run(s, state)
+		moved = moved || outcome != Starved
+		if outcome == Paused && state.backlog < e.Quota && !e.IsOldest() {
+			break // later stages would only queue behind earlier epochs
+		}
+	}
+	return moved
+}
+
+func (e *Epoch) run(s stage, state *stageState) Outcome {
+	if state.ran {
+		for _, out := range s.outputs {
+			out.renew(e)
+		}
+	}
+	state.ran = true
+	e.stage = state
+	outcome := s.Run(e)
+	if outcome == Finished {
+		state.finished = true
+		state.frontier = order.Last
+	}
+	for _, out := range s.outputs {
+		out.Publish(e)
+	}
+	return outcome
+}
+
+func (e *Epoch) allFinished(stages int) bool {
+	return !slices.ContainsFunc(e.stages[:stages], func(s stageState) bool { return !s.finished })
+}
+
+// OnlyLastRemains reports whether every stage but the last has finished.
+func (e *Epoch) OnlyLastRemains() bool { return e.allFinished(len(e.stages) - 1) }
+
+// Reach says that the running stage has put on its streams all that precedes a step.
+func (e *Epoch) Reach(at order.Position) {
+	if e.stage.frontier.Before(at) && at != order.Last {
+		e.stage.frontier = at
+	}
+}
+
+// Spend says that the running stage has emitted so many bytes.
+func (e *Epoch) Spend(bytes int) {
+	e.stage.backlog += bytes
+	e.stage.spent += bytes
+}
+
+// Spent returns the most bytes that one stage has emitted.
+func (e *Epoch) Spent() (bytes int) {
+	for _, s := range e.stages {
+		bytes = max(bytes, s.spent)
+	}
+	return bytes
+}
+
+func (e *Epoch) betweenPasses() {
+	e.reclaimSteps()
+	if e.BetweenPasses != nil && e.IsOldest() {
+		e.BetweenPasses(e)
+	}
+	e.Safepoints.Idle(func() {})
+	if err := e.Context.Err(); err != nil {
+		e.Abort(err)
+		e.cancelled = true
+	}
+}
+
+// reclaimSteps frees the steps that no record has any more, since timers may make them without end.
+func (e *Epoch) reclaimSteps() {
+	if len(e.freeSteps) > 0 || len(e.Positions) < 2*e.liveSteps+e.Quota/64 {
+		return
+	}
+	live := make([]bool, len(e.Positions))
+	for _, q := range e.graph.queues {
+		q.markSteps(e, live)
+	}
+	for step, isLive := range live {
+		if !isLive {
+			e.freeSteps = append(e.freeSteps, int32(step))
+		}
+	}
+	e.liveSteps = len(live) - len(e.freeSteps)
+}
+
+// Save writes what is left of an epoch whose worker is at a safepoint.
+func (e *Epoch) Save(w *wire.Writer) {
+	e.Header.Put(w)
+	labels := map[uint64]string{}
+	for _, at := range e.Positions {
+		if _, known := labels[at.Partition()]; !known && at.Place != order.BeforeRecords && at.Place != order.AfterRecords {
+			labels[at.Partition()] = e.label(at.Partition())
+		}
+	}
+	w.Len(len(labels))
+	for partition, label := range labels {
+		w.Int64(int64(partition))
+		w.String(label)
+	}
+	for _, q := range e.graph.queues {
+		q.save(e, w)
+	}
+	for _, s := range e.Driver.stages {
+		if saver, ok := s.Stage.(Saver); ok {
+			saver.SaveProgress(e, w)
+		}
+	}
+}
+
+// Load makes a new epoch what Save wrote.
+func (e *Epoch) Load(r *wire.Reader) {
+	e.Header = GetHeader(r)
+	e.Labels = map[uint64]string{}
+	for range r.Len() {
+		partition := uint64(r.Int64())
+		e.Labels[partition] = r.String()
+	}
+	for _, q := range e.graph.queues {
+		q.load(e, r)
+	}
+	for _, s := range e.Driver.stages {
+		if saver, ok := s.Stage.(Saver); ok {
+			saver.LoadProgress(e, r)
+		}
+	}
+}

@@ -1,0 +1,52 @@
+package flow
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const tick = 5 * time.Millisecond
+
+// A Ticker is a coarse clock that is cheap enough to read for each record. It runs only while a
+// deadline lies ahead, so an idle run sleeps.
+type Ticker struct {
+	now atomic.Int64
+
+	mu    sync.Mutex
+	last  int64 // the latest deadline
+	timer *time.Timer
+}
+
+// A Deadline is a moment of a Ticker.
+type Deadline struct {
+	now *atomic.Int64
+	at  int64
+}
+
+// Passed reports whether the moment has come.
+func (d Deadline) Passed() bool { return d.now.Load() >= d.at }
+
+// After returns the moment d from now, give or take a tick.
+func (t *Ticker) After(d time.Duration) Deadline {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	now := t.now.Load()
+	switch {
+	case t.timer == nil:
+		t.timer = time.AfterFunc(tick, t.advance)
+	case now >= t.last:
+		t.timer.Reset(tick)
+	}
+	at := now + 1 + int64(d/tick)
+	t.last = max(t.last, at)
+	return Deadline{&t.now, at}
+}
+
+func (t *Ticker) advance() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.now.Add(1) < t.last {
+		t.timer.Reset(tick)
+	}
+}

@@ -1,0 +1,158 @@
+// Package job is what the two runners share: a pipeline's graph with its sources and sinks, set up
+// by the options of one run, and the loading of its saved state.
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime/connector"
+	"github.com/streamgen-dev/streamgen/runtime/internal/config"
+	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
+	"github.com/streamgen-dev/streamgen/runtime/internal/input"
+	"github.com/streamgen-dev/streamgen/runtime/internal/output"
+	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
+)
+
+const (
+	// MaxBlock is the size in bytes of a block whose records still fit in a core's cache.
+	MaxBlock = 128 << 10
+	// quotaBlocks is how many times the size of a block a stage may emit in one pass. Records in
+	// memory are several times the size of their text, and that should need no second pass.
+	quotaBlocks = 16
+
+	// RejectsNode names the sink of rejects. No node of a schema can have this name.
+	RejectsNode = "-rejects"
+)
+
+// A Definition is a pipeline, as generated code describes it.
+type Definition struct {
+	Name        string
+	Parallelism int // 0 for the CPUs
+	Build       func(*Job)
+	Rejects     func(path string) connector.Sink[connector.Reject] // what -rejects writes
+}
+
+// A Runner runs a pipeline.
+type Runner func(ctx context.Context, d Definition, opts []config.Option) error
+
+// A Job is a pipeline that is ready to run once, and has opened nothing.
+type Job struct {
+	*flow.Graph
+	Name    string
+	Options *config.Options
+	Driver  *flow.Driver
+	Reader  *input.Reader
+	Sinks   []*output.Sink
+	Started time.Time
+}
+
+// New returns a job with no node. ctx is the parent of what user code sees.
+func New(ctx context.Context, name string, o *config.Options) *Job {
+	j := &Job{Graph: &flow.Graph{Parallelism: o.Parallelism}, Name: name, Options: o, Started: time.Now()}
+	j.Driver = flow.NewDriver(ctx, j.Graph, quotaBlocks*cmp.Or(o.BlockSize, MaxBlock))
+	j.Reader = input.NewReader(j.Graph, j.Driver, o)
+	return j
+}
+
+// Prepare builds a job, applies opts, and checks the paths. The job outlives ctx, and ends with
+// Driver.Cancel.
+func (d Definition) Prepare(ctx context.Context, opts []config.Option) (*Job, error) {
+	o, err := config.New(d.Parallelism, opts)
+	if err != nil {
+		return nil, err
+	}
+	j := New(context.WithoutCancel(ctx), d.Name, o)
+	d.Build(j)
+	if o.Rejects == "" {
+		j.Reader.FailAtRejects()
+	} else {
+		// The status has no node for rejects, so their troubles show as the first source's.
+		n := &flow.Node{Name: RejectsNode, UID: RejectsNode, Kind: flow.KindSink, Graph: j.Graph, Health: j.Sources[0].Health}
+		n.Inputs = []*flow.Inlet{j.Reader.AllRejects()}
+		j.AddSink(output.New(n, output.Spec[connector.Reject]{Connector: d.Rejects(o.Rejects)}))
+	}
+	return j, j.configure()
+}
+
+// AddSink adds a sink. Sinks follow all chains.
+func (j *Job) AddSink(s *output.Sink) {
+	j.Sinks = append(j.Sinks, s)
+	s.Node.Rank = len(j.Nodes) + len(j.Sinks)
+}
+
+func (j *Job) configure() error {
+	if err := j.checkNames(flow.KindSource, slices.Sorted(maps.Keys(j.Options.Sources))); err != nil {
+		return err
+	}
+	if err := j.checkNames(flow.KindSink, slices.Sorted(maps.Keys(j.Options.Sinks))); err != nil {
+		return err
+	}
+	if err := j.Reader.Configure(); err != nil {
+		return err
+	}
+	var reads, writes []paths.Use
+	for _, s := range j.Reader.Sources {
+		for _, path := range s.Traits.Paths {
+			reads = append(reads, paths.Use{By: "source " + s.Node.Name, Path: path})
+		}
+	}
+	for _, s := range j.Sinks {
+		if path, ok := j.Options.Sinks[s.Node.Name]; ok {
+			if err := s.Redirect(path); err != nil {
+				return config.Usagef("%w", s.Node.Blame(err))
+			}
+		}
+		if err := s.Describe(); err != nil {
+			return s.Node.Blame(err)
+		}
+		use := paths.Use{By: "sink " + s.Node.Name, Path: s.Path}
+		if s.Node.Name == RejectsNode {
+			use.By = RejectsNode
+		}
+		if s.Path != "" {
+			writes = append(writes, use)
+		}
+	}
+	return paths.CheckClashes(reads, writes)
+}
+
+// checkNames makes sure that an option names nodes of a kind.
+func (j *Job) checkNames(kind string, names []string) error {
+	var known []string
+	for _, n := range j.Nodes {
+		if n.Kind == kind {
+			known = append(known, n.Name)
+		}
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return config.Usagef("there is no %s %q; the %ss are %s", kind, name, kind, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
+// OpenChains opens the operators of the subtasks that have been started.
+func (j *Job) OpenChains() error {
+	for _, c := range j.Chains {
+		if err := c.Open(j.Driver.Context); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CloseChains closes the operators that are open, the last first.
+func (j *Job) CloseChains() error {
+	var errs []error
+	for _, c := range slices.Backward(j.Chains) {
+		errs = append(errs, c.Close())
+	}
+	return errors.Join(errs...)
+}

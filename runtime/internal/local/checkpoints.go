@@ -1,0 +1,195 @@
+package local
+
+import (
+	"cmp"
+	"net/url"
+	"sync"
+	"sync/atomic"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/checkpoint"
+	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
+	"github.com/streamgen-dev/streamgen/runtime/internal/job"
+	"github.com/streamgen-dev/streamgen/runtime/internal/order"
+)
+
+const savingSubject = "the saving of a checkpoint"
+
+// checkpoints loads and takes the checkpoints of a run. checkpoint_timing.go decides when.
+type checkpoints struct {
+	job.Loader
+	run   *run
+	dir   string // empty if the run takes none
+	store *checkpoint.Store
+
+	resumed  bool
+	crashed  bool // the checkpoint that the run resumes from was not the last act of its run
+	stopping bool
+	complete bool // all output has been written, and only its commit remains
+
+	timing
+	writing sync.WaitGroup
+	saving  health.Activity
+	lastAt  atomic.Uint64
+	size    atomic.Int64
+}
+
+// init gives a live run a folder by default, since its restart would otherwise lose state and repeat output.
+func (c *checkpoints) init(r *run) {
+	c.run = r
+	c.dir = r.Options.CheckpointDir
+	if r.Reader.Live {
+		c.dir = cmp.Or(c.dir, url.PathEscape(r.Name)+".checkpoints")
+	}
+	c.Loader = job.Loader{Job: r.Job, From: c.dir}
+	r.Nodes[0].Watch(&c.saving, savingSubject, flow.SlowCall)
+}
+
+func (c *checkpoints) enabled() bool { return c.dir != "" }
+
+// open loads the newest checkpoint, and returns what the journals hold beyond it, if anything.
+func (c *checkpoints) open(keepDropped bool) (past *replay, err error) {
+	if !c.enabled() {
+		return nil, nil
+	}
+	if c.store, err = checkpoint.Open(disk.From(c.Driver.Context), c.dir, c.run.log); err != nil {
+		return nil, err
+	}
+	c.KeepsDropped = keepDropped
+	c.States = c.allStates()
+	snapshot, err := c.store.Latest()
+	if err != nil || snapshot == nil {
+		return nil, err
+	}
+	if err := c.Restore(snapshot); err != nil {
+		return nil, err
+	}
+	c.resumed = true
+	c.Driver.Alarm.WakeAt(order.BeforeTime) // timers may have come due in the meantime
+	if c.complete {
+		c.Reader.EndAll()
+		return nil, nil
+	}
+	return c.readJournals()
+}
+
+func (c *checkpoints) allStates() []checkpoint.State {
+	states := []checkpoint.State{
+		c.Reader.ClockState(c.Graph),
+		checkpoint.Flag(checkpoint.RunOwner, "running", func() bool { return !c.stopping }, func() { c.crashed = true }),
+	}
+	states = append(states, c.Reader.States()...)
+	for _, chain := range c.Chains {
+		states = append(states, chain.States()...)
+	}
+	return append(append(states, c.outputStates()...), c.run.unfinishedState())
+}
+
+func (c *checkpoints) outputStates() []checkpoint.State {
+	states := []checkpoint.State{checkpoint.Flag(checkpoint.RunOwner, "finished", func() bool { return c.complete }, func() { c.complete = true })}
+	for _, s := range c.Sinks {
+		states = append(states, s.State())
+	}
+	return states
+}
+
+// begin records that a live run owns its output files, before it writes a row to them. A resumed
+// run does too, as it may have a new sink or a new file.
+func (c *checkpoints) begin() error {
+	if !c.enabled() {
+		return nil
+	}
+	c.startTiming()
+	if !c.Reader.Live || c.complete {
+		return nil
+	}
+	if !c.resumed {
+		c.run.log.Info("starting with no checkpoint", "dir", c.dir)
+	}
+	return c.take(c.States)
+}
+
+// takeFinal takes the checkpoint of a run that stops.
+func (c *checkpoints) takeFinal() error {
+	c.stopping = true
+	return c.take(c.States)
+}
+
+// takeComplete lets a run that dies while it commits its sinks finish that when it is started again.
+func (c *checkpoints) takeComplete() error {
+	if !c.enabled() {
+		return nil
+	}
+	c.complete = true
+	return c.take(c.outputStates())
+}
+
+// take returns once a checkpoint is durable. No other worker may be running.
+func (c *checkpoints) take(states []checkpoint.State) error {
+	c.writing.Wait()
+	if err := c.Driver.Failure.Err(); err != nil {
+		return err
+	}
+	write, err := c.capture(states)
+	if err != nil {
+		return err
+	}
+	return write()
+}
+
+// capture copies states, and returns what makes them durable.
+func (c *checkpoints) capture(states []checkpoint.State) (write func() error, err error) {
+	if err := c.run.journal.cut(c.store.NextJournal, c.markSinks); err != nil {
+		return nil, err
+	}
+	snapshot := &checkpoint.Capture(c.Name, states, 0)[0]
+	acknowledge := c.Reader.Captured()
+	c.noteCapture()
+	return func() error {
+		for _, s := range c.Sinks {
+			if err := s.Sync(); err != nil {
+				return err
+			}
+		}
+		if err := c.saving.Do(func() error { return c.store.Save(snapshot) }); err != nil {
+			return err
+		}
+		size := 0
+		for _, s := range snapshot.Sections {
+			size += len(s.Data)
+		}
+		c.size.Store(int64(size))
+		c.lastAt.Store(uint64(order.WallClock()))
+		acknowledge()
+		return nil
+	}, nil
+}
+
+func (c *checkpoints) markSinks() error {
+	for _, s := range c.Sinks {
+		if !c.complete {
+			if err := s.Flush(c.Driver.Context); err != nil {
+				return err
+			}
+		}
+		if err := s.Mark(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *checkpoints) clear() error {
+	if c.store == nil {
+		return nil
+	}
+	return c.store.Clear()
+}
+
+func (c *checkpoints) close() error {
+	if c.store == nil {
+		return nil
+	}
+	return c.store.Close()
+}

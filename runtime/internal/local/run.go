@@ -1,0 +1,270 @@
+// Package local is the runner that does a whole job in one process.
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime/connector"
+	"github.com/streamgen-dev/streamgen/runtime/internal/config"
+	"github.com/streamgen-dev/streamgen/runtime/internal/job"
+	"github.com/streamgen-dev/streamgen/runtime/internal/monitor"
+	"github.com/streamgen-dev/streamgen/runtime/internal/output"
+	"github.com/streamgen-dev/streamgen/runtime/internal/report"
+	"github.com/streamgen-dev/streamgen/runtime/internal/status"
+)
+
+// A run that is asked to stop has this long to reach a checkpoint before user code is cancelled.
+const stopGrace = 20 * time.Second
+
+var (
+	errInterrupted = errors.New("interrupted before the end of input")
+	// errSuspended ends the epochs that the last checkpoint of a stopped run holds.
+	errSuspended = errors.New("suspended")
+)
+
+// A run is one execution of a pipeline.
+type run struct {
+	*job.Job
+	log         *slog.Logger
+	workers     workers
+	checkpoints checkpoints
+	journal     journal
+	standing    atomic.Pointer[standing]
+	committed   bool
+}
+
+// Run is a job.Runner.
+func Run(ctx context.Context, d job.Definition, opts []config.Option) error {
+	r, err := newRun(ctx, d, opts)
+	if err != nil {
+		return err
+	}
+	defer r.Driver.Cancel()
+	o, live := r.Options, r.Reader.Live
+	if r.checkpoints.dir != "" && len(o.DropState) > 0 {
+		switch err := settle(ctx, d, opts); {
+		case ctx.Err() != nil && errors.Is(err, context.Canceled):
+			return r.stoppedEarly(ctx)
+		case err != nil:
+			return err
+		}
+	}
+	if o.MetricsAddr != "" {
+		stop, err := monitor.Serve(o.MetricsAddr, r.status, r.log)
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
+	stopProgress := func() {}
+	if o.Report && !live && !slices.ContainsFunc(r.Sinks, printsToTerminal) {
+		stopProgress = report.Progress(os.Stderr, r.status)
+	}
+	err = r.execute(ctx)
+	stopProgress()
+	if o.Report && err == nil {
+		report.Summary(os.Stderr, r.status())
+	}
+	return err
+}
+
+func printsToTerminal(s *output.Sink) bool {
+	return s.Path == "-" && report.MayReachTerminal(os.Stdout)
+}
+
+// newRun makes every chain and sink a stage of this process.
+func newRun(ctx context.Context, d job.Definition, opts []config.Option) (*run, error) {
+	j, err := d.Prepare(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{Job: j, log: j.Options.Log}
+	r.standing.Store(&standing{phase: status.Starting, origin: status.Fresh})
+	for _, c := range j.Chains {
+		c.Start(c.Head().Parallelism)
+		j.Driver.Add(c, c.Outputs()...)
+	}
+	for _, s := range j.Sinks {
+		s.Start()
+		j.Driver.Add(s)
+		switch {
+		case !j.Reader.Live && printsToTerminal(s): // it may only be waiting for someone to turn the page
+		case s.Node.Name == job.RejectsNode:
+			s.Watch("the file of rejects")
+		default:
+			s.Watch("the sink")
+		}
+	}
+	r.journal.init(r)
+	r.checkpoints.init(r)
+	r.workers.init(r)
+	return r, nil
+}
+
+// execute runs until input ends, something fails or stop is done.
+func (r *run) execute(stop context.Context) (err error) {
+	defer startWatchdog(r.Job)()
+	defer func() {
+		err = errors.Join(err, r.close())
+		r.conclude(err, stop.Err() != nil)
+	}()
+
+	// Until work begins there is nothing to save, so a stop cancels at once.
+	cancelOpening := context.AfterFunc(stop, r.Driver.Cancel)
+	if err := r.open(); err != nil && (stop.Err() == nil || !errors.Is(err, context.Canceled)) {
+		return err
+	} else if err != nil || !cancelOpening() {
+		return r.stoppedEarly(stop)
+	}
+	r.enter(status.Running)
+	defer context.AfterFunc(stop, r.cancelAfterGrace)()
+	r.workers.work(stop.Done())
+
+	finished := r.Reader.Finished()
+	switch failure := r.Driver.Failure.Err(); {
+	case errors.Is(failure, errSuspended):
+		return r.suspended(stop)
+	case failure != nil && (stop.Err() == nil || !errors.Is(failure, context.Canceled)):
+		return failure
+	case failure != nil, r.Driver.Context.Err() != nil && (r.Reader.CutShort() || !finished), !finished && !r.checkpoints.enabled():
+		return interrupted(stop)
+	case !finished:
+		if err := r.checkpoints.takeFinal(); err != nil {
+			return err
+		}
+		return r.suspended(stop)
+	}
+	if err := r.commit(); err != nil || !r.Reader.CutShort() {
+		return err
+	}
+	return fmt.Errorf("%w; the output is that of what had been read", interrupted(stop))
+}
+
+func (r *run) cancelAfterGrace() {
+	r.enter(status.Stopping)
+	r.checkpoints.noticeStop()
+	if r.checkpoints.enabled() || r.Reader.StopEndsInput() {
+		r.log.Info("stopping", "grace", stopGrace)
+		select {
+		case <-time.After(stopGrace):
+		case <-r.Driver.Context.Done():
+		}
+	}
+	r.Driver.Cancel()
+}
+
+func interrupted(stop context.Context) error {
+	return fmt.Errorf("%w: %w", errInterrupted, context.Cause(stop))
+}
+
+// stoppedEarly is the outcome of a run that was stopped before it began to work.
+func (r *run) stoppedEarly(stop context.Context) error {
+	if r.Reader.Live {
+		return nil
+	}
+	return interrupted(stop)
+}
+
+// suspended is the outcome of a run that was stopped, and has taken a checkpoint.
+func (r *run) suspended(stop context.Context) error {
+	if r.Reader.Live {
+		return nil
+	}
+	return fmt.Errorf("%w; run again to resume from the checkpoint", interrupted(stop))
+}
+
+func (r *run) open() error {
+	c := &r.checkpoints
+	past, err := c.open(false)
+	if err != nil {
+		return err
+	}
+	if !c.complete {
+		if err := r.Reader.Open(r.workers.firstBlockSize(), c.enabled()); err != nil {
+			return err
+		}
+		if err := r.openChains(); err != nil {
+			return err
+		}
+	}
+	if err := r.openSinks(past); err != nil {
+		return err
+	}
+	if err := past.play(); err != nil {
+		return err
+	}
+	if c.resumed {
+		r.Reader.ResumeClock()
+	}
+	r.Reader.Enroll()
+	return c.begin()
+}
+
+func (r *run) openChains() error {
+	if err := r.Reader.Restore(); err != nil {
+		return err
+	}
+	return r.OpenChains()
+}
+
+func (r *run) openSinks(past *replay) error {
+	writing := connector.Writing{Log: r.log, Live: r.Reader.Live, Saves: r.checkpoints.enabled(), Finished: r.checkpoints.complete}
+	for _, s := range r.Sinks {
+		if s.File != "" {
+			writing.Files = append(writing.Files, s.File)
+		}
+	}
+	for _, s := range r.Sinks {
+		_, redirected := r.Options.Sinks[s.Node.Name]
+		writing.Keeps = r.Reader.IsServiceInSchema() && !redirected
+		if err := s.Open(r.Driver.Context, writing); err != nil {
+			return err
+		}
+	}
+	return r.journal.start(past)
+}
+
+// commit publishes the output of a run whose input has ended.
+func (r *run) commit() error {
+	// An operator that fails to close fails the run, so that must be known first.
+	if err := r.CloseChains(); err != nil {
+		return err
+	}
+	if err := r.journal.commit(); err != nil {
+		return err
+	}
+	for _, s := range r.Sinks {
+		if err := s.Finish(r.Driver.Context); err != nil {
+			return err
+		}
+	}
+	if err := r.checkpoints.takeComplete(); err != nil {
+		return err
+	}
+	for _, s := range r.Sinks {
+		if err := s.Commit(); err != nil {
+			return err
+		}
+	}
+	r.committed = true
+	return r.checkpoints.clear()
+}
+
+func (r *run) close() error {
+	r.checkpoints.writing.Wait()
+	r.Driver.Cancel()
+	r.journal.close()
+	r.Reader.Close()
+	errs := []error{r.CloseChains()}
+	for _, s := range r.Sinks {
+		errs = append(errs, s.Close())
+	}
+	return errors.Join(append(errs, r.checkpoints.close())...)
+}

@@ -1,0 +1,178 @@
+// Package output is the stage of a sink: epochs encode side by side, and write in order.
+package output
+
+import (
+	"context"
+
+	"github.com/streamgen-dev/streamgen/runtime/connector"
+	"github.com/streamgen-dev/streamgen/runtime/internal/checkpoint"
+	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
+	"github.com/streamgen-dev/streamgen/runtime/internal/health"
+	"github.com/streamgen-dev/streamgen/runtime/internal/order"
+	"github.com/streamgen-dev/streamgen/runtime/internal/panics"
+	"github.com/streamgen-dev/streamgen/runtime/wire"
+)
+
+// StateName is what a checkpoint calls a sink's mark.
+const StateName = "output"
+
+// A Sink is a sink node at work, whatever its record type.
+type Sink struct {
+	Node *flow.Node
+	// These are as in connector.SinkTraits.
+	Path, File, Unshared string
+	Header               []byte
+
+	// Saved is the mark to resume from, and Published says that what it has staged was written.
+	Saved     []byte
+	Published bool
+	// Holds says that the stage only encodes, and leaves the bytes for a later one to Drain.
+	Holds bool
+
+	typed
+	input    flow.Queue
+	writer   writer // nil until it is open
+	stager   connector.Stager
+	gate     order.Gate
+	progress flow.Local[progress]
+
+	writing, syncing health.Activity
+}
+
+// writer is the part of a connector.Writer that does not depend on its record type.
+type writer interface {
+	Flush(ctx context.Context) error
+	Mark() ([]byte, error)
+	Sync() error
+	Commit() error
+	Close() error
+}
+
+// progress is how far a sink has come with an epoch.
+type progress struct {
+	encoded []byte
+	held    int // rows that have been encoded, and are still in the input
+	drained int // rows that have left it
+	skip    int // rows that an earlier run has written
+}
+
+// Drain returns what the current pass of e has encoded, which is valid until the next.
+func (s *Sink) Drain(e *flow.Epoch) []byte {
+	p := s.progress.Of(e)
+	encoded := p.encoded
+	s.input.Consume(e, p.held)
+	p.drained += p.held
+	p.held = 0
+	p.encoded = encoded[:0]
+	return encoded
+}
+
+// Skip has a sink that Holds pass over the first rows of e.
+func (s *Sink) Skip(e *flow.Epoch, rows int) { s.progress.Of(e).skip = rows }
+
+// Rows returns how many rows of e have been drained or are to be skipped.
+func (s *Sink) Rows(e *flow.Epoch) int {
+	p := s.progress.Of(e)
+	return max(p.drained, p.skip)
+}
+
+// SaveProgress implements flow.Saver.
+func (s *Sink) SaveProgress(e *flow.Epoch, w *wire.Writer) { w.Int64(int64(s.progress.Of(e).drained)) }
+
+// LoadProgress implements flow.Saver.
+func (s *Sink) LoadProgress(e *flow.Epoch, r *wire.Reader) { s.progress.Of(e).drained = int(r.Int64()) }
+
+// Open opens the writer. One that is a connector.Stager makes the sink hold its output.
+func (s *Sink) Open(ctx context.Context, w connector.Writing) error {
+	w.UID, w.Health = s.Node.UID, s.Node.Health
+	w.Saved, w.Published = s.Saved, s.Published
+	w.Log = w.Log.With("sink", s.Node.Name)
+	return s.call(func() (err error) {
+		s.writer, err = s.open(ctx, w)
+		s.stager, s.Holds = s.writer.(connector.Stager)
+		return err
+	})
+}
+
+// Watch has the watchdog look after the sink's calls. what names it.
+func (s *Sink) Watch(what string) {
+	s.Node.Watch(&s.writing, "a write to "+what, flow.SlowWrite)
+	s.Node.Watch(&s.syncing, "a sync of "+what, flow.SlowCall)
+}
+
+// State is the sink's mark.
+func (s *Sink) State() checkpoint.State {
+	return checkpoint.State{
+		Owner: s.Node.UID, Name: StateName, Layout: wire.String().Type,
+		Save: func(w *wire.Writer) {
+			if len(s.Saved) > 0 {
+				w.Bytes(s.Saved)
+			}
+		},
+		Load: func(r *wire.Reader) { s.Saved = r.Bytes() },
+	}
+}
+
+func (s *Sink) guard(method func() error) error {
+	return s.writing.Do(func() error { return panics.Guard(method) })
+}
+
+func (s *Sink) call(method func() error) error { return s.Node.Blame(s.guard(method)) }
+
+// Stage is that of connector.Stager.
+func (s *Sink) Stage(encoded []byte) (mark []byte, err error) {
+	err = s.call(func() (err error) {
+		mark, err = s.stager.Stage(encoded)
+		return err
+	})
+	return mark, err
+}
+
+// Publish is that of connector.Stager.
+func (s *Sink) Publish() (done bool, err error) {
+	err = s.call(func() (err error) {
+		done, err = s.stager.Publish()
+		return err
+	})
+	return done, err
+}
+
+// SyncPublished is that of connector.Stager.
+func (s *Sink) SyncPublished() error { return s.call(s.stager.SyncPublished) }
+
+// Flush is that of connector.Writer.
+func (s *Sink) Flush(ctx context.Context) error {
+	return s.call(func() error { return s.writer.Flush(ctx) })
+}
+
+// Finish is the last Flush.
+func (s *Sink) Finish(ctx context.Context) error {
+	if w, ok := s.writer.(connector.Finisher); ok {
+		return s.call(func() error { return w.Finish(ctx) })
+	}
+	return s.Flush(ctx)
+}
+
+// Mark sets Saved to where the output stands.
+func (s *Sink) Mark() error {
+	return s.call(func() (err error) {
+		s.Saved, err = s.writer.Mark()
+		return err
+	})
+}
+
+// Sync is that of connector.Writer.
+func (s *Sink) Sync() error {
+	return s.Node.Blame(s.syncing.Do(func() error { return panics.Guard(s.writer.Sync) }))
+}
+
+// Commit is that of connector.Writer.
+func (s *Sink) Commit() error { return s.call(s.writer.Commit) }
+
+// Close closes the writer, if it was opened.
+func (s *Sink) Close() error {
+	if s.writer == nil {
+		return nil
+	}
+	return s.call(s.writer.Close)
+}

@@ -1,0 +1,130 @@
+package output
+
+import (
+	"context"
+
+	"github.com/streamgen-dev/streamgen/runtime/connector"
+	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
+	"github.com/streamgen-dev/streamgen/runtime/internal/order"
+)
+
+// A Spec says where the records of a sink node go.
+type Spec[T any] struct {
+	Connector connector.Sink[T]
+	File      func(path string) (connector.Sink[T], error) // what -sink puts in its place; nil if it is custom
+}
+
+// typed is the part of a Sink that depends on its record type.
+type typed interface {
+	flow.Stage
+	// Redirect puts a file in the connector's place.
+	Redirect(path string) error
+	// Describe asks the connector what it can do.
+	Describe() error
+	// Start has this process read the sink's input.
+	Start()
+
+	open(ctx context.Context, w connector.Writing) (writer, error)
+}
+
+type typedSink[T any] struct {
+	*Sink
+	spec   Spec[T]
+	from   *flow.Input[T]
+	encode func(dst []byte, records []T) ([]byte, int, error)
+	write  func(ctx context.Context, records []T, encoded []byte) (int, error)
+}
+
+// New returns the sink that gives the records that reach n to spec.
+func New[T any](n *flow.Node, spec Spec[T]) *Sink {
+	s := &Sink{Node: n}
+	s.typed = &typedSink[T]{Sink: s, spec: spec}
+	s.progress = flow.NewLocal(n.Graph, func(p *progress) { *p = progress{encoded: p.encoded[:0]} })
+	return s
+}
+
+func (s *typedSink[T]) Redirect(path string) (err error) {
+	if s.spec.File == nil {
+		return flow.ErrCustom
+	}
+	s.spec.Connector, err = s.spec.File(path)
+	return err
+}
+
+func (s *typedSink[T]) Describe() error {
+	traits, err := s.spec.Connector.Describe()
+	s.Path, s.File, s.Unshared = traits.Path, traits.File, traits.Unshared
+	s.Header, s.encode = traits.Header, traits.Encode
+	return err
+}
+
+func (s *typedSink[T]) Start() {
+	s.from = flow.NewInput[T](s.Node, s.Node.Inputs[0])
+	s.input = s.from
+}
+
+func (s *typedSink[T]) open(ctx context.Context, w connector.Writing) (writer, error) {
+	opened, err := s.spec.Connector.Open(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	s.encode, s.write = opened.Encode, opened.Write
+	return opened, nil
+}
+
+func (s *typedSink[T]) Run(e *flow.Epoch) flow.Outcome {
+	p, in := s.progress.Of(e), s.from.Ready(e)
+	p.held = in.Len()
+	if first := max(p.skip-p.drained, 0); first < in.Len() {
+		encoded, n, err := s.encode(p.encoded[:0], in.Records[first:])
+		p.encoded, p.held = encoded, first+n
+		if err != nil {
+			s.failAt(e, e.Positions[in.Steps[p.held]], err)
+		}
+	}
+	outcome := flow.Starved
+	if s.from.Next(e, in.Len()) == order.Last {
+		outcome = flow.Finished
+	}
+	if s.Holds || outcome == flow.Starved && p.held == 0 {
+		return outcome
+	}
+	e.Wait(&s.gate, e.Number)
+	s.writeRows(e, in.Slice(0, p.held))
+	if outcome == flow.Finished {
+		s.leave(e)
+	}
+	return outcome
+}
+
+func (s *typedSink[T]) writeRows(e *flow.Epoch, in flow.Batch[T]) {
+	encoded, written := s.Drain(e), 0
+	if in.Len() == 0 || e.Abandoned() {
+		return
+	}
+	err := s.guard(func() (err error) {
+		written, err = s.write(e.Context, in.Records, encoded)
+		return err
+	})
+	switch at := e.Positions[in.Steps[min(written, in.Len()-1)]]; {
+	case err == nil:
+	case len(encoded) == 0:
+		s.failAt(e, at, err)
+	default:
+		e.Fail(at, s.Node.Rank, s.Node.Blame(err)) // bytes fail by no fault of a record
+	}
+}
+
+func (s *Sink) leave(e *flow.Epoch) {
+	defer s.gate.Pass()
+	if !e.Flush || e.Abandoned() {
+		return
+	}
+	if err := s.Flush(e.Context); err != nil {
+		e.Fail(order.Last, s.Node.Rank, err)
+	}
+}
+
+func (s *Sink) failAt(e *flow.Epoch, at order.Position, err error) {
+	e.Fail(at, s.Node.Rank, e.Describe(at, s.Node.Blame(err)))
+}
