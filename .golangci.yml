@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [kafka, promtool, flink, streamgen_flink]
+  build-tags: [kafka, promtool, flink]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, errorlint, gocritic, intrange, misspell, nolintlint, revive, testifylint, unconvert, unparam, usetesting]

@@ -7,7 +7,7 @@ import (
 	"context"
 	"iter"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 )
 
@@ -15,13 +15,13 @@ import (
 
 // sgChainScreen is one subtask of screen.
 type sgChainScreen struct {
-	runtime.Subtask
+	sgengine.Subtask
 	shared           *sgSharedScreen
-	prefetchNetworks runtime.Foresight
+	prefetchNetworks sgengine.Prefetcher
 	opScreen         *Screen
 	ctxScreen        ScreenContext
 	outScreen        ScreenCollector
-	toScreen         runtime.Output[Hit]
+	toScreen         sgengine.Output[Hit]
 }
 
 // The operators of sgChainScreen.
@@ -36,43 +36,45 @@ type sgSharedScreen struct {
 
 func sgAddChainScreen(s *sgStreams) {
 	shared := new(sgSharedScreen)
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Screen.Node()},
-		Broadcasts: []runtime.BroadcastInput{
-			runtime.Lookup(
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Screen.Node()},
+		Broadcasts: []sgengine.BroadcastInput{
+			sgengine.Lookup(
 				(*sgChainScreen).loadNetworks,
-				[]*runtime.Stream[Network]{s.Networks},
-				runtime.BroadcastMap("networks", &shared.Networks, sgKeyType_string(), sgCodecNetwork()),
+				sgengine.BroadcastMap("networks", &shared.Networks, sgKeyType_string(), sgCodecNetwork()),
 				"cidr",
 			),
 		},
 	}
-	runtime.AddChain(chain, func() runtime.UnkeyedTask[Request] {
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Request] {
 		return sgNewChainScreen(s, shared)
 	})
 }
 
 func sgNewChainScreen(s *sgStreams, shared *sgSharedScreen) *sgChainScreen {
 	c := new(sgChainScreen)
-	c.opScreen = runtime.NewOperator[Screen](&c.Subtask, s.Screen.Node())
+	c.opScreen = sgengine.NewOperator[Screen](&c.Subtask, s.Screen.Node())
 	c.ctxScreen.c = c
 	c.outScreen.c = c
-	runtime.Connect(&c.Subtask, &c.toScreen, s.Screen)
+	sgengine.Connect(&c.Subtask, &c.toScreen, s.Screen)
 	c.shared = shared
-	runtime.WatchBroadcast(&c.Subtask, c.opScreen, ScreenBroadcastView{c})
-	runtime.Foresee[Request](&c.Subtask, &c.prefetchNetworks, &shared.Networks, sgFieldHashesRequest_Client, sgFieldHashesRequest_Request)
+	sgengine.WatchBroadcast(&c.Subtask, c.opScreen, ScreenBroadcastView{c})
+	sgengine.Prefetch[Request](&c.Subtask, &c.prefetchNetworks, &shared.Networks, sgFieldHashesRequest_Client, sgFieldHashesRequest_Request)
 	return c
 }
 
-func (c *sgChainScreen) Process(batch runtime.Batch[Request]) {
-	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
-		c.Step = batch.Steps[i]
-		in := &batch.Records[i]
+func (c *sgChainScreen) Process(records []Request, rows []int32) (done int) {
+	for i, row := range rows {
+		if !c.Begin(row) {
+			return i
+		}
+		in := &records[row]
 		c.Operator = sgOpScreen
 		if err := c.opScreen.ProcessElement(&c.ctxScreen, *in, &c.outScreen); err != nil {
 			c.Fail(sgOpScreen, err)
 		}
 	}
+	return len(rows)
 }
 
 func (c *sgChainScreen) loadNetworks(row Network) (replaced bool) {
@@ -154,5 +156,6 @@ func (out *ScreenCollector) Collect(record Hit) {
 		return
 	}
 	c.toScreen.Count++
-	c.toScreen.Add(record, c.Step)
+	c.toScreen.Add(record, c.Call)
+	c.Spend(96 + len(record.Client) + len(record.Request) + len(record.Cidr) + len(record.Reason))
 }

@@ -6,28 +6,28 @@ import (
 	"testing"
 	"time"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
 // ScreenHarness runs screen alone, on a clock of its own. An error of the operator fails the test.
 type ScreenHarness struct {
 	t        testing.TB
-	run      *runtime.Harness
+	run      *sgharness.Harness
 	toScreen func() []Hit
 }
 
 // NewScreenHarness opens the operator, which is closed by End or when the test ends.
 func NewScreenHarness(t testing.TB, op *Screen) *ScreenHarness {
 	t.Helper()
-	run, g := runtime.NewHarness(t, op)
-	s := sgDeclareStreams(g)
-	run.Start(s.Screen.Node(), func() {
+	run := sgharness.New(t)
+	s := sgDeclareStreams(run.Graph)
+	run.Start(s.Screen.Node(), sgharness.Operator(op), func() {
 		sgAddChainScreen(s)
 	})
 	return &ScreenHarness{
 		t:        t,
 		run:      run,
-		toScreen: runtime.Keep(run, s.Screen),
+		toScreen: sgharness.Keep(run, s.Screen),
 	}
 }
 
@@ -40,7 +40,7 @@ const (
 func (h *ScreenHarness) Process(records ...Request) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, runtime.MainInput, record, time.Time{})
+		sgharness.Send(h.run, sgharness.MainInput, record, time.Time{})
 	}
 }
 
@@ -48,7 +48,7 @@ func (h *ScreenHarness) Process(records ...Request) {
 func (h *ScreenHarness) LoadNetworks(records ...Network) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, sgInputScreen_LoadNetworks, record, time.Time{})
+		sgharness.Send(h.run, sgInputScreen_LoadNetworks, record, time.Time{})
 	}
 }
 

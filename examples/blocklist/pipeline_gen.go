@@ -8,13 +8,14 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
 	sgfollow "github.com/streamgen-dev/streamgen/runtime/connector/follow"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 	sglines "github.com/streamgen-dev/streamgen/runtime/format/lines"
 )
 
-// This fails to compile against a runtime that the code was not generated for.
-const _ = runtime.RunGoGenerateIfUndefinedV2
+// This fails to compile against an engine that the code was not generated for.
+const _ = sgengine.RunGoGenerateIfUndefinedV3
 
 // sgStubScreen is what the schema asks of Screen.
 type sgStubScreen interface {
@@ -23,41 +24,43 @@ type sgStubScreen interface {
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[sgStubScreen]((*Screen)(nil))
+	_ = sgengine.StubMustMatchSchema[sgStubScreen]((*Screen)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("blocklist", 0, sgBuildPipeline)
+	return sgengine.NewPipeline(sgengine.Definition{
+		Name:    "blocklist",
+		Build:   sgBuildPipeline,
+		Rejects: sgfile.Rejects,
+	})
 }
 
-func sgBuildPipeline(g *runtime.Graph) {
+func sgBuildPipeline(g *sgengine.Graph) {
 	s := sgDeclareStreams(g)
 	filesOfNetworks := sgfile.Source[Network]{
 		Paths:   []string{"networks.txt"},
 		Formats: []sgformat.Input[Network]{sglines.Input[Network](ParseNetworks, sglines.Options{})},
 		Reload:  1 * time.Second,
 	}
-	runtime.AddSource(s.Networks, runtime.Source[Network]{
+	sgengine.AddSource(g, s.Networks, sgengine.Source[Network]{
 		Connector: filesOfNetworks,
 		Files:     filesOfNetworks.At,
-		Codec:     sgCodecNetwork(),
 	})
 	filesOfRequests := sgfollow.Source[Request]{
 		Paths:   []string{"access.log"},
 		Formats: []sgformat.Input[Request]{sglines.Input[Request](ParseRequests, sglines.Options{})},
 	}
-	runtime.AddSource(s.Requests, runtime.Source[Request]{
+	sgengine.AddSource(g, s.Requests, sgengine.Source[Request]{
 		Connector: filesOfRequests,
 		Files:     filesOfRequests.At,
-		Codec:     sgCodecRequest(),
 	})
 	sgAddChainScreen(s)
 	filesOfHits := sgfile.Sink[Hit]{
 		Path:    "-",
 		Formats: []sgformat.Output[Hit]{sgcsv.NewOutput(sgCSVColumnsHit, sgCSVEncodeHit, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Hits, runtime.Sink[Hit]{
+	sgengine.AddSink(g, s.Hits, sgengine.Sink[Hit]{
 		Connector: filesOfHits,
 		File:      filesOfHits.At,
 	})
@@ -65,17 +68,17 @@ func sgBuildPipeline(g *runtime.Graph) {
 
 // sgStreams holds the streams and the sinks of one run.
 type sgStreams struct {
-	Networks *runtime.Stream[Network]
-	Requests *runtime.Stream[Request]
-	Screen   *runtime.Stream[Hit]
-	Hits     *runtime.Node
+	Networks *sgengine.Stream[Network]
+	Requests *sgengine.Stream[Request]
+	Screen   *sgengine.Stream[Hit]
+	Hits     *sgengine.Node
 }
 
-func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+func sgDeclareStreams(g *sgengine.Graph) *sgStreams {
 	s := new(sgStreams)
-	s.Networks = runtime.NewStream[Network](g.Add(runtime.Node{Name: "networks", Kind: "source", Chain: 1}))
-	s.Requests = runtime.NewStream[Request](g.Add(runtime.Node{Name: "requests", Kind: "source", Chain: 2}))
-	s.Screen = runtime.NewStream[Hit](g.Add(runtime.Node{Name: "screen", Kind: "process", Chain: 3}, s.Requests).Broadcasts(s.Networks))
-	s.Hits = g.Add(runtime.Node{Name: "hits", Kind: "sink", Chain: 3}, s.Screen)
+	s.Networks = sgengine.NewStream(g.Add(sgengine.Node{Name: "networks", Kind: sgengine.KindSource, Chain: 1}), sgCodecNetwork())
+	s.Requests = sgengine.NewStream(g.Add(sgengine.Node{Name: "requests", Kind: sgengine.KindSource, Chain: 2}), sgCodecRequest())
+	s.Screen = sgengine.NewStream(g.Add(sgengine.Node{Name: "screen", Kind: sgengine.KindProcess, Chain: 3}, s.Requests).Broadcast(s.Networks), sgCodecHit())
+	s.Hits = g.Add(sgengine.Node{Name: "hits", Kind: sgengine.KindSink, Chain: 3}, s.Screen)
 	return s
 }

@@ -5,7 +5,7 @@ package main
 import (
 	sgcmp "cmp"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
@@ -59,8 +59,40 @@ func sgCodecRequest() sgwire.Codec[Request] {
 	}
 }
 
-func sgKeyType_string() runtime.KeyType[string] {
-	return runtime.KeyType[string]{
+func sgPutHit(w *sgwire.Writer, v Hit) {
+	w.Time(v.Time)
+	w.String(v.Client)
+	w.String(v.Request)
+	w.String(v.Cidr)
+	w.String(v.Reason)
+}
+
+func sgGetHit(r *sgwire.Reader) Hit {
+	return Hit{
+		Time:    r.Time(),
+		Client:  r.String(),
+		Request: r.String(),
+		Cidr:    r.String(),
+		Reason:  r.String(),
+	}
+}
+
+func sgCodecHit() sgwire.Codec[Hit] {
+	return sgwire.Codec[Hit]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "time", Type: sgwire.Timestamp().Type},
+			sgwire.Field{Name: "client", Type: sgwire.String().Type},
+			sgwire.Field{Name: "request", Type: sgwire.String().Type},
+			sgwire.Field{Name: "cidr", Type: sgwire.String().Type},
+			sgwire.Field{Name: "reason", Type: sgwire.String().Type},
+		),
+		Put: sgPutHit,
+		Get: sgGetHit,
+	}
+}
+
+func sgKeyType_string() sgengine.KeyType[string] {
+	return sgengine.KeyType[string]{
 		Hash:    sgstate.HashString,
 		Compare: sgcmp.Compare[string],
 		Codec:   sgwire.String(),

@@ -2,14 +2,14 @@
 
 package main
 
-import "github.com/streamgen-dev/streamgen/runtime"
+import sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 
 // ---- not_comment (filter) ----
 
 // sgChainNotComment is one subtask of not_comment.
 type sgChainNotComment struct {
-	runtime.Subtask
-	toNotComment runtime.Output[Text]
+	sgengine.Subtask
+	toNotComment sgengine.Output[Text]
 }
 
 // The operators of sgChainNotComment.
@@ -18,24 +18,26 @@ const (
 )
 
 func sgAddChainNotComment(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.NotComment.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.NotComment.Node()},
 	}
-	runtime.AddChain(chain, func() runtime.UnkeyedTask[Text] {
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Text] {
 		return sgNewChainNotComment(s)
 	})
 }
 
 func sgNewChainNotComment(s *sgStreams) *sgChainNotComment {
 	c := new(sgChainNotComment)
-	runtime.Connect(&c.Subtask, &c.toNotComment, s.NotComment)
+	sgengine.Connect(&c.Subtask, &c.toNotComment, s.NotComment)
 	return c
 }
 
-func (c *sgChainNotComment) Process(batch runtime.Batch[Text]) {
-	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
-		c.Step = batch.Steps[i]
-		in := &batch.Records[i]
+func (c *sgChainNotComment) Process(records []Text, rows []int32) (done int) {
+	for i, row := range rows {
+		if !c.Begin(row) {
+			return i
+		}
+		in := &records[row]
 		c.Operator = sgOpNotComment
 		keepNotComment, err := NotComment(*in)
 		if err != nil {
@@ -46,17 +48,19 @@ func (c *sgChainNotComment) Process(batch runtime.Batch[Text]) {
 			continue
 		}
 		c.toNotComment.Count++
-		c.toNotComment.Add(*in, c.Step)
+		c.toNotComment.Add(*in, c.Call)
+		c.Spend(24 + len(in.Text))
 	}
+	return len(rows)
 }
 
 // ---- split (flat_map) ----
 
 // sgChainSplit is one subtask of split.
 type sgChainSplit struct {
-	runtime.Subtask
+	sgengine.Subtask
 	outSplit SplitCollector
-	toSplit  runtime.Output[Text]
+	toSplit  sgengine.Output[Text]
 }
 
 // The operators of sgChainSplit.
@@ -65,10 +69,10 @@ const (
 )
 
 func sgAddChainSplit(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Split.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Split.Node()},
 	}
-	runtime.AddChain(chain, func() runtime.UnkeyedTask[Text] {
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Text] {
 		return sgNewChainSplit(s)
 	})
 }
@@ -76,19 +80,22 @@ func sgAddChainSplit(s *sgStreams) {
 func sgNewChainSplit(s *sgStreams) *sgChainSplit {
 	c := new(sgChainSplit)
 	c.outSplit.c = c
-	runtime.Connect(&c.Subtask, &c.toSplit, s.Split)
+	sgengine.Connect(&c.Subtask, &c.toSplit, s.Split)
 	return c
 }
 
-func (c *sgChainSplit) Process(batch runtime.Batch[Text]) {
-	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
-		c.Step = batch.Steps[i]
-		in := &batch.Records[i]
+func (c *sgChainSplit) Process(records []Text, rows []int32) (done int) {
+	for i, row := range rows {
+		if !c.Begin(row) {
+			return i
+		}
+		in := &records[row]
 		c.Operator = sgOpSplit
 		if err := Split(*in, &c.outSplit); err != nil {
 			c.Fail(sgOpSplit, err)
 		}
 	}
+	return len(rows)
 }
 
 // SplitCollector takes what split emits. It is valid during the call that it is passed to.
@@ -103,15 +110,16 @@ func (out *SplitCollector) Collect(record Text) {
 		return
 	}
 	c.toSplit.Count++
-	c.toSplit.Add(record, c.Step)
+	c.toSplit.Add(record, c.Call)
+	c.Spend(24 + len(record.Text))
 }
 
 // ---- lower (map) ----
 
 // sgChainLower is one subtask of lower.
 type sgChainLower struct {
-	runtime.Subtask
-	toLower runtime.Output[Text]
+	sgengine.Subtask
+	toLower sgengine.Output[Text]
 }
 
 // The operators of sgChainLower.
@@ -120,24 +128,26 @@ const (
 )
 
 func sgAddChainLower(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Lower.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Lower.Node()},
 	}
-	runtime.AddChain(chain, func() runtime.UnkeyedTask[Text] {
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Text] {
 		return sgNewChainLower(s)
 	})
 }
 
 func sgNewChainLower(s *sgStreams) *sgChainLower {
 	c := new(sgChainLower)
-	runtime.Connect(&c.Subtask, &c.toLower, s.Lower)
+	sgengine.Connect(&c.Subtask, &c.toLower, s.Lower)
 	return c
 }
 
-func (c *sgChainLower) Process(batch runtime.Batch[Text]) {
-	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
-		c.Step = batch.Steps[i]
-		in := &batch.Records[i]
+func (c *sgChainLower) Process(records []Text, rows []int32) (done int) {
+	for i, row := range rows {
+		if !c.Begin(row) {
+			return i
+		}
+		in := &records[row]
 		c.Operator = sgOpLower
 		fromLower, err := Lower(*in)
 		if err != nil {
@@ -145,16 +155,18 @@ func (c *sgChainLower) Process(batch runtime.Batch[Text]) {
 			return
 		}
 		c.toLower.Count++
-		c.toLower.Add(fromLower, c.Step)
+		c.toLower.Add(fromLower, c.Call)
+		c.Spend(24 + len(fromLower.Text))
 	}
+	return len(rows)
 }
 
 // ---- strip (map) ----
 
 // sgChainStrip is one subtask of strip.
 type sgChainStrip struct {
-	runtime.Subtask
-	toStrip runtime.Output[Text]
+	sgengine.Subtask
+	toStrip sgengine.Output[Text]
 }
 
 // The operators of sgChainStrip.
@@ -163,24 +175,26 @@ const (
 )
 
 func sgAddChainStrip(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Strip.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Strip.Node()},
 	}
-	runtime.AddChain(chain, func() runtime.UnkeyedTask[Text] {
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Text] {
 		return sgNewChainStrip(s)
 	})
 }
 
 func sgNewChainStrip(s *sgStreams) *sgChainStrip {
 	c := new(sgChainStrip)
-	runtime.Connect(&c.Subtask, &c.toStrip, s.Strip)
+	sgengine.Connect(&c.Subtask, &c.toStrip, s.Strip)
 	return c
 }
 
-func (c *sgChainStrip) Process(batch runtime.Batch[Text]) {
-	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
-		c.Step = batch.Steps[i]
-		in := &batch.Records[i]
+func (c *sgChainStrip) Process(records []Text, rows []int32) (done int) {
+	for i, row := range rows {
+		if !c.Begin(row) {
+			return i
+		}
+		in := &records[row]
 		c.Operator = sgOpStrip
 		fromStrip, err := Strip(*in)
 		if err != nil {
@@ -188,16 +202,18 @@ func (c *sgChainStrip) Process(batch runtime.Batch[Text]) {
 			return
 		}
 		c.toStrip.Count++
-		c.toStrip.Add(fromStrip, c.Step)
+		c.toStrip.Add(fromStrip, c.Call)
+		c.Spend(24 + len(fromStrip.Text))
 	}
+	return len(rows)
 }
 
 // ---- measure (map) ----
 
 // sgChainMeasure is one subtask of measure.
 type sgChainMeasure struct {
-	runtime.Subtask
-	toMeasure runtime.Output[Word]
+	sgengine.Subtask
+	toMeasure sgengine.Output[Word]
 }
 
 // The operators of sgChainMeasure.
@@ -206,24 +222,26 @@ const (
 )
 
 func sgAddChainMeasure(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Measure.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Measure.Node()},
 	}
-	runtime.AddChain(chain, func() runtime.UnkeyedTask[Text] {
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Text] {
 		return sgNewChainMeasure(s)
 	})
 }
 
 func sgNewChainMeasure(s *sgStreams) *sgChainMeasure {
 	c := new(sgChainMeasure)
-	runtime.Connect(&c.Subtask, &c.toMeasure, s.Measure)
+	sgengine.Connect(&c.Subtask, &c.toMeasure, s.Measure)
 	return c
 }
 
-func (c *sgChainMeasure) Process(batch runtime.Batch[Text]) {
-	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
-		c.Step = batch.Steps[i]
-		in := &batch.Records[i]
+func (c *sgChainMeasure) Process(records []Text, rows []int32) (done int) {
+	for i, row := range rows {
+		if !c.Begin(row) {
+			return i
+		}
+		in := &records[row]
 		c.Operator = sgOpMeasure
 		fromMeasure, err := Measure(*in)
 		if err != nil {
@@ -231,16 +249,18 @@ func (c *sgChainMeasure) Process(batch runtime.Batch[Text]) {
 			return
 		}
 		c.toMeasure.Count++
-		c.toMeasure.Add(fromMeasure, c.Step)
+		c.toMeasure.Add(fromMeasure, c.Call)
+		c.Spend(32 + len(fromMeasure.Word))
 	}
+	return len(rows)
 }
 
 // ---- long (filter) ----
 
 // sgChainLong is one subtask of long.
 type sgChainLong struct {
-	runtime.Subtask
-	toLong runtime.Output[Word]
+	sgengine.Subtask
+	toLong sgengine.Output[Word]
 }
 
 // The operators of sgChainLong.
@@ -249,24 +269,26 @@ const (
 )
 
 func sgAddChainLong(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Long.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Long.Node()},
 	}
-	runtime.AddChain(chain, func() runtime.UnkeyedTask[Word] {
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Word] {
 		return sgNewChainLong(s)
 	})
 }
 
 func sgNewChainLong(s *sgStreams) *sgChainLong {
 	c := new(sgChainLong)
-	runtime.Connect(&c.Subtask, &c.toLong, s.Long)
+	sgengine.Connect(&c.Subtask, &c.toLong, s.Long)
 	return c
 }
 
-func (c *sgChainLong) Process(batch runtime.Batch[Word]) {
-	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
-		c.Step = batch.Steps[i]
-		in := &batch.Records[i]
+func (c *sgChainLong) Process(records []Word, rows []int32) (done int) {
+	for i, row := range rows {
+		if !c.Begin(row) {
+			return i
+		}
+		in := &records[row]
 		c.Operator = sgOpLong
 		keepLong, err := Long(*in)
 		if err != nil {
@@ -277,6 +299,8 @@ func (c *sgChainLong) Process(batch runtime.Batch[Word]) {
 			continue
 		}
 		c.toLong.Count++
-		c.toLong.Add(*in, c.Step)
+		c.toLong.Add(*in, c.Call)
+		c.Spend(32 + len(in.Word))
 	}
+	return len(rows)
 }

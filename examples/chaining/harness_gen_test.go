@@ -6,28 +6,28 @@ import (
 	"testing"
 	"time"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
 // SplitHarness runs split alone, on a clock of its own. An error of the operator fails the test.
 type SplitHarness struct {
 	t       testing.TB
-	run     *runtime.Harness
+	run     *sgharness.Harness
 	toSplit func() []Text
 }
 
 // NewSplitHarness opens the operator, which is closed by End or when the test ends.
 func NewSplitHarness(t testing.TB) *SplitHarness {
 	t.Helper()
-	run, g := runtime.NewHarness(t, nil)
-	s := sgDeclareStreams(g)
-	run.Start(s.Split.Node(), func() {
+	run := sgharness.New(t)
+	s := sgDeclareStreams(run.Graph)
+	run.Start(s.Split.Node(), nil, func() {
 		sgAddChainSplit(s)
 	})
 	return &SplitHarness{
 		t:       t,
 		run:     run,
-		toSplit: runtime.Keep(run, s.Split),
+		toSplit: sgharness.Keep(run, s.Split),
 	}
 }
 
@@ -35,7 +35,7 @@ func NewSplitHarness(t testing.TB) *SplitHarness {
 func (h *SplitHarness) Process(records ...Text) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, runtime.MainInput, record, time.Time{})
+		sgharness.Send(h.run, sgharness.MainInput, record, time.Time{})
 	}
 }
 

@@ -5,35 +5,40 @@ package main
 import (
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
-// This fails to compile against a runtime that the code was not generated for.
-const _ = runtime.RunGoGenerateIfUndefinedV2
+// This fails to compile against an engine that the code was not generated for.
+const _ = sgengine.RunGoGenerateIfUndefinedV3
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[func(Text) (bool, error)](NotComment)
-	_ = runtime.StubMustMatchSchema[func(Text, *SplitCollector) error](Split)
-	_ = runtime.StubMustMatchSchema[func(Text) (Text, error)](Lower)
-	_ = runtime.StubMustMatchSchema[func(Text) (Text, error)](Strip)
-	_ = runtime.StubMustMatchSchema[func(Text) (Word, error)](Measure)
-	_ = runtime.StubMustMatchSchema[func(Word) (bool, error)](Long)
+	_ = sgengine.StubMustMatchSchema[func(Text) (bool, error)](NotComment)
+	_ = sgengine.StubMustMatchSchema[func(Text, *SplitCollector) error](Split)
+	_ = sgengine.StubMustMatchSchema[func(Text) (Text, error)](Lower)
+	_ = sgengine.StubMustMatchSchema[func(Text) (Text, error)](Strip)
+	_ = sgengine.StubMustMatchSchema[func(Text) (Word, error)](Measure)
+	_ = sgengine.StubMustMatchSchema[func(Word) (bool, error)](Long)
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("chaining", 0, sgBuildPipeline)
+	return sgengine.NewPipeline(sgengine.Definition{
+		Name:    "chaining",
+		Build:   sgBuildPipeline,
+		Rejects: sgfile.Rejects,
+	})
 }
 
-func sgBuildPipeline(g *runtime.Graph) {
+func sgBuildPipeline(g *sgengine.Graph) {
 	s := sgDeclareStreams(g)
 	filesOfBody := sgfile.Source[Text]{
 		Paths:   []string{"body.csv"},
 		Formats: []sgformat.Input[Text]{sgcsv.NewInput(sgCSVFieldsText, sgCSVDecodeText, sgcsv.InputOptions{})},
 	}
-	runtime.AddSource(s.Body, runtime.Source[Text]{
+	sgengine.AddSource(g, s.Body, sgengine.Source[Text]{
 		Connector: filesOfBody,
 		Files:     filesOfBody.At,
 	})
@@ -41,7 +46,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Paths:   []string{"titles.csv"},
 		Formats: []sgformat.Input[Text]{sgcsv.NewInput(sgCSVFieldsText, sgCSVDecodeText, sgcsv.InputOptions{})},
 	}
-	runtime.AddSource(s.Titles, runtime.Source[Text]{
+	sgengine.AddSource(g, s.Titles, sgengine.Source[Text]{
 		Connector: filesOfTitles,
 		Files:     filesOfTitles.At,
 	})
@@ -55,7 +60,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Path:    "-",
 		Formats: []sgformat.Output[Word]{sgcsv.NewOutput(sgCSVColumnsWord, sgCSVEncodeWord, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Out, runtime.Sink[Word]{
+	sgengine.AddSink(g, s.Out, sgengine.Sink[Word]{
 		Connector: filesOfOut,
 		File:      filesOfOut.At,
 	})
@@ -63,27 +68,27 @@ func sgBuildPipeline(g *runtime.Graph) {
 
 // sgStreams holds the streams and the sinks of one run.
 type sgStreams struct {
-	Body       *runtime.Stream[Text]
-	Titles     *runtime.Stream[Text]
-	NotComment *runtime.Stream[Text]
-	Split      *runtime.Stream[Text]
-	Lower      *runtime.Stream[Text]
-	Strip      *runtime.Stream[Text]
-	Measure    *runtime.Stream[Word]
-	Long       *runtime.Stream[Word]
-	Out        *runtime.Node
+	Body       *sgengine.Stream[Text]
+	Titles     *sgengine.Stream[Text]
+	NotComment *sgengine.Stream[Text]
+	Split      *sgengine.Stream[Text]
+	Lower      *sgengine.Stream[Text]
+	Strip      *sgengine.Stream[Text]
+	Measure    *sgengine.Stream[Word]
+	Long       *sgengine.Stream[Word]
+	Out        *sgengine.Node
 }
 
-func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+func sgDeclareStreams(g *sgengine.Graph) *sgStreams {
 	s := new(sgStreams)
-	s.Body = runtime.NewStream[Text](g.Add(runtime.Node{Name: "body", Kind: "source", Chain: 1}))
-	s.Titles = runtime.NewStream[Text](g.Add(runtime.Node{Name: "titles", Kind: "source", Chain: 2}))
-	s.NotComment = runtime.NewStream[Text](g.Add(runtime.Node{Name: "not_comment", Kind: "filter", Chain: 1}, s.Body))
-	s.Split = runtime.NewStream[Text](g.Add(runtime.Node{Name: "split", Kind: "flat_map", Chain: 3}, s.Titles, s.NotComment))
-	s.Lower = runtime.NewStream[Text](g.Add(runtime.Node{Name: "lower", Kind: "map", Chain: 4}, s.Split))
-	s.Strip = runtime.NewStream[Text](g.Add(runtime.Node{Name: "strip", Kind: "map", Chain: 5}, s.Lower))
-	s.Measure = runtime.NewStream[Word](g.Add(runtime.Node{Name: "measure", Kind: "map", Chain: 6}, s.Strip))
-	s.Long = runtime.NewStream[Word](g.Add(runtime.Node{Name: "long", Kind: "filter", Chain: 7}, s.Measure))
-	s.Out = g.Add(runtime.Node{Name: "out", Kind: "sink", Chain: 8, Parallelism: 1}, s.Long)
+	s.Body = sgengine.NewStream(g.Add(sgengine.Node{Name: "body", Kind: sgengine.KindSource, Chain: 1}), sgCodecText())
+	s.Titles = sgengine.NewStream(g.Add(sgengine.Node{Name: "titles", Kind: sgengine.KindSource, Chain: 2}), sgCodecText())
+	s.NotComment = sgengine.NewStream(g.Add(sgengine.Node{Name: "not_comment", Kind: sgengine.KindFilter, Chain: 1}, s.Body), sgCodecText())
+	s.Split = sgengine.NewStream(g.Add(sgengine.Node{Name: "split", Kind: sgengine.KindFlatMap, Chain: 3}, s.Titles, s.NotComment), sgCodecText())
+	s.Lower = sgengine.NewStream(g.Add(sgengine.Node{Name: "lower", Kind: sgengine.KindMap, Chain: 4}, s.Split), sgCodecText())
+	s.Strip = sgengine.NewStream(g.Add(sgengine.Node{Name: "strip", Kind: sgengine.KindMap, Chain: 5}, s.Lower), sgCodecText())
+	s.Measure = sgengine.NewStream(g.Add(sgengine.Node{Name: "measure", Kind: sgengine.KindMap, Chain: 6}, s.Strip), sgCodecWord())
+	s.Long = sgengine.NewStream(g.Add(sgengine.Node{Name: "long", Kind: sgengine.KindFilter, Chain: 7}, s.Measure), sgCodecWord())
+	s.Out = g.Add(sgengine.Node{Name: "out", Kind: sgengine.KindSink, Chain: 8, Parallelism: 1}, s.Long)
 	return s
 }

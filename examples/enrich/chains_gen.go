@@ -7,7 +7,7 @@ import (
 	"context"
 	"iter"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 )
 
@@ -15,8 +15,8 @@ import (
 
 // sgChainPaid is one subtask of paid.
 type sgChainPaid struct {
-	runtime.Subtask
-	toPaid runtime.Output[Order]
+	sgengine.Subtask
+	toPaid sgengine.Output[Order]
 }
 
 // The operators of sgChainPaid.
@@ -25,24 +25,26 @@ const (
 )
 
 func sgAddChainPaid(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Paid.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Paid.Node()},
 	}
-	runtime.AddChain(chain, func() runtime.UnkeyedTask[Order] {
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Order] {
 		return sgNewChainPaid(s)
 	})
 }
 
 func sgNewChainPaid(s *sgStreams) *sgChainPaid {
 	c := new(sgChainPaid)
-	runtime.Connect(&c.Subtask, &c.toPaid, s.Paid)
+	sgengine.Connect(&c.Subtask, &c.toPaid, s.Paid)
 	return c
 }
 
-func (c *sgChainPaid) Process(batch runtime.Batch[Order]) {
-	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
-		c.Step = batch.Steps[i]
-		in := &batch.Records[i]
+func (c *sgChainPaid) Process(records []Order, rows []int32) (done int) {
+	for i, row := range rows {
+		if !c.Begin(row) {
+			return i
+		}
+		in := &records[row]
 		c.Operator = sgOpPaid
 		keepPaid, err := Paid(*in)
 		if err != nil {
@@ -53,23 +55,25 @@ func (c *sgChainPaid) Process(batch runtime.Batch[Order]) {
 			continue
 		}
 		c.toPaid.Count++
-		c.toPaid.Add(*in, c.Step)
+		c.toPaid.Add(*in, c.Call)
+		c.Spend(72 + len(in.Note.V))
 	}
+	return len(rows)
 }
 
 // ---- attach_user (process) ----
 
 // sgChainAttachUser is one subtask of attach_user.
 type sgChainAttachUser struct {
-	runtime.Subtask
+	sgengine.Subtask
 	shared                 *sgSharedAttachUser
 	broadcastContext       AttachUserBroadcastContext
-	prefetchUsers          runtime.Foresight
+	prefetchUsers          sgengine.Prefetcher
 	opAttachUser           *AttachUser
 	ctxAttachUser          AttachUserContext
 	outAttachUser          AttachUserCollector
-	toAttachUser           runtime.Output[Enriched]
-	toAttachUser_Unmatched runtime.Output[Order]
+	toAttachUser           sgengine.Output[Enriched]
+	toAttachUser_Unmatched sgengine.Output[Order]
 }
 
 // The operators of sgChainAttachUser.
@@ -85,45 +89,47 @@ type sgSharedAttachUser struct {
 
 func sgAddChainAttachUser(s *sgStreams) {
 	shared := new(sgSharedAttachUser)
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.AttachUser.Node()},
-		Broadcasts: []runtime.BroadcastInput{
-			runtime.Broadcast(
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.AttachUser.Node()},
+		Broadcasts: []sgengine.BroadcastInput{
+			sgengine.Broadcast(
 				(*sgChainAttachUser).broadcast,
-				[]*runtime.Stream[User]{s.Users},
-				runtime.BroadcastMap("users", &shared.Users, sgKeyType_int64(), sgCodecUser()),
+				sgengine.BroadcastMap("users", &shared.Users, sgKeyType_int64(), sgCodecUser()),
 			),
 		},
 	}
-	runtime.AddChain(chain, func() runtime.UnkeyedTask[Order] {
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Order] {
 		return sgNewChainAttachUser(s, shared)
 	})
 }
 
 func sgNewChainAttachUser(s *sgStreams, shared *sgSharedAttachUser) *sgChainAttachUser {
 	c := new(sgChainAttachUser)
-	c.opAttachUser = runtime.NewOperator[AttachUser](&c.Subtask, s.AttachUser.Node())
+	c.opAttachUser = sgengine.NewOperator[AttachUser](&c.Subtask, s.AttachUser.Node())
 	c.ctxAttachUser.c = c
 	c.outAttachUser.c = c
-	runtime.Connect(&c.Subtask, &c.toAttachUser, s.AttachUser)
-	runtime.Connect(&c.Subtask, &c.toAttachUser_Unmatched, s.AttachUser_Unmatched)
+	sgengine.Connect(&c.Subtask, &c.toAttachUser, s.AttachUser)
+	sgengine.Connect(&c.Subtask, &c.toAttachUser_Unmatched, s.AttachUser_Unmatched)
 	c.shared = shared
-	runtime.WatchBroadcast(&c.Subtask, c.opAttachUser, AttachUserBroadcastView{c})
+	sgengine.WatchBroadcast(&c.Subtask, c.opAttachUser, AttachUserBroadcastView{c})
 	c.broadcastContext.c = c
-	runtime.BroadcastOperator(&c.Subtask, s.AttachUser.Node(), &shared.op)
-	runtime.Foresee[Order](&c.Subtask, &c.prefetchUsers, &shared.Users, sgFieldHashesOrder_ID, sgFieldHashesOrder_UserID)
+	sgengine.BroadcastOperator(&c.Subtask, s.AttachUser.Node(), &shared.op)
+	sgengine.Prefetch[Order](&c.Subtask, &c.prefetchUsers, &shared.Users, sgFieldHashesOrder_ID, sgFieldHashesOrder_UserID)
 	return c
 }
 
-func (c *sgChainAttachUser) Process(batch runtime.Batch[Order]) {
-	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
-		c.Step = batch.Steps[i]
-		in := &batch.Records[i]
+func (c *sgChainAttachUser) Process(records []Order, rows []int32) (done int) {
+	for i, row := range rows {
+		if !c.Begin(row) {
+			return i
+		}
+		in := &records[row]
 		c.Operator = sgOpAttachUser
 		if err := c.opAttachUser.ProcessElement(&c.ctxAttachUser, *in, &c.outAttachUser); err != nil {
 			c.Fail(sgOpAttachUser, err)
 		}
 	}
+	return len(rows)
 }
 
 func (c *sgChainAttachUser) broadcast(in User) {
@@ -268,7 +274,8 @@ func (out *AttachUserCollector) Collect(record Enriched) {
 		return
 	}
 	c.toAttachUser.Count++
-	c.toAttachUser.Add(record, c.Step)
+	c.toAttachUser.Add(record, c.Call)
+	c.Spend(56 + len(record.Name))
 }
 
 // Unmatched emits a record to the side output unmatched.
@@ -278,5 +285,6 @@ func (out *AttachUserCollector) Unmatched(record Order) {
 		return
 	}
 	c.toAttachUser_Unmatched.Count++
-	c.toAttachUser_Unmatched.Add(record, c.Step)
+	c.toAttachUser_Unmatched.Add(record, c.Call)
+	c.Spend(72 + len(record.Note.V))
 }

@@ -6,14 +6,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
 // AttachUserHarness runs attach_user alone, on a clock of its own. An error of the operator fails
 // the test.
 type AttachUserHarness struct {
 	t                      testing.TB
-	run                    *runtime.Harness
+	run                    *sgharness.Harness
 	toAttachUser           func() []Enriched
 	toAttachUser_Unmatched func() []Order
 }
@@ -21,16 +21,16 @@ type AttachUserHarness struct {
 // NewAttachUserHarness opens the operator, which is closed by End or when the test ends.
 func NewAttachUserHarness(t testing.TB, op *AttachUser) *AttachUserHarness {
 	t.Helper()
-	run, g := runtime.NewHarness(t, op)
-	s := sgDeclareStreams(g)
-	run.Start(s.AttachUser.Node(), func() {
+	run := sgharness.New(t)
+	s := sgDeclareStreams(run.Graph)
+	run.Start(s.AttachUser.Node(), sgharness.Operator(op), func() {
 		sgAddChainAttachUser(s)
 	})
 	return &AttachUserHarness{
 		t:                      t,
 		run:                    run,
-		toAttachUser:           runtime.Keep(run, s.AttachUser),
-		toAttachUser_Unmatched: runtime.Keep(run, s.AttachUser_Unmatched),
+		toAttachUser:           sgharness.Keep(run, s.AttachUser),
+		toAttachUser_Unmatched: sgharness.Keep(run, s.AttachUser_Unmatched),
 	}
 }
 
@@ -43,7 +43,7 @@ const (
 func (h *AttachUserHarness) Process(records ...Order) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, runtime.MainInput, record, time.Time{})
+		sgharness.Send(h.run, sgharness.MainInput, record, time.Time{})
 	}
 }
 
@@ -51,7 +51,7 @@ func (h *AttachUserHarness) Process(records ...Order) {
 func (h *AttachUserHarness) Broadcast(records ...User) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, sgInputAttachUser_Broadcast, record, time.Time{})
+		sgharness.Send(h.run, sgInputAttachUser_Broadcast, record, time.Time{})
 	}
 }
 

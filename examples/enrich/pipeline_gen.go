@@ -5,12 +5,13 @@ package main
 import (
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
-// This fails to compile against a runtime that the code was not generated for.
-const _ = runtime.RunGoGenerateIfUndefinedV2
+// This fails to compile against an engine that the code was not generated for.
+const _ = sgengine.RunGoGenerateIfUndefinedV3
 
 // sgStubAttachUser is what the schema asks of AttachUser.
 type sgStubAttachUser interface {
@@ -20,22 +21,26 @@ type sgStubAttachUser interface {
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[func(Order) (bool, error)](Paid)
-	_ = runtime.StubMustMatchSchema[sgStubAttachUser]((*AttachUser)(nil))
+	_ = sgengine.StubMustMatchSchema[func(Order) (bool, error)](Paid)
+	_ = sgengine.StubMustMatchSchema[sgStubAttachUser]((*AttachUser)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("enrich", 0, sgBuildPipeline)
+	return sgengine.NewPipeline(sgengine.Definition{
+		Name:    "enrich",
+		Build:   sgBuildPipeline,
+		Rejects: sgfile.Rejects,
+	})
 }
 
-func sgBuildPipeline(g *runtime.Graph) {
+func sgBuildPipeline(g *sgengine.Graph) {
 	s := sgDeclareStreams(g)
 	filesOfUsers := sgfile.Source[User]{
 		Paths:   []string{"user_details.csv", "user_details03.csv"},
 		Formats: []sgformat.Input[User]{sgcsv.NewInput(sgCSVFieldsUser, sgCSVDecodeUser, sgcsv.InputOptions{NoHeader: true})},
 	}
-	runtime.AddSource(s.Users, runtime.Source[User]{
+	sgengine.AddSource(g, s.Users, sgengine.Source[User]{
 		Connector: filesOfUsers,
 		Files:     filesOfUsers.At,
 	})
@@ -43,7 +48,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Paths:   []string{"orders.csv"},
 		Formats: []sgformat.Input[Order]{sgcsv.NewInput(sgCSVFieldsOrder, sgCSVDecodeOrder, sgcsv.InputOptions{})},
 	}
-	runtime.AddSource(s.Orders, runtime.Source[Order]{
+	sgengine.AddSource(g, s.Orders, sgengine.Source[Order]{
 		Connector: filesOfOrders,
 		Files:     filesOfOrders.At,
 	})
@@ -53,7 +58,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Path:    "-",
 		Formats: []sgformat.Output[Enriched]{sgcsv.NewOutput(sgCSVColumnsEnriched, sgCSVEncodeEnriched, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Out, runtime.Sink[Enriched]{
+	sgengine.AddSink(g, s.Out, sgengine.Sink[Enriched]{
 		Connector: filesOfOut,
 		File:      filesOfOut.At,
 	})
@@ -61,7 +66,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Path:    "out/orphans.csv",
 		Formats: []sgformat.Output[Order]{sgcsv.NewOutput(sgCSVColumnsOrder, sgCSVEncodeOrder, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Orphans, runtime.Sink[Order]{
+	sgengine.AddSink(g, s.Orphans, sgengine.Sink[Order]{
 		Connector: filesOfOrphans,
 		File:      filesOfOrphans.At,
 	})
@@ -69,23 +74,23 @@ func sgBuildPipeline(g *runtime.Graph) {
 
 // sgStreams holds the streams and the sinks of one run.
 type sgStreams struct {
-	Users                *runtime.Stream[User]
-	Orders               *runtime.Stream[Order]
-	Paid                 *runtime.Stream[Order]
-	AttachUser           *runtime.Stream[Enriched]
-	AttachUser_Unmatched *runtime.Stream[Order]
-	Out                  *runtime.Node
-	Orphans              *runtime.Node
+	Users                *sgengine.Stream[User]
+	Orders               *sgengine.Stream[Order]
+	Paid                 *sgengine.Stream[Order]
+	AttachUser           *sgengine.Stream[Enriched]
+	AttachUser_Unmatched *sgengine.Stream[Order]
+	Out                  *sgengine.Node
+	Orphans              *sgengine.Node
 }
 
-func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+func sgDeclareStreams(g *sgengine.Graph) *sgStreams {
 	s := new(sgStreams)
-	s.Users = runtime.NewStream[User](g.Add(runtime.Node{Name: "users", Kind: "source", Chain: 1}))
-	s.Orders = runtime.NewStream[Order](g.Add(runtime.Node{Name: "orders", Kind: "source", Chain: 2}))
-	s.Paid = runtime.NewStream[Order](g.Add(runtime.Node{Name: "paid", Kind: "filter", Chain: 2}, s.Orders))
-	s.AttachUser = runtime.NewStream[Enriched](g.Add(runtime.Node{Name: "attach_user", Kind: "process", Chain: 3}, s.Paid).Broadcasts(s.Users))
-	s.AttachUser_Unmatched = runtime.NewSideStream[Order](s.AttachUser.Node(), "unmatched")
-	s.Out = g.Add(runtime.Node{Name: "out", Kind: "sink", Chain: 3}, s.AttachUser)
-	s.Orphans = g.Add(runtime.Node{Name: "orphans", Kind: "sink", Chain: 3}, s.AttachUser_Unmatched)
+	s.Users = sgengine.NewStream(g.Add(sgengine.Node{Name: "users", Kind: sgengine.KindSource, Chain: 1}), sgCodecUser())
+	s.Orders = sgengine.NewStream(g.Add(sgengine.Node{Name: "orders", Kind: sgengine.KindSource, Chain: 2}), sgCodecOrder())
+	s.Paid = sgengine.NewStream(g.Add(sgengine.Node{Name: "paid", Kind: sgengine.KindFilter, Chain: 2}, s.Orders), sgCodecOrder())
+	s.AttachUser = sgengine.NewStream(g.Add(sgengine.Node{Name: "attach_user", Kind: sgengine.KindProcess, Chain: 3}, s.Paid).Broadcast(s.Users), sgCodecEnriched())
+	s.AttachUser_Unmatched = sgengine.NewSideStream(s.AttachUser.Node(), "unmatched", sgCodecOrder())
+	s.Out = g.Add(sgengine.Node{Name: "out", Kind: sgengine.KindSink, Chain: 3}, s.AttachUser)
+	s.Orphans = g.Add(sgengine.Node{Name: "orphans", Kind: sgengine.KindSink, Chain: 3}, s.AttachUser_Unmatched)
 	return s
 }

@@ -6,17 +6,10 @@ import (
 	sgcmp "cmp"
 
 	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
-
-func sgKeyType_int64() runtime.KeyType[int64] {
-	return runtime.KeyType[int64]{
-		Hash:    sgstate.HashInt,
-		Compare: sgcmp.Compare[int64],
-		Codec:   sgwire.Int64(),
-	}
-}
 
 func sgPutUser(w *sgwire.Writer, v User) {
 	w.Int64(v.ID)
@@ -41,6 +34,83 @@ func sgCodecUser() sgwire.Codec[User] {
 		),
 		Put: sgPutUser,
 		Get: sgGetUser,
+	}
+}
+
+func sgPut_null_string(w *sgwire.Writer, v runtime.Null[string]) {
+	w.Bool(v.Valid)
+	if v.Valid {
+		w.String(v.V)
+	}
+}
+
+func sgPutOrder(w *sgwire.Writer, v Order) {
+	w.Int64(v.ID)
+	w.Int64(v.UserID)
+	w.Decimal(v.Amount)
+	sgPut_null_string(w, v.Note)
+}
+
+func sgGet_null_string(r *sgwire.Reader) runtime.Null[string] {
+	if !r.Bool() {
+		return runtime.Null[string]{}
+	}
+	return runtime.Some(r.String())
+}
+
+func sgGetOrder(r *sgwire.Reader) Order {
+	return Order{
+		ID:     r.Int64(),
+		UserID: r.Int64(),
+		Amount: r.Decimal(),
+		Note:   sgGet_null_string(r),
+	}
+}
+
+func sgCodecOrder() sgwire.Codec[Order] {
+	return sgwire.Codec[Order]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "user_id", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "amount", Type: sgwire.Decimal().Type},
+			sgwire.Field{Name: "note", Type: sgwire.Nullable(sgwire.String().Type)},
+		),
+		Put: sgPutOrder,
+		Get: sgGetOrder,
+	}
+}
+
+func sgPutEnriched(w *sgwire.Writer, v Enriched) {
+	w.Int64(v.OrderID)
+	w.String(v.Name)
+	w.Decimal(v.Amount)
+}
+
+func sgGetEnriched(r *sgwire.Reader) Enriched {
+	return Enriched{
+		OrderID: r.Int64(),
+		Name:    r.String(),
+		Amount:  r.Decimal(),
+	}
+}
+
+func sgCodecEnriched() sgwire.Codec[Enriched] {
+	return sgwire.Codec[Enriched]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "order_id", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "name", Type: sgwire.String().Type},
+			sgwire.Field{Name: "amount", Type: sgwire.Decimal().Type},
+		),
+		Put: sgPutEnriched,
+		Get: sgGetEnriched,
+	}
+}
+
+func sgKeyType_int64() sgengine.KeyType[int64] {
+	return sgengine.KeyType[int64]{
+		Hash:    sgstate.HashInt,
+		Compare: sgcmp.Compare[int64],
+		Codec:   sgwire.Int64(),
 	}
 }
 

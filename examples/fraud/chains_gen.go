@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 )
 
@@ -16,16 +17,16 @@ import (
 
 // sgChainDetector is one subtask of detector.
 type sgChainDetector struct {
-	runtime.Keys[string, sgSlotDetector]
+	sgengine.Keys[string, sgSlotDetector]
 	shared             *sgSharedDetector
 	broadcastContext   DetectorBroadcastContext
-	prefetchRules      runtime.Foresight
+	prefetchRules      sgengine.Prefetcher
 	opDetector         *Detector
 	ctxDetector        DetectorContext
 	outDetector        DetectorCollector
-	toDetector         runtime.Output[Alert]
-	toDetector_Flushed runtime.Output[Flushed]
-	toDetector_Refused runtime.Output[Command]
+	toDetector         sgengine.Output[Alert]
+	toDetector_Flushed sgengine.Output[Flushed]
+	toDetector_Refused sgengine.Output[Command]
 }
 
 // The operators of sgChainDetector.
@@ -36,8 +37,8 @@ const (
 // sgSlotDetector is all that detector holds for one key.
 type sgSlotDetector struct {
 	Recent           sgstate.List[Payment]
-	eventTimers      runtime.Timers
-	processingTimers runtime.Timers
+	eventTimers      sgstate.Timers
+	processingTimers sgstate.Timers
 }
 
 func (slot *sgSlotDetector) empty() bool {
@@ -52,58 +53,52 @@ type sgSharedDetector struct {
 
 func sgAddChainDetector(s *sgStreams) {
 	shared := new(sgSharedDetector)
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Detector.Node()},
-		Broadcasts: []runtime.BroadcastInput{
-			runtime.Broadcast(
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Detector.Node()},
+		Broadcasts: []sgengine.BroadcastInput{
+			sgengine.Broadcast(
 				(*sgChainDetector).broadcast,
-				[]*runtime.Stream[Command]{s.Commands},
-				runtime.BroadcastMap("rules", &shared.Rules, sgKeyType_string(), sgCodecRule()),
+				sgengine.BroadcastMap("rules", &shared.Rules, sgKeyType_string(), sgCodecRule()),
 			),
 		},
 	}
-	keyed := runtime.Keyed[string, sgSlotDetector]{
+	keyed := sgengine.Keyed[string, sgSlotDetector]{
 		Key:   sgKeyType_string(),
 		KeyBy: "account",
 		Timed: true,
-		States: []runtime.KeyedState[sgSlotDetector]{
-			runtime.KeyedList("recent", func(slot *sgSlotDetector) *sgstate.List[Payment] { return &slot.Recent }, sgCodecPayment()),
+		States: []sgengine.KeyedState[sgSlotDetector]{
+			sgengine.KeyedList("recent", func(slot *sgSlotDetector) *sgstate.List[Payment] { return &slot.Recent }, sgCodecPayment()),
 		},
-		EventTimers:      func(slot *sgSlotDetector) *runtime.Timers { return &slot.eventTimers },
-		ProcessingTimers: func(slot *sgSlotDetector) *runtime.Timers { return &slot.processingTimers },
+		EventTimers:      func(slot *sgSlotDetector) *sgstate.Timers { return &slot.eventTimers },
+		ProcessingTimers: func(slot *sgSlotDetector) *sgstate.Timers { return &slot.processingTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Payment, string, sgSlotDetector] {
+	selector := sgengine.KeySelector[Payment]{Hash: sgKeyHashesDetector, Group: sgKeyGroupsDetector}
+	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Payment, string, sgSlotDetector] {
 		return sgNewChainDetector(s, shared)
 	})
 }
 
 func sgNewChainDetector(s *sgStreams, shared *sgSharedDetector) *sgChainDetector {
 	c := new(sgChainDetector)
-	c.opDetector = runtime.NewOperator[Detector](&c.Subtask, s.Detector.Node())
+	c.opDetector = sgengine.NewOperator[Detector](&c.Subtask, s.Detector.Node())
 	c.ctxDetector.c = c
 	c.outDetector.c = c
-	runtime.Connect(&c.Subtask, &c.toDetector, s.Detector)
-	runtime.Connect(&c.Subtask, &c.toDetector_Flushed, s.Detector_Flushed)
-	runtime.Connect(&c.Subtask, &c.toDetector_Refused, s.Detector_Refused)
+	sgengine.Connect(&c.Subtask, &c.toDetector, s.Detector)
+	sgengine.Connect(&c.Subtask, &c.toDetector_Flushed, s.Detector_Flushed)
+	sgengine.Connect(&c.Subtask, &c.toDetector_Refused, s.Detector_Refused)
 	c.shared = shared
-	runtime.WatchBroadcast(&c.Subtask, c.opDetector, DetectorBroadcastView{c})
+	sgengine.WatchBroadcast(&c.Subtask, c.opDetector, DetectorBroadcastView{c})
 	c.broadcastContext.c = c
-	runtime.BroadcastOperator(&c.Subtask, s.Detector.Node(), &shared.op)
-	runtime.Foresee[Payment](&c.Subtask, &c.prefetchRules, &shared.Rules, sgFieldHashesPayment_Account)
+	sgengine.BroadcastOperator(&c.Subtask, s.Detector.Node(), &shared.op)
+	sgengine.Prefetch[Payment](&c.Subtask, &c.prefetchRules, &shared.Rules, sgFieldHashesPayment_Account)
 	return c
 }
 
-func (*sgChainDetector) Hash(records []Payment, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashString(records[i].Account)
-	}
-}
-
-func (c *sgChainDetector) Process(records []Payment, rows []int32, hashes []uint64) {
+func (c *sgChainDetector) Process(records []Payment, rows []int32, hashes []uint64) (done int) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.Account) {
-			return
+			return i
 		}
 		c.Operator = sgOpDetector
 		if err := c.opDetector.ProcessElement(&c.ctxDetector, *in, &c.outDetector); err != nil {
@@ -113,6 +108,7 @@ func (c *sgChainDetector) Process(records []Payment, rows []int32, hashes []uint
 			c.Forget()
 		}
 	}
+	return len(rows)
 }
 
 func (c *sgChainDetector) OnTimer(timer runtime.Timer) {
@@ -208,7 +204,7 @@ func (ctx *DetectorBroadcastContext) Rules() Detector_RulesState {
 
 // ForEachKey visits every key that holds state, in ascending order, and stops at an error.
 func (ctx *DetectorBroadcastContext) ForEachKey(visit func(*DetectorContext) error) error {
-	return runtime.ForEachKey(&ctx.c.Keys, func(c *sgChainDetector) error { return visit(&c.ctxDetector) })
+	return sgengine.ForEachKey(&ctx.c.Keys, func(c *sgChainDetector) error { return visit(&c.ctxDetector) })
 }
 
 // DetectorBroadcastView is the broadcast state of detector, read-only, for OnBroadcastChange.
@@ -358,7 +354,8 @@ func (out *DetectorCollector) Collect(record Alert) {
 		return
 	}
 	c.toDetector.Count++
-	c.toDetector.Add(record, c.Step)
+	c.toDetector.Add(record, c.Call)
+	c.Spend(88 + len(record.Account) + len(record.Rule))
 }
 
 // Flushed emits a record to the side output flushed.
@@ -368,7 +365,8 @@ func (out *DetectorCollector) Flushed(record Flushed) {
 		return
 	}
 	c.toDetector_Flushed.Count++
-	c.toDetector_Flushed.Add(record, c.Step)
+	c.toDetector_Flushed.Add(record, c.Call)
+	c.Spend(80 + len(record.Account))
 }
 
 // Refused emits a record to the side output refused.
@@ -378,5 +376,6 @@ func (out *DetectorCollector) Refused(record Command) {
 		return
 	}
 	c.toDetector_Refused.Count++
-	c.toDetector_Refused.Add(record, c.Step)
+	c.toDetector_Refused.Add(record, c.Call)
+	c.Spend(120 + len(record.Action) + len(record.Rule.V))
 }

@@ -6,14 +6,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
 // DetectorHarness runs detector alone, on a clock of its own. An error of the operator fails the
 // test.
 type DetectorHarness struct {
 	t                  testing.TB
-	run                *runtime.Harness
+	run                *sgharness.Harness
 	toDetector         func() []Alert
 	toDetector_Flushed func() []Flushed
 	toDetector_Refused func() []Command
@@ -22,17 +22,17 @@ type DetectorHarness struct {
 // NewDetectorHarness opens the operator, which is closed by End or when the test ends.
 func NewDetectorHarness(t testing.TB, op *Detector) *DetectorHarness {
 	t.Helper()
-	run, g := runtime.NewHarness(t, op)
-	s := sgDeclareStreams(g)
-	run.Start(s.Detector.Node(), func() {
+	run := sgharness.New(t)
+	s := sgDeclareStreams(run.Graph)
+	run.Start(s.Detector.Node(), sgharness.Operator(op), func() {
 		sgAddChainDetector(s)
 	})
 	return &DetectorHarness{
 		t:                  t,
 		run:                run,
-		toDetector:         runtime.Keep(run, s.Detector),
-		toDetector_Flushed: runtime.Keep(run, s.Detector_Flushed),
-		toDetector_Refused: runtime.Keep(run, s.Detector_Refused),
+		toDetector:         sgharness.Keep(run, s.Detector),
+		toDetector_Flushed: sgharness.Keep(run, s.Detector_Flushed),
+		toDetector_Refused: sgharness.Keep(run, s.Detector_Refused),
 	}
 }
 
@@ -45,7 +45,7 @@ const (
 func (h *DetectorHarness) Process(records ...Payment) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, runtime.MainInput, record, record.At)
+		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
 	}
 }
 
@@ -53,7 +53,7 @@ func (h *DetectorHarness) Process(records ...Payment) {
 func (h *DetectorHarness) Broadcast(records ...Command) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, sgInputDetector_Broadcast, record, record.At)
+		sgharness.Send(h.run, sgInputDetector_Broadcast, record, record.At)
 	}
 }
 

@@ -7,12 +7,13 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
-// This fails to compile against a runtime that the code was not generated for.
-const _ = runtime.RunGoGenerateIfUndefinedV2
+// This fails to compile against an engine that the code was not generated for.
+const _ = sgengine.RunGoGenerateIfUndefinedV3
 
 // sgStubDetector is what the schema asks of Detector.
 type sgStubDetector interface {
@@ -23,24 +24,28 @@ type sgStubDetector interface {
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[sgStubDetector]((*Detector)(nil))
+	_ = sgengine.StubMustMatchSchema[sgStubDetector]((*Detector)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("fraud", 0, sgBuildPipeline)
+	return sgengine.NewPipeline(sgengine.Definition{
+		Name:    "fraud",
+		Build:   sgBuildPipeline,
+		Rejects: sgfile.Rejects,
+	})
 }
 
-func sgBuildPipeline(g *runtime.Graph) {
+func sgBuildPipeline(g *sgengine.Graph) {
 	s := sgDeclareStreams(g)
 	filesOfCommands := sgfile.Source[Command]{
 		Paths:   []string{"commands.csv"},
 		Formats: []sgformat.Input[Command]{sgcsv.NewInput(sgCSVFieldsCommand, sgCSVDecodeCommand, sgcsv.InputOptions{})},
 	}
-	runtime.AddSource(s.Commands, runtime.Source[Command]{
+	sgengine.AddSource(g, s.Commands, sgengine.Source[Command]{
 		Connector: filesOfCommands,
 		Files:     filesOfCommands.At,
-		Time: &runtime.SourceTime[Command]{
+		Time: &sgengine.EventTime[Command]{
 			Column: "at",
 			Of: func(records []Command, times []time.Time) {
 				for i := range records {
@@ -48,16 +53,15 @@ func sgBuildPipeline(g *runtime.Graph) {
 				}
 			},
 		},
-		Codec: sgCodecCommand(),
 	})
 	filesOfPayments := sgfile.Source[Payment]{
 		Paths:   []string{"payments.csv"},
 		Formats: []sgformat.Input[Payment]{sgcsv.NewInput(sgCSVFieldsPayment, sgCSVDecodePayment, sgcsv.InputOptions{})},
 	}
-	runtime.AddSource(s.Payments, runtime.Source[Payment]{
+	sgengine.AddSource(g, s.Payments, sgengine.Source[Payment]{
 		Connector: filesOfPayments,
 		Files:     filesOfPayments.At,
-		Time: &runtime.SourceTime[Payment]{
+		Time: &sgengine.EventTime[Payment]{
 			Column: "at",
 			Of: func(records []Payment, times []time.Time) {
 				for i := range records {
@@ -66,14 +70,13 @@ func sgBuildPipeline(g *runtime.Graph) {
 			},
 			MaxDelay: 1 * time.Minute,
 		},
-		Codec: sgCodecPayment(),
 	})
 	sgAddChainDetector(s)
 	filesOfAlerts := sgfile.Sink[Alert]{
 		Path:    "-",
 		Formats: []sgformat.Output[Alert]{sgcsv.NewOutput(sgCSVColumnsAlert, sgCSVEncodeAlert, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Alerts, runtime.Sink[Alert]{
+	sgengine.AddSink(g, s.Alerts, sgengine.Sink[Alert]{
 		Connector: filesOfAlerts,
 		File:      filesOfAlerts.At,
 	})
@@ -81,7 +84,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Path:    "out/flushed.csv",
 		Formats: []sgformat.Output[Flushed]{sgcsv.NewOutput(sgCSVColumnsFlushed, sgCSVEncodeFlushed, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Flushed, runtime.Sink[Flushed]{
+	sgengine.AddSink(g, s.Flushed, sgengine.Sink[Flushed]{
 		Connector: filesOfFlushed,
 		File:      filesOfFlushed.At,
 	})
@@ -89,7 +92,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Path:    "out/refused.csv",
 		Formats: []sgformat.Output[Command]{sgcsv.NewOutput(sgCSVColumnsCommand, sgCSVEncodeCommand, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Refused, runtime.Sink[Command]{
+	sgengine.AddSink(g, s.Refused, sgengine.Sink[Command]{
 		Connector: filesOfRefused,
 		File:      filesOfRefused.At,
 	})
@@ -97,25 +100,25 @@ func sgBuildPipeline(g *runtime.Graph) {
 
 // sgStreams holds the streams and the sinks of one run.
 type sgStreams struct {
-	Commands         *runtime.Stream[Command]
-	Payments         *runtime.Stream[Payment]
-	Detector         *runtime.Stream[Alert]
-	Detector_Flushed *runtime.Stream[Flushed]
-	Detector_Refused *runtime.Stream[Command]
-	Alerts           *runtime.Node
-	Flushed          *runtime.Node
-	Refused          *runtime.Node
+	Commands         *sgengine.Stream[Command]
+	Payments         *sgengine.Stream[Payment]
+	Detector         *sgengine.Stream[Alert]
+	Detector_Flushed *sgengine.Stream[Flushed]
+	Detector_Refused *sgengine.Stream[Command]
+	Alerts           *sgengine.Node
+	Flushed          *sgengine.Node
+	Refused          *sgengine.Node
 }
 
-func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+func sgDeclareStreams(g *sgengine.Graph) *sgStreams {
 	s := new(sgStreams)
-	s.Commands = runtime.NewStream[Command](g.Add(runtime.Node{Name: "commands", Kind: "source", Chain: 1}))
-	s.Payments = runtime.NewStream[Payment](g.Add(runtime.Node{Name: "payments", Kind: "source", Chain: 2}))
-	s.Detector = runtime.NewStream[Alert](g.Add(runtime.Node{Name: "detector", Kind: "process", Chain: 3}, s.Payments).Broadcasts(s.Commands))
-	s.Detector_Flushed = runtime.NewSideStream[Flushed](s.Detector.Node(), "flushed")
-	s.Detector_Refused = runtime.NewSideStream[Command](s.Detector.Node(), "refused")
-	s.Alerts = g.Add(runtime.Node{Name: "alerts", Kind: "sink", Chain: 3}, s.Detector)
-	s.Flushed = g.Add(runtime.Node{Name: "flushed", Kind: "sink", Chain: 3}, s.Detector_Flushed)
-	s.Refused = g.Add(runtime.Node{Name: "refused", Kind: "sink", Chain: 3}, s.Detector_Refused)
+	s.Commands = sgengine.NewStream(g.Add(sgengine.Node{Name: "commands", Kind: sgengine.KindSource, Chain: 1}), sgCodecCommand())
+	s.Payments = sgengine.NewStream(g.Add(sgengine.Node{Name: "payments", Kind: sgengine.KindSource, Chain: 2}), sgCodecPayment())
+	s.Detector = sgengine.NewStream(g.Add(sgengine.Node{Name: "detector", Kind: sgengine.KindProcess, Chain: 3}, s.Payments).Broadcast(s.Commands), sgCodecAlert())
+	s.Detector_Flushed = sgengine.NewSideStream(s.Detector.Node(), "flushed", sgCodecFlushed())
+	s.Detector_Refused = sgengine.NewSideStream(s.Detector.Node(), "refused", sgCodecCommand())
+	s.Alerts = g.Add(sgengine.Node{Name: "alerts", Kind: sgengine.KindSink, Chain: 3}, s.Detector)
+	s.Flushed = g.Add(sgengine.Node{Name: "flushed", Kind: sgengine.KindSink, Chain: 3}, s.Detector_Flushed)
+	s.Refused = g.Add(sgengine.Node{Name: "refused", Kind: sgengine.KindSink, Chain: 3}, s.Detector_Refused)
 	return s
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/govalues/decimal"
 	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
@@ -111,8 +112,66 @@ func sgCodecPayment() sgwire.Codec[Payment] {
 	}
 }
 
-func sgKeyType_string() runtime.KeyType[string] {
-	return runtime.KeyType[string]{
+func sgPutAlert(w *sgwire.Writer, v Alert) {
+	w.Time(v.At)
+	w.String(v.Account)
+	w.String(v.Rule)
+	w.Decimal(v.Spent)
+}
+
+func sgGetAlert(r *sgwire.Reader) Alert {
+	return Alert{
+		At:      r.Time(),
+		Account: r.String(),
+		Rule:    r.String(),
+		Spent:   r.Decimal(),
+	}
+}
+
+func sgCodecAlert() sgwire.Codec[Alert] {
+	return sgwire.Codec[Alert]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+			sgwire.Field{Name: "account", Type: sgwire.String().Type},
+			sgwire.Field{Name: "rule", Type: sgwire.String().Type},
+			sgwire.Field{Name: "spent", Type: sgwire.Decimal().Type},
+		),
+		Put: sgPutAlert,
+		Get: sgGetAlert,
+	}
+}
+
+func sgPutFlushed(w *sgwire.Writer, v Flushed) {
+	w.Time(v.At)
+	w.String(v.Account)
+	w.Int64(v.Payments)
+	w.Decimal(v.Spent)
+}
+
+func sgGetFlushed(r *sgwire.Reader) Flushed {
+	return Flushed{
+		At:       r.Time(),
+		Account:  r.String(),
+		Payments: r.Int64(),
+		Spent:    r.Decimal(),
+	}
+}
+
+func sgCodecFlushed() sgwire.Codec[Flushed] {
+	return sgwire.Codec[Flushed]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+			sgwire.Field{Name: "account", Type: sgwire.String().Type},
+			sgwire.Field{Name: "payments", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "spent", Type: sgwire.Decimal().Type},
+		),
+		Put: sgPutFlushed,
+		Get: sgGetFlushed,
+	}
+}
+
+func sgKeyType_string() sgengine.KeyType[string] {
+	return sgengine.KeyType[string]{
 		Hash:    sgstate.HashString,
 		Compare: sgcmp.Compare[string],
 		Codec:   sgwire.String(),
@@ -140,6 +199,22 @@ func sgCodecRule() sgwire.Codec[Rule] {
 		),
 		Put: sgPutRule,
 		Get: sgGetRule,
+	}
+}
+
+func sgKeyHashesDetector(records []Payment, hashes []uint64) {
+	for i := range records {
+		hashes[i] = sgstate.HashString(records[i].Account)
+	}
+}
+
+func sgKeyGroupsDetector(records []Payment, groups []uint8) {
+	w := new(sgwire.Writer)
+	for i := range records {
+		key := records[i].Account
+		w.Buf = w.Buf[:0]
+		w.String(key)
+		groups[i] = sgstate.GroupOf(w.Buf)
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/govalues/decimal"
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
@@ -16,11 +16,11 @@ import (
 
 // sgChainLimit is one subtask of limit.
 type sgChainLimit struct {
-	runtime.Keys[string, sgSlotLimit]
+	sgengine.Keys[string, sgSlotLimit]
 	opLimit  *Limit
 	ctxLimit LimitContext
 	outLimit LimitCollector
-	toLimit  runtime.Output[Alert]
+	toLimit  sgengine.Output[Alert]
 }
 
 // The operators of sgChainLimit.
@@ -38,42 +38,37 @@ func (slot *sgSlotLimit) empty() bool {
 }
 
 func sgAddChainLimit(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Limit.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Limit.Node()},
 	}
-	keyed := runtime.Keyed[string, sgSlotLimit]{
+	keyed := sgengine.Keyed[string, sgSlotLimit]{
 		Key:   sgKeyType_string(),
 		KeyBy: "account",
 		Timed: true,
-		States: []runtime.KeyedState[sgSlotLimit]{
-			runtime.KeyedValue("spent", func(slot *sgSlotLimit) *sgstate.Value[decimal.Decimal] { return &slot.Spent }, sgwire.Decimal()),
+		States: []sgengine.KeyedState[sgSlotLimit]{
+			sgengine.KeyedValue("spent", func(slot *sgSlotLimit) *sgstate.Value[decimal.Decimal] { return &slot.Spent }, sgwire.Decimal()),
 		},
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Payment, string, sgSlotLimit] {
+	selector := sgengine.KeySelector[Payment]{Hash: sgKeyHashesLimit, Group: sgKeyGroupsLimit}
+	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Payment, string, sgSlotLimit] {
 		return sgNewChainLimit(s)
 	})
 }
 
 func sgNewChainLimit(s *sgStreams) *sgChainLimit {
 	c := new(sgChainLimit)
-	c.opLimit = runtime.NewOperator[Limit](&c.Subtask, s.Limit.Node())
+	c.opLimit = sgengine.NewOperator[Limit](&c.Subtask, s.Limit.Node())
 	c.ctxLimit.c = c
 	c.outLimit.c = c
-	runtime.Connect(&c.Subtask, &c.toLimit, s.Limit)
+	sgengine.Connect(&c.Subtask, &c.toLimit, s.Limit)
 	return c
 }
 
-func (*sgChainLimit) Hash(records []Payment, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashString(records[i].Account)
-	}
-}
-
-func (c *sgChainLimit) Process(records []Payment, rows []int32, hashes []uint64) {
+func (c *sgChainLimit) Process(records []Payment, rows []int32, hashes []uint64) (done int) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.Account) {
-			return
+			return i
 		}
 		c.Operator = sgOpLimit
 		if err := c.opLimit.ProcessElement(&c.ctxLimit, *in, &c.outLimit); err != nil {
@@ -83,6 +78,7 @@ func (c *sgChainLimit) Process(records []Payment, rows []int32, hashes []uint64)
 			c.Forget()
 		}
 	}
+	return len(rows)
 }
 
 // LimitContext is what limit knows of the current record. It is valid during the call that it is
@@ -143,5 +139,6 @@ func (out *LimitCollector) Collect(record Alert) {
 		return
 	}
 	c.toLimit.Count++
-	c.toLimit.Add(record, c.Step)
+	c.toLimit.Add(record, c.Call)
+	c.Spend(72 + len(record.Account))
 }

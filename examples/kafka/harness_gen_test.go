@@ -6,28 +6,28 @@ import (
 	"testing"
 	"time"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
 // LimitHarness runs limit alone, on a clock of its own. An error of the operator fails the test.
 type LimitHarness struct {
 	t       testing.TB
-	run     *runtime.Harness
+	run     *sgharness.Harness
 	toLimit func() []Alert
 }
 
 // NewLimitHarness opens the operator, which is closed by End or when the test ends.
 func NewLimitHarness(t testing.TB, op *Limit) *LimitHarness {
 	t.Helper()
-	run, g := runtime.NewHarness(t, op)
-	s := sgDeclareStreams(g)
-	run.Start(s.Limit.Node(), func() {
+	run := sgharness.New(t)
+	s := sgDeclareStreams(run.Graph)
+	run.Start(s.Limit.Node(), sgharness.Operator(op), func() {
 		sgAddChainLimit(s)
 	})
 	return &LimitHarness{
 		t:       t,
 		run:     run,
-		toLimit: runtime.Keep(run, s.Limit),
+		toLimit: sgharness.Keep(run, s.Limit),
 	}
 }
 
@@ -35,7 +35,7 @@ func NewLimitHarness(t testing.TB, op *Limit) *LimitHarness {
 func (h *LimitHarness) Process(records ...Payment) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, runtime.MainInput, record, record.At)
+		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
 	}
 }
 

@@ -8,14 +8,15 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
 	sgkafka "github.com/streamgen-dev/streamgen/runtime/connector/kafka"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcell "github.com/streamgen-dev/streamgen/runtime/format/cell"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 	sgjson "github.com/streamgen-dev/streamgen/runtime/format/json"
 )
 
-// This fails to compile against a runtime that the code was not generated for.
-const _ = runtime.RunGoGenerateIfUndefinedV2
+// This fails to compile against an engine that the code was not generated for.
+const _ = sgengine.RunGoGenerateIfUndefinedV3
 
 // sgStubLimit is what the schema asks of Limit.
 type sgStubLimit interface {
@@ -24,21 +25,25 @@ type sgStubLimit interface {
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[sgStubLimit]((*Limit)(nil))
+	_ = sgengine.StubMustMatchSchema[sgStubLimit]((*Limit)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("kafka", 0, sgBuildPipeline)
+	return sgengine.NewPipeline(sgengine.Definition{
+		Name:    "kafka",
+		Build:   sgBuildPipeline,
+		Rejects: sgfile.Rejects,
+	})
 }
 
-func sgBuildPipeline(g *runtime.Graph) {
+func sgBuildPipeline(g *sgengine.Graph) {
 	s := sgDeclareStreams(g)
 	formatOfPayments := sgjson.Input(sgJSONColumnsPayment, sgJSONDecodePayment, sgjson.Options{})
 	filesOfPayments := sgfile.Source[Payment]{
 		Formats: []sgformat.Input[Payment]{formatOfPayments, sgcsv.NewInput(sgCSVFieldsPayment, sgCSVDecodePayment, sgcsv.InputOptions{})},
 	}
-	runtime.AddSource(s.Payments, runtime.Source[Payment]{
+	sgengine.AddSource(g, s.Payments, sgengine.Source[Payment]{
 		Connector: sgkafka.Source[Payment]{
 			Topic: sgkafka.Topic{
 				Brokers: []string{"${KAFKA_BROKERS}"},
@@ -53,7 +58,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 			KeyColumn: "account",
 		},
 		Files: filesOfPayments.At,
-		Time: &runtime.SourceTime[Payment]{
+		Time: &sgengine.EventTime[Payment]{
 			Column: "at",
 			Of: func(records []Payment, times []time.Time) {
 				for i := range records {
@@ -63,14 +68,13 @@ func sgBuildPipeline(g *runtime.Graph) {
 			MaxDelay:  1 * time.Minute,
 			IdleAfter: 2 * time.Second,
 		},
-		Codec: sgCodecPayment(),
 	})
 	sgAddChainLimit(s)
 	formatOfAlerts := sgjson.Output(sgJSONEncodeAlert)
 	filesOfAlerts := sgfile.Sink[Alert]{
 		Formats: []sgformat.Output[Alert]{formatOfAlerts, sgcsv.NewOutput(sgCSVColumnsAlert, sgCSVEncodeAlert, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Alerts, runtime.Sink[Alert]{
+	sgengine.AddSink(g, s.Alerts, sgengine.Sink[Alert]{
 		Connector: sgkafka.Sink[Alert]{
 			Topic: sgkafka.Topic{
 				Brokers: []string{"${KAFKA_BROKERS}"},
@@ -87,15 +91,15 @@ func sgBuildPipeline(g *runtime.Graph) {
 
 // sgStreams holds the streams and the sinks of one run.
 type sgStreams struct {
-	Payments *runtime.Stream[Payment]
-	Limit    *runtime.Stream[Alert]
-	Alerts   *runtime.Node
+	Payments *sgengine.Stream[Payment]
+	Limit    *sgengine.Stream[Alert]
+	Alerts   *sgengine.Node
 }
 
-func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+func sgDeclareStreams(g *sgengine.Graph) *sgStreams {
 	s := new(sgStreams)
-	s.Payments = runtime.NewStream[Payment](g.Add(runtime.Node{Name: "payments", Kind: "source", Chain: 1}))
-	s.Limit = runtime.NewStream[Alert](g.Add(runtime.Node{Name: "limit", Kind: "process", Chain: 2}, s.Payments))
-	s.Alerts = g.Add(runtime.Node{Name: "alerts", Kind: "sink", Chain: 2}, s.Limit)
+	s.Payments = sgengine.NewStream(g.Add(sgengine.Node{Name: "payments", Kind: sgengine.KindSource, Chain: 1}), sgCodecPayment())
+	s.Limit = sgengine.NewStream(g.Add(sgengine.Node{Name: "limit", Kind: sgengine.KindProcess, Chain: 2}, s.Payments), sgCodecAlert())
+	s.Alerts = g.Add(sgengine.Node{Name: "alerts", Kind: sgengine.KindSink, Chain: 2}, s.Limit)
 	return s
 }

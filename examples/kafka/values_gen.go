@@ -5,7 +5,7 @@ package main
 import (
 	sgcmp "cmp"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
@@ -36,11 +36,53 @@ func sgCodecPayment() sgwire.Codec[Payment] {
 	}
 }
 
-func sgKeyType_string() runtime.KeyType[string] {
-	return runtime.KeyType[string]{
+func sgPutAlert(w *sgwire.Writer, v Alert) {
+	w.Time(v.At)
+	w.String(v.Account)
+	w.Decimal(v.Spent)
+}
+
+func sgGetAlert(r *sgwire.Reader) Alert {
+	return Alert{
+		At:      r.Time(),
+		Account: r.String(),
+		Spent:   r.Decimal(),
+	}
+}
+
+func sgCodecAlert() sgwire.Codec[Alert] {
+	return sgwire.Codec[Alert]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+			sgwire.Field{Name: "account", Type: sgwire.String().Type},
+			sgwire.Field{Name: "spent", Type: sgwire.Decimal().Type},
+		),
+		Put: sgPutAlert,
+		Get: sgGetAlert,
+	}
+}
+
+func sgKeyType_string() sgengine.KeyType[string] {
+	return sgengine.KeyType[string]{
 		Hash:    sgstate.HashString,
 		Compare: sgcmp.Compare[string],
 		Codec:   sgwire.String(),
 		Keep:    (*sgstate.Keeper).Keep,
+	}
+}
+
+func sgKeyHashesLimit(records []Payment, hashes []uint64) {
+	for i := range records {
+		hashes[i] = sgstate.HashString(records[i].Account)
+	}
+}
+
+func sgKeyGroupsLimit(records []Payment, groups []uint8) {
+	w := new(sgwire.Writer)
+	for i := range records {
+		key := records[i].Account
+		w.Buf = w.Buf[:0]
+		w.String(key)
+		groups[i] = sgstate.GroupOf(w.Buf)
 	}
 }

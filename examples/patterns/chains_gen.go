@@ -8,7 +8,7 @@ import (
 	"iter"
 	"time"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
@@ -17,14 +17,14 @@ import (
 
 // sgChainMatcher is one subtask of matcher.
 type sgChainMatcher struct {
-	runtime.Keys[int64, sgSlotMatcher]
+	sgengine.Keys[int64, sgSlotMatcher]
 	shared           *sgSharedMatcher
 	broadcastContext MatcherBroadcastContext
-	prefetchPatterns runtime.Foresight
+	prefetchPatterns sgengine.Prefetcher
 	opMatcher        *Matcher
 	ctxMatcher       MatcherContext
 	outMatcher       MatcherCollector
-	toMatcher        runtime.Output[Match]
+	toMatcher        sgengine.Output[Match]
 }
 
 // The operators of sgChainMatcher.
@@ -35,7 +35,7 @@ const (
 // sgSlotMatcher is all that matcher holds for one key.
 type sgSlotMatcher struct {
 	Previous       sgstate.Value[string]
-	expiryPrevious runtime.Timers
+	expiryPrevious sgstate.Timers
 }
 
 func (slot *sgSlotMatcher) empty() bool {
@@ -50,55 +50,49 @@ type sgSharedMatcher struct {
 
 func sgAddChainMatcher(s *sgStreams) {
 	shared := new(sgSharedMatcher)
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Matcher.Node()},
-		Broadcasts: []runtime.BroadcastInput{
-			runtime.Broadcast(
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Matcher.Node()},
+		Broadcasts: []sgengine.BroadcastInput{
+			sgengine.Broadcast(
 				(*sgChainMatcher).broadcast,
-				[]*runtime.Stream[Pattern]{s.Patterns},
-				runtime.BroadcastMap("patterns", &shared.Patterns, sgKeyType_string(), sgCodecPattern()),
+				sgengine.BroadcastMap("patterns", &shared.Patterns, sgKeyType_string(), sgCodecPattern()),
 			),
 		},
 	}
-	keyed := runtime.Keyed[int64, sgSlotMatcher]{
+	keyed := sgengine.Keyed[int64, sgSlotMatcher]{
 		Key:   sgKeyType_int64(),
 		KeyBy: "user_id",
 		Timed: true,
-		States: []runtime.KeyedState[sgSlotMatcher]{
-			runtime.KeyedValue("previous", func(slot *sgSlotMatcher) *sgstate.Value[string] { return &slot.Previous }, sgwire.String()).
-				WithTTL(30*time.Minute, func(slot *sgSlotMatcher) *runtime.Timers { return &slot.expiryPrevious }),
+		States: []sgengine.KeyedState[sgSlotMatcher]{
+			sgengine.KeyedValue("previous", func(slot *sgSlotMatcher) *sgstate.Value[string] { return &slot.Previous }, sgwire.String()).
+				WithTTL(30*time.Minute, func(slot *sgSlotMatcher) *sgstate.Timers { return &slot.expiryPrevious }),
 		},
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Action, int64, sgSlotMatcher] {
+	selector := sgengine.KeySelector[Action]{Hash: sgKeyHashesMatcher, Group: sgKeyGroupsMatcher}
+	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Action, int64, sgSlotMatcher] {
 		return sgNewChainMatcher(s, shared)
 	})
 }
 
 func sgNewChainMatcher(s *sgStreams, shared *sgSharedMatcher) *sgChainMatcher {
 	c := new(sgChainMatcher)
-	c.opMatcher = runtime.NewOperator[Matcher](&c.Subtask, s.Matcher.Node())
+	c.opMatcher = sgengine.NewOperator[Matcher](&c.Subtask, s.Matcher.Node())
 	c.ctxMatcher.c = c
 	c.outMatcher.c = c
-	runtime.Connect(&c.Subtask, &c.toMatcher, s.Matcher)
+	sgengine.Connect(&c.Subtask, &c.toMatcher, s.Matcher)
 	c.shared = shared
-	runtime.WatchBroadcast(&c.Subtask, c.opMatcher, MatcherBroadcastView{c})
+	sgengine.WatchBroadcast(&c.Subtask, c.opMatcher, MatcherBroadcastView{c})
 	c.broadcastContext.c = c
-	runtime.BroadcastOperator(&c.Subtask, s.Matcher.Node(), &shared.op)
-	runtime.Foresee[Action](&c.Subtask, &c.prefetchPatterns, &shared.Patterns, sgFieldHashesAction_Action)
+	sgengine.BroadcastOperator(&c.Subtask, s.Matcher.Node(), &shared.op)
+	sgengine.Prefetch[Action](&c.Subtask, &c.prefetchPatterns, &shared.Patterns, sgFieldHashesAction_Action)
 	return c
 }
 
-func (*sgChainMatcher) Hash(records []Action, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashInt(records[i].UserID)
-	}
-}
-
-func (c *sgChainMatcher) Process(records []Action, rows []int32, hashes []uint64) {
+func (c *sgChainMatcher) Process(records []Action, rows []int32, hashes []uint64) (done int) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.UserID) {
-			return
+			return i
 		}
 		c.Operator = sgOpMatcher
 		if err := c.opMatcher.ProcessElement(&c.ctxMatcher, *in, &c.outMatcher); err != nil {
@@ -108,6 +102,7 @@ func (c *sgChainMatcher) Process(records []Action, rows []int32, hashes []uint64
 			c.Forget()
 		}
 	}
+	return len(rows)
 }
 
 func (c *sgChainMatcher) broadcast(in Pattern) {
@@ -165,7 +160,7 @@ func (ctx *MatcherBroadcastContext) Patterns() Matcher_PatternsState {
 
 // ForEachKey visits every key that holds state, in ascending order, and stops at an error.
 func (ctx *MatcherBroadcastContext) ForEachKey(visit func(*MatcherContext) error) error {
-	return runtime.ForEachKey(&ctx.c.Keys, func(c *sgChainMatcher) error { return visit(&c.ctxMatcher) })
+	return sgengine.ForEachKey(&ctx.c.Keys, func(c *sgChainMatcher) error { return visit(&c.ctxMatcher) })
 }
 
 // MatcherBroadcastView is the broadcast state of matcher, read-only, for OnBroadcastChange.
@@ -295,5 +290,6 @@ func (out *MatcherCollector) Collect(record Match) {
 		return
 	}
 	c.toMatcher.Count++
-	c.toMatcher.Add(record, c.Step)
+	c.toMatcher.Add(record, c.Call)
+	c.Spend(56 + len(record.Pattern))
 }

@@ -6,29 +6,29 @@ import (
 	"testing"
 	"time"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
 // MatcherHarness runs matcher alone, on a clock of its own. An error of the operator fails the
 // test.
 type MatcherHarness struct {
 	t         testing.TB
-	run       *runtime.Harness
+	run       *sgharness.Harness
 	toMatcher func() []Match
 }
 
 // NewMatcherHarness opens the operator, which is closed by End or when the test ends.
 func NewMatcherHarness(t testing.TB, op *Matcher) *MatcherHarness {
 	t.Helper()
-	run, g := runtime.NewHarness(t, op)
-	s := sgDeclareStreams(g)
-	run.Start(s.Matcher.Node(), func() {
+	run := sgharness.New(t)
+	s := sgDeclareStreams(run.Graph)
+	run.Start(s.Matcher.Node(), sgharness.Operator(op), func() {
 		sgAddChainMatcher(s)
 	})
 	return &MatcherHarness{
 		t:         t,
 		run:       run,
-		toMatcher: runtime.Keep(run, s.Matcher),
+		toMatcher: sgharness.Keep(run, s.Matcher),
 	}
 }
 
@@ -41,7 +41,7 @@ const (
 func (h *MatcherHarness) Process(records ...Action) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, runtime.MainInput, record, record.At)
+		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
 	}
 }
 
@@ -49,7 +49,7 @@ func (h *MatcherHarness) Process(records ...Action) {
 func (h *MatcherHarness) Broadcast(records ...Pattern) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, sgInputMatcher_Broadcast, record, time.Time{})
+		sgharness.Send(h.run, sgInputMatcher_Broadcast, record, time.Time{})
 	}
 }
 

@@ -7,12 +7,13 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
-// This fails to compile against a runtime that the code was not generated for.
-const _ = runtime.RunGoGenerateIfUndefinedV2
+// This fails to compile against an engine that the code was not generated for.
+const _ = sgengine.RunGoGenerateIfUndefinedV3
 
 // sgStubMatcher is what the schema asks of Matcher.
 type sgStubMatcher interface {
@@ -22,21 +23,25 @@ type sgStubMatcher interface {
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[sgStubMatcher]((*Matcher)(nil))
+	_ = sgengine.StubMustMatchSchema[sgStubMatcher]((*Matcher)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("patterns", 0, sgBuildPipeline)
+	return sgengine.NewPipeline(sgengine.Definition{
+		Name:    "patterns",
+		Build:   sgBuildPipeline,
+		Rejects: sgfile.Rejects,
+	})
 }
 
-func sgBuildPipeline(g *runtime.Graph) {
+func sgBuildPipeline(g *sgengine.Graph) {
 	s := sgDeclareStreams(g)
 	filesOfPatterns := sgfile.Source[Pattern]{
 		Paths:   []string{"patterns.csv"},
 		Formats: []sgformat.Input[Pattern]{sgcsv.NewInput(sgCSVFieldsPattern, sgCSVDecodePattern, sgcsv.InputOptions{})},
 	}
-	runtime.AddSource(s.Patterns, runtime.Source[Pattern]{
+	sgengine.AddSource(g, s.Patterns, sgengine.Source[Pattern]{
 		Connector: filesOfPatterns,
 		Files:     filesOfPatterns.At,
 	})
@@ -44,10 +49,10 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Paths:   []string{"actions.csv"},
 		Formats: []sgformat.Input[Action]{sgcsv.NewInput(sgCSVFieldsAction, sgCSVDecodeAction, sgcsv.InputOptions{})},
 	}
-	runtime.AddSource(s.Actions, runtime.Source[Action]{
+	sgengine.AddSource(g, s.Actions, sgengine.Source[Action]{
 		Connector: filesOfActions,
 		Files:     filesOfActions.At,
-		Time: &runtime.SourceTime[Action]{
+		Time: &sgengine.EventTime[Action]{
 			Column: "at",
 			Of: func(records []Action, times []time.Time) {
 				for i := range records {
@@ -55,14 +60,13 @@ func sgBuildPipeline(g *runtime.Graph) {
 				}
 			},
 		},
-		Codec: sgCodecAction(),
 	})
 	sgAddChainMatcher(s)
 	filesOfOut := sgfile.Sink[Match]{
 		Path:    "-",
 		Formats: []sgformat.Output[Match]{sgcsv.NewOutput(sgCSVColumnsMatch, sgCSVEncodeMatch, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Out, runtime.Sink[Match]{
+	sgengine.AddSink(g, s.Out, sgengine.Sink[Match]{
 		Connector: filesOfOut,
 		File:      filesOfOut.At,
 	})
@@ -70,17 +74,17 @@ func sgBuildPipeline(g *runtime.Graph) {
 
 // sgStreams holds the streams and the sinks of one run.
 type sgStreams struct {
-	Patterns *runtime.Stream[Pattern]
-	Actions  *runtime.Stream[Action]
-	Matcher  *runtime.Stream[Match]
-	Out      *runtime.Node
+	Patterns *sgengine.Stream[Pattern]
+	Actions  *sgengine.Stream[Action]
+	Matcher  *sgengine.Stream[Match]
+	Out      *sgengine.Node
 }
 
-func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+func sgDeclareStreams(g *sgengine.Graph) *sgStreams {
 	s := new(sgStreams)
-	s.Patterns = runtime.NewStream[Pattern](g.Add(runtime.Node{Name: "patterns", Kind: "source", Chain: 1}))
-	s.Actions = runtime.NewStream[Action](g.Add(runtime.Node{Name: "actions", Kind: "source", Chain: 2}))
-	s.Matcher = runtime.NewStream[Match](g.Add(runtime.Node{Name: "matcher", Kind: "process", Chain: 3}, s.Actions).Broadcasts(s.Patterns))
-	s.Out = g.Add(runtime.Node{Name: "out", Kind: "sink", Chain: 3}, s.Matcher)
+	s.Patterns = sgengine.NewStream(g.Add(sgengine.Node{Name: "patterns", Kind: sgengine.KindSource, Chain: 1}), sgCodecPattern())
+	s.Actions = sgengine.NewStream(g.Add(sgengine.Node{Name: "actions", Kind: sgengine.KindSource, Chain: 2}), sgCodecAction())
+	s.Matcher = sgengine.NewStream(g.Add(sgengine.Node{Name: "matcher", Kind: sgengine.KindProcess, Chain: 3}, s.Actions).Broadcast(s.Patterns), sgCodecMatch())
+	s.Out = g.Add(sgengine.Node{Name: "out", Kind: sgengine.KindSink, Chain: 3}, s.Matcher)
 	return s
 }

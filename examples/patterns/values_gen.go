@@ -5,45 +5,10 @@ package main
 import (
 	sgcmp "cmp"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
-
-func sgPutAction(w *sgwire.Writer, v Action) {
-	w.Int64(v.UserID)
-	w.String(v.Action)
-	w.Time(v.At)
-}
-
-func sgGetAction(r *sgwire.Reader) Action {
-	return Action{
-		UserID: r.Int64(),
-		Action: r.String(),
-		At:     r.Time(),
-	}
-}
-
-func sgCodecAction() sgwire.Codec[Action] {
-	return sgwire.Codec[Action]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "user_id", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "action", Type: sgwire.String().Type},
-			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
-		),
-		Put: sgPutAction,
-		Get: sgGetAction,
-	}
-}
-
-func sgKeyType_string() runtime.KeyType[string] {
-	return runtime.KeyType[string]{
-		Hash:    sgstate.HashString,
-		Compare: sgcmp.Compare[string],
-		Codec:   sgwire.String(),
-		Keep:    (*sgstate.Keeper).Keep,
-	}
-}
 
 func sgPutPattern(w *sgwire.Writer, v Pattern) {
 	w.String(v.Name)
@@ -71,11 +36,88 @@ func sgCodecPattern() sgwire.Codec[Pattern] {
 	}
 }
 
-func sgKeyType_int64() runtime.KeyType[int64] {
-	return runtime.KeyType[int64]{
+func sgPutAction(w *sgwire.Writer, v Action) {
+	w.Int64(v.UserID)
+	w.String(v.Action)
+	w.Time(v.At)
+}
+
+func sgGetAction(r *sgwire.Reader) Action {
+	return Action{
+		UserID: r.Int64(),
+		Action: r.String(),
+		At:     r.Time(),
+	}
+}
+
+func sgCodecAction() sgwire.Codec[Action] {
+	return sgwire.Codec[Action]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "user_id", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "action", Type: sgwire.String().Type},
+			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+		),
+		Put: sgPutAction,
+		Get: sgGetAction,
+	}
+}
+
+func sgPutMatch(w *sgwire.Writer, v Match) {
+	w.Int64(v.UserID)
+	w.String(v.Pattern)
+	w.Time(v.At)
+}
+
+func sgGetMatch(r *sgwire.Reader) Match {
+	return Match{
+		UserID:  r.Int64(),
+		Pattern: r.String(),
+		At:      r.Time(),
+	}
+}
+
+func sgCodecMatch() sgwire.Codec[Match] {
+	return sgwire.Codec[Match]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "user_id", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "pattern", Type: sgwire.String().Type},
+			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+		),
+		Put: sgPutMatch,
+		Get: sgGetMatch,
+	}
+}
+
+func sgKeyType_string() sgengine.KeyType[string] {
+	return sgengine.KeyType[string]{
+		Hash:    sgstate.HashString,
+		Compare: sgcmp.Compare[string],
+		Codec:   sgwire.String(),
+		Keep:    (*sgstate.Keeper).Keep,
+	}
+}
+
+func sgKeyType_int64() sgengine.KeyType[int64] {
+	return sgengine.KeyType[int64]{
 		Hash:    sgstate.HashInt,
 		Compare: sgcmp.Compare[int64],
 		Codec:   sgwire.Int64(),
+	}
+}
+
+func sgKeyHashesMatcher(records []Action, hashes []uint64) {
+	for i := range records {
+		hashes[i] = sgstate.HashInt(records[i].UserID)
+	}
+}
+
+func sgKeyGroupsMatcher(records []Action, groups []uint8) {
+	w := new(sgwire.Writer)
+	for i := range records {
+		key := records[i].UserID
+		w.Buf = w.Buf[:0]
+		w.Int64(key)
+		groups[i] = sgstate.GroupOf(w.Buf)
 	}
 }
 

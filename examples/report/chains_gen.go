@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgcell "github.com/streamgen-dev/streamgen/runtime/format/cell"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 )
@@ -17,14 +18,14 @@ import (
 
 // sgChainPrice is one subtask of price.
 type sgChainPrice struct {
-	runtime.Subtask
+	sgengine.Subtask
 	shared        *sgSharedPrice
-	prefetchZones runtime.Foresight
-	prefetchRates runtime.Foresight
+	prefetchZones sgengine.Prefetcher
+	prefetchRates sgengine.Prefetcher
 	opPrice       *Price
 	ctxPrice      PriceContext
 	outPrice      PriceCollector
-	toPrice       runtime.Output[Fare]
+	toPrice       sgengine.Output[Fare]
 }
 
 // The operators of sgChainPrice.
@@ -40,50 +41,51 @@ type sgSharedPrice struct {
 
 func sgAddChainPrice(s *sgStreams) {
 	shared := new(sgSharedPrice)
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Price.Node()},
-		Broadcasts: []runtime.BroadcastInput{
-			runtime.Lookup(
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Price.Node()},
+		Broadcasts: []sgengine.BroadcastInput{
+			sgengine.Lookup(
 				(*sgChainPrice).loadZones,
-				[]*runtime.Stream[Zone]{s.Zones},
-				runtime.BroadcastMap("zones", &shared.Zones, sgKeyType_int64(), sgCodecZone()),
+				sgengine.BroadcastMap("zones", &shared.Zones, sgKeyType_int64(), sgCodecZone()),
 				"id",
 			),
-			runtime.Lookup(
+			sgengine.Lookup(
 				(*sgChainPrice).loadRates,
-				[]*runtime.Stream[Rate]{s.Rates},
-				runtime.BroadcastMap("rates", &shared.Rates, sgKeyType_int64(), sgCodecRate()),
+				sgengine.BroadcastMap("rates", &shared.Rates, sgKeyType_int64(), sgCodecRate()),
 				"id",
 			),
 		},
 	}
-	runtime.AddChain(chain, func() runtime.UnkeyedTask[Trip] {
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Trip] {
 		return sgNewChainPrice(s, shared)
 	})
 }
 
 func sgNewChainPrice(s *sgStreams, shared *sgSharedPrice) *sgChainPrice {
 	c := new(sgChainPrice)
-	c.opPrice = runtime.NewOperator[Price](&c.Subtask, s.Price.Node())
+	c.opPrice = sgengine.NewOperator[Price](&c.Subtask, s.Price.Node())
 	c.ctxPrice.c = c
 	c.outPrice.c = c
-	runtime.Connect(&c.Subtask, &c.toPrice, s.Price)
+	sgengine.Connect(&c.Subtask, &c.toPrice, s.Price)
 	c.shared = shared
-	runtime.WatchBroadcast(&c.Subtask, c.opPrice, PriceBroadcastView{c})
-	runtime.Foresee[Trip](&c.Subtask, &c.prefetchZones, &shared.Zones, sgFieldHashesTrip_Vendor, sgFieldHashesTrip_Rate, sgFieldHashesTrip_Zone)
-	runtime.Foresee[Trip](&c.Subtask, &c.prefetchRates, &shared.Rates, sgFieldHashesTrip_Vendor, sgFieldHashesTrip_Rate, sgFieldHashesTrip_Zone)
+	sgengine.WatchBroadcast(&c.Subtask, c.opPrice, PriceBroadcastView{c})
+	sgengine.Prefetch[Trip](&c.Subtask, &c.prefetchZones, &shared.Zones, sgFieldHashesTrip_Vendor, sgFieldHashesTrip_Rate, sgFieldHashesTrip_Zone)
+	sgengine.Prefetch[Trip](&c.Subtask, &c.prefetchRates, &shared.Rates, sgFieldHashesTrip_Vendor, sgFieldHashesTrip_Rate, sgFieldHashesTrip_Zone)
 	return c
 }
 
-func (c *sgChainPrice) Process(batch runtime.Batch[Trip]) {
-	for i := 0; i < len(batch.Records) && !c.Stopped; i++ {
-		c.Step = batch.Steps[i]
-		in := &batch.Records[i]
+func (c *sgChainPrice) Process(records []Trip, rows []int32) (done int) {
+	for i, row := range rows {
+		if !c.Begin(row) {
+			return i
+		}
+		in := &records[row]
 		c.Operator = sgOpPrice
 		if err := c.opPrice.ProcessElement(&c.ctxPrice, *in, &c.outPrice); err != nil {
 			c.Fail(sgOpPrice, err)
 		}
 	}
+	return len(rows)
 }
 
 func (c *sgChainPrice) loadZones(row Zone) (replaced bool) {
@@ -221,17 +223,18 @@ func (out *PriceCollector) Collect(record Fare) {
 		return
 	}
 	c.toPrice.Count++
-	c.toPrice.Add(record, c.Step)
+	c.toPrice.Add(record, c.Call)
+	c.Spend(56 + len(record.Zone))
 }
 
 // ---- by_zone (aggregate) ----
 
 // sgChainByZone is one subtask of by_zone.
 type sgChainByZone struct {
-	runtime.Keys[string, sgSlotByZone]
-	windows  runtime.Windows
+	sgengine.Keys[string, sgSlotByZone]
+	windows  sgengine.Windows
 	opByZone *ByZone
-	toByZone runtime.Output[ZoneDay]
+	toByZone sgengine.Output[ZoneDay]
 }
 
 // The operators of sgChainByZone.
@@ -241,8 +244,8 @@ const (
 
 // sgSlotByZone is all that by_zone holds for one key.
 type sgSlotByZone struct {
-	panes       sgstate.List[runtime.Pane[Sum]]
-	eventTimers runtime.Timers
+	panes       sgstate.List[sgengine.Pane[Sum]]
+	eventTimers sgstate.Timers
 }
 
 func (slot *sgSlotByZone) empty() bool {
@@ -250,52 +253,48 @@ func (slot *sgSlotByZone) empty() bool {
 }
 
 func sgAddChainByZone(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.ByZone.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.ByZone.Node()},
 	}
-	keyed := runtime.Keyed[string, sgSlotByZone]{
+	keyed := sgengine.Keyed[string, sgSlotByZone]{
 		Key:   sgKeyType_string(),
 		KeyBy: "zone",
 		Timed: true,
-		States: []runtime.KeyedState[sgSlotByZone]{
-			runtime.KeyedPanes("windows of 24h0m0s every 24h0m0s in America/New_York", func(slot *sgSlotByZone) *sgstate.List[runtime.Pane[Sum]] { return &slot.panes }, sgCodecSum()),
+		States: []sgengine.KeyedState[sgSlotByZone]{
+			sgengine.KeyedPanes("windows of 24h0m0s every 24h0m0s in America/New_York", func(slot *sgSlotByZone) *sgstate.List[sgengine.Pane[Sum]] { return &slot.panes }, sgCodecSum()),
 		},
-		EventTimers: func(slot *sgSlotByZone) *runtime.Timers { return &slot.eventTimers },
+		EventTimers: func(slot *sgSlotByZone) *sgstate.Timers { return &slot.eventTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Fare, string, sgSlotByZone] {
+	selector := sgengine.KeySelector[Fare]{Hash: sgKeyHashesByZone, Group: sgKeyGroupsByZone}
+	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Fare, string, sgSlotByZone] {
 		return sgNewChainByZone(s)
 	})
 }
 
 func sgNewChainByZone(s *sgStreams) *sgChainByZone {
 	c := new(sgChainByZone)
-	c.opByZone = runtime.NewOperator[ByZone](&c.Subtask, s.ByZone.Node())
-	runtime.Connect(&c.Subtask, &c.toByZone, s.ByZone)
-	c.windows = runtime.Windows{Size: 24 * time.Hour, Slide: 24 * time.Hour, Zone: sgcell.Zone("America/New_York")}
+	c.opByZone = sgengine.NewOperator[ByZone](&c.Subtask, s.ByZone.Node())
+	sgengine.Connect(&c.Subtask, &c.toByZone, s.ByZone)
+	c.windows = sgengine.Windows{Size: 24 * time.Hour, Slide: 24 * time.Hour, Zone: sgcell.Zone("America/New_York")}
 	return c
 }
 
-func (*sgChainByZone) Hash(records []Fare, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashString(records[i].Zone)
-	}
-}
-
-func (c *sgChainByZone) Process(records []Fare, rows []int32, hashes []uint64) {
+func (c *sgChainByZone) Process(records []Fare, rows []int32, hashes []uint64) (done int) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.Zone) {
-			return
+			return i
 		}
 		c.runByZone(in)
 		if c.Current.Value.empty() {
 			c.Forget()
 		}
 	}
+	return len(rows)
 }
 
 func (c *sgChainByZone) runByZone(in *Fare) {
-	panes := runtime.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
+	panes := sgengine.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
 	for i := range panes {
 		acc := &panes[i].Acc
 		if err := c.opByZone.Add(acc, *in); err != nil {
@@ -306,7 +305,7 @@ func (c *sgChainByZone) runByZone(in *Fare) {
 }
 
 func (c *sgChainByZone) OnTimer(runtime.Timer) {
-	c.result(runtime.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
+	c.result(sgengine.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *sgChainByZone) result(window runtime.Window, acc Sum) {
@@ -316,16 +315,17 @@ func (c *sgChainByZone) result(window runtime.Window, acc Sum) {
 		return
 	}
 	c.toByZone.Count++
-	c.toByZone.Add(record, c.Step)
+	c.toByZone.Add(record, c.Call)
+	c.Spend(80 + len(record.Zone))
 }
 
 // ---- by_vendor (aggregate) ----
 
 // sgChainByVendor is one subtask of by_vendor.
 type sgChainByVendor struct {
-	runtime.Keys[int64, sgSlotByVendor]
+	sgengine.Keys[int64, sgSlotByVendor]
 	opByVendor *ByVendor
-	toByVendor runtime.Output[VendorTotal]
+	toByVendor sgengine.Output[VendorTotal]
 }
 
 // The operators of sgChainByVendor.
@@ -343,46 +343,42 @@ func (slot *sgSlotByVendor) empty() bool {
 }
 
 func sgAddChainByVendor(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.ByVendor.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.ByVendor.Node()},
 	}
-	keyed := runtime.Keyed[int64, sgSlotByVendor]{
+	keyed := sgengine.Keyed[int64, sgSlotByVendor]{
 		Key:   sgKeyType_int64(),
 		KeyBy: "vendor",
 		Timed: true,
-		States: []runtime.KeyedState[sgSlotByVendor]{
-			runtime.KeyedValue("totals", func(slot *sgSlotByVendor) *sgstate.Value[Sum] { return &slot.total }, sgCodecSum()),
+		States: []sgengine.KeyedState[sgSlotByVendor]{
+			sgengine.KeyedValue("totals", func(slot *sgSlotByVendor) *sgstate.Value[Sum] { return &slot.total }, sgCodecSum()),
 		},
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Fare, int64, sgSlotByVendor] {
+	selector := sgengine.KeySelector[Fare]{Hash: sgKeyHashesByVendor, Group: sgKeyGroupsByVendor}
+	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Fare, int64, sgSlotByVendor] {
 		return sgNewChainByVendor(s)
 	})
 }
 
 func sgNewChainByVendor(s *sgStreams) *sgChainByVendor {
 	c := new(sgChainByVendor)
-	c.opByVendor = runtime.NewOperator[ByVendor](&c.Subtask, s.ByVendor.Node())
-	runtime.Connect(&c.Subtask, &c.toByVendor, s.ByVendor)
+	c.opByVendor = sgengine.NewOperator[ByVendor](&c.Subtask, s.ByVendor.Node())
+	sgengine.Connect(&c.Subtask, &c.toByVendor, s.ByVendor)
 	return c
 }
 
-func (*sgChainByVendor) Hash(records []Fare, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashInt(records[i].Vendor)
-	}
-}
-
-func (c *sgChainByVendor) Process(records []Fare, rows []int32, hashes []uint64) {
+func (c *sgChainByVendor) Process(records []Fare, rows []int32, hashes []uint64) (done int) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.Vendor) {
-			return
+			return i
 		}
 		c.runByVendor(in)
 		if c.Current.Value.empty() {
 			c.Forget()
 		}
 	}
+	return len(rows)
 }
 
 func (c *sgChainByVendor) runByVendor(in *Fare) {
@@ -404,5 +400,6 @@ func (c *sgChainByVendor) result(window runtime.Window, acc Sum) {
 		return
 	}
 	c.toByVendor.Count++
-	c.toByVendor.Add(record, c.Step)
+	c.toByVendor.Add(record, c.Call)
+	c.Spend(48)
 }

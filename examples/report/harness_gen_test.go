@@ -6,28 +6,28 @@ import (
 	"testing"
 	"time"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
 // PriceHarness runs price alone, on a clock of its own. An error of the operator fails the test.
 type PriceHarness struct {
 	t       testing.TB
-	run     *runtime.Harness
+	run     *sgharness.Harness
 	toPrice func() []Fare
 }
 
 // NewPriceHarness opens the operator, which is closed by End or when the test ends.
 func NewPriceHarness(t testing.TB, op *Price) *PriceHarness {
 	t.Helper()
-	run, g := runtime.NewHarness(t, op)
-	s := sgDeclareStreams(g)
-	run.Start(s.Price.Node(), func() {
+	run := sgharness.New(t)
+	s := sgDeclareStreams(run.Graph)
+	run.Start(s.Price.Node(), sgharness.Operator(op), func() {
 		sgAddChainPrice(s)
 	})
 	return &PriceHarness{
 		t:       t,
 		run:     run,
-		toPrice: runtime.Keep(run, s.Price),
+		toPrice: sgharness.Keep(run, s.Price),
 	}
 }
 
@@ -41,7 +41,7 @@ const (
 func (h *PriceHarness) Process(records ...Trip) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, runtime.MainInput, record, record.Ended)
+		sgharness.Send(h.run, sgharness.MainInput, record, record.Ended)
 	}
 }
 
@@ -49,7 +49,7 @@ func (h *PriceHarness) Process(records ...Trip) {
 func (h *PriceHarness) LoadZones(records ...Zone) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, sgInputPrice_LoadZones, record, time.Time{})
+		sgharness.Send(h.run, sgInputPrice_LoadZones, record, time.Time{})
 	}
 }
 
@@ -57,7 +57,7 @@ func (h *PriceHarness) LoadZones(records ...Zone) {
 func (h *PriceHarness) LoadRates(records ...Rate) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, sgInputPrice_LoadRates, record, time.Time{})
+		sgharness.Send(h.run, sgInputPrice_LoadRates, record, time.Time{})
 	}
 }
 
@@ -82,22 +82,22 @@ func (h *PriceHarness) Output() []Fare {
 // ByZoneHarness runs by_zone alone, on a clock of its own. An error of the operator fails the test.
 type ByZoneHarness struct {
 	t        testing.TB
-	run      *runtime.Harness
+	run      *sgharness.Harness
 	toByZone func() []ZoneDay
 }
 
 // NewByZoneHarness opens the operator, which is closed by End or when the test ends.
 func NewByZoneHarness(t testing.TB, op *ByZone) *ByZoneHarness {
 	t.Helper()
-	run, g := runtime.NewHarness(t, op)
-	s := sgDeclareStreams(g)
-	run.Start(s.ByZone.Node(), func() {
+	run := sgharness.New(t)
+	s := sgDeclareStreams(run.Graph)
+	run.Start(s.ByZone.Node(), sgharness.Operator(op), func() {
 		sgAddChainByZone(s)
 	})
 	return &ByZoneHarness{
 		t:        t,
 		run:      run,
-		toByZone: runtime.Keep(run, s.ByZone),
+		toByZone: sgharness.Keep(run, s.ByZone),
 	}
 }
 
@@ -105,7 +105,7 @@ func NewByZoneHarness(t testing.TB, op *ByZone) *ByZoneHarness {
 func (h *ByZoneHarness) Process(records ...Fare) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, runtime.MainInput, record, time.Time{})
+		sgharness.Send(h.run, sgharness.MainInput, record, time.Time{})
 	}
 }
 
@@ -131,22 +131,22 @@ func (h *ByZoneHarness) Output() []ZoneDay {
 // test.
 type ByVendorHarness struct {
 	t          testing.TB
-	run        *runtime.Harness
+	run        *sgharness.Harness
 	toByVendor func() []VendorTotal
 }
 
 // NewByVendorHarness opens the operator, which is closed by End or when the test ends.
 func NewByVendorHarness(t testing.TB, op *ByVendor) *ByVendorHarness {
 	t.Helper()
-	run, g := runtime.NewHarness(t, op)
-	s := sgDeclareStreams(g)
-	run.Start(s.ByVendor.Node(), func() {
+	run := sgharness.New(t)
+	s := sgDeclareStreams(run.Graph)
+	run.Start(s.ByVendor.Node(), sgharness.Operator(op), func() {
 		sgAddChainByVendor(s)
 	})
 	return &ByVendorHarness{
 		t:          t,
 		run:        run,
-		toByVendor: runtime.Keep(run, s.ByVendor),
+		toByVendor: sgharness.Keep(run, s.ByVendor),
 	}
 }
 
@@ -154,7 +154,7 @@ func NewByVendorHarness(t testing.TB, op *ByVendor) *ByVendorHarness {
 func (h *ByVendorHarness) Process(records ...Fare) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, runtime.MainInput, record, time.Time{})
+		sgharness.Send(h.run, sgharness.MainInput, record, time.Time{})
 	}
 }
 

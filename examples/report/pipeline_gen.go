@@ -7,13 +7,14 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcell "github.com/streamgen-dev/streamgen/runtime/format/cell"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
-// This fails to compile against a runtime that the code was not generated for.
-const _ = runtime.RunGoGenerateIfUndefinedV2
+// This fails to compile against an engine that the code was not generated for.
+const _ = sgengine.RunGoGenerateIfUndefinedV3
 
 // sgStubPrice is what the schema asks of Price.
 type sgStubPrice interface {
@@ -34,23 +35,27 @@ type sgStubByVendor interface {
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[sgStubPrice]((*Price)(nil))
-	_ = runtime.StubMustMatchSchema[sgStubByZone]((*ByZone)(nil))
-	_ = runtime.StubMustMatchSchema[sgStubByVendor]((*ByVendor)(nil))
+	_ = sgengine.StubMustMatchSchema[sgStubPrice]((*Price)(nil))
+	_ = sgengine.StubMustMatchSchema[sgStubByZone]((*ByZone)(nil))
+	_ = sgengine.StubMustMatchSchema[sgStubByVendor]((*ByVendor)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("report", 0, sgBuildPipeline)
+	return sgengine.NewPipeline(sgengine.Definition{
+		Name:    "report",
+		Build:   sgBuildPipeline,
+		Rejects: sgfile.Rejects,
+	})
 }
 
-func sgBuildPipeline(g *runtime.Graph) {
+func sgBuildPipeline(g *sgengine.Graph) {
 	s := sgDeclareStreams(g)
 	filesOfZones := sgfile.Source[Zone]{
 		Paths:   []string{"zones.csv"},
 		Formats: []sgformat.Input[Zone]{sgcsv.NewInput(sgCSVFieldsZone, sgCSVDecodeZone, sgcsv.InputOptions{})},
 	}
-	runtime.AddSource(s.Zones, runtime.Source[Zone]{
+	sgengine.AddSource(g, s.Zones, sgengine.Source[Zone]{
 		Connector: filesOfZones,
 		Files:     filesOfZones.At,
 	})
@@ -58,7 +63,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Paths:   []string{"rates.csv"},
 		Formats: []sgformat.Input[Rate]{sgcsv.NewInput(sgCSVFieldsRate, sgCSVDecodeRate, sgcsv.InputOptions{})},
 	}
-	runtime.AddSource(s.Rates, runtime.Source[Rate]{
+	sgengine.AddSource(g, s.Rates, sgengine.Source[Rate]{
 		Connector: filesOfRates,
 		Files:     filesOfRates.At,
 	})
@@ -66,10 +71,10 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Paths:   []string{"trips.csv"},
 		Formats: []sgformat.Input[Trip]{sgcsv.NewInput(sgCSVFieldsTrip, sgCSVDecodeTrip, sgcsv.InputOptions{Zone: sgcell.Zone("America/New_York")})},
 	}
-	runtime.AddSource(s.Trips, runtime.Source[Trip]{
+	sgengine.AddSource(g, s.Trips, sgengine.Source[Trip]{
 		Connector: filesOfTrips,
 		Files:     filesOfTrips.At,
-		Time: &runtime.SourceTime[Trip]{
+		Time: &sgengine.EventTime[Trip]{
 			Column: "tpep_dropoff_datetime",
 			Of: func(records []Trip, times []time.Time) {
 				for i := range records {
@@ -78,7 +83,6 @@ func sgBuildPipeline(g *runtime.Graph) {
 			},
 			MaxDelay: 1 * time.Hour,
 		},
-		Codec: sgCodecTrip(),
 	})
 	sgAddChainPrice(s)
 	sgAddChainByZone(s)
@@ -87,7 +91,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Path:    "out/days.csv",
 		Formats: []sgformat.Output[ZoneDay]{sgcsv.NewOutput(sgCSVColumnsZoneDay, sgCSVEncodeZoneDay, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Days, runtime.Sink[ZoneDay]{
+	sgengine.AddSink(g, s.Days, sgengine.Sink[ZoneDay]{
 		Connector: filesOfDays,
 		File:      filesOfDays.At,
 	})
@@ -95,7 +99,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Path:    "-",
 		Formats: []sgformat.Output[VendorTotal]{sgcsv.NewOutput(sgCSVColumnsVendorTotal, sgCSVEncodeVendorTotal, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Vendors, runtime.Sink[VendorTotal]{
+	sgengine.AddSink(g, s.Vendors, sgengine.Sink[VendorTotal]{
 		Connector: filesOfVendors,
 		File:      filesOfVendors.At,
 	})
@@ -103,25 +107,25 @@ func sgBuildPipeline(g *runtime.Graph) {
 
 // sgStreams holds the streams and the sinks of one run.
 type sgStreams struct {
-	Zones    *runtime.Stream[Zone]
-	Rates    *runtime.Stream[Rate]
-	Trips    *runtime.Stream[Trip]
-	Price    *runtime.Stream[Fare]
-	ByZone   *runtime.Stream[ZoneDay]
-	ByVendor *runtime.Stream[VendorTotal]
-	Days     *runtime.Node
-	Vendors  *runtime.Node
+	Zones    *sgengine.Stream[Zone]
+	Rates    *sgengine.Stream[Rate]
+	Trips    *sgengine.Stream[Trip]
+	Price    *sgengine.Stream[Fare]
+	ByZone   *sgengine.Stream[ZoneDay]
+	ByVendor *sgengine.Stream[VendorTotal]
+	Days     *sgengine.Node
+	Vendors  *sgengine.Node
 }
 
-func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+func sgDeclareStreams(g *sgengine.Graph) *sgStreams {
 	s := new(sgStreams)
-	s.Zones = runtime.NewStream[Zone](g.Add(runtime.Node{Name: "zones", Kind: "source", Chain: 1}))
-	s.Rates = runtime.NewStream[Rate](g.Add(runtime.Node{Name: "rates", Kind: "source", Chain: 2}))
-	s.Trips = runtime.NewStream[Trip](g.Add(runtime.Node{Name: "trips", Kind: "source", Chain: 3}))
-	s.Price = runtime.NewStream[Fare](g.Add(runtime.Node{Name: "price", Kind: "process", Chain: 4}, s.Trips).Broadcasts(s.Zones, s.Rates))
-	s.ByZone = runtime.NewStream[ZoneDay](g.Add(runtime.Node{Name: "by_zone", Kind: "aggregate", Chain: 5}, s.Price))
-	s.ByVendor = runtime.NewStream[VendorTotal](g.Add(runtime.Node{Name: "by_vendor", Kind: "aggregate", Chain: 6}, s.Price))
-	s.Days = g.Add(runtime.Node{Name: "days", Kind: "sink", Chain: 5}, s.ByZone)
-	s.Vendors = g.Add(runtime.Node{Name: "vendors", Kind: "sink", Chain: 6}, s.ByVendor)
+	s.Zones = sgengine.NewStream(g.Add(sgengine.Node{Name: "zones", Kind: sgengine.KindSource, Chain: 1}), sgCodecZone())
+	s.Rates = sgengine.NewStream(g.Add(sgengine.Node{Name: "rates", Kind: sgengine.KindSource, Chain: 2}), sgCodecRate())
+	s.Trips = sgengine.NewStream(g.Add(sgengine.Node{Name: "trips", Kind: sgengine.KindSource, Chain: 3}), sgCodecTrip())
+	s.Price = sgengine.NewStream(g.Add(sgengine.Node{Name: "price", Kind: sgengine.KindProcess, Chain: 4}, s.Trips).Broadcast(s.Zones).Broadcast(s.Rates), sgCodecFare())
+	s.ByZone = sgengine.NewStream(g.Add(sgengine.Node{Name: "by_zone", Kind: sgengine.KindAggregate, Chain: 5}, s.Price), sgCodecZoneDay())
+	s.ByVendor = sgengine.NewStream(g.Add(sgengine.Node{Name: "by_vendor", Kind: sgengine.KindAggregate, Chain: 6}, s.Price), sgCodecVendorTotal())
+	s.Days = g.Add(sgengine.Node{Name: "days", Kind: sgengine.KindSink, Chain: 5}, s.ByZone)
+	s.Vendors = g.Add(sgengine.Node{Name: "vendors", Kind: sgengine.KindSink, Chain: 6}, s.ByVendor)
 	return s
 }

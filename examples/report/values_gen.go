@@ -5,50 +5,10 @@ package main
 import (
 	sgcmp "cmp"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
-
-func sgPutTrip(w *sgwire.Writer, v Trip) {
-	w.Int64(v.Vendor)
-	w.Time(v.Ended)
-	w.Int64(v.Rate)
-	w.Int64(v.Zone)
-	w.Decimal(v.Total)
-}
-
-func sgGetTrip(r *sgwire.Reader) Trip {
-	return Trip{
-		Vendor: r.Int64(),
-		Ended:  r.Time(),
-		Rate:   r.Int64(),
-		Zone:   r.Int64(),
-		Total:  r.Decimal(),
-	}
-}
-
-func sgCodecTrip() sgwire.Codec[Trip] {
-	return sgwire.Codec[Trip]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "vendor", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "ended", Type: sgwire.Timestamp().Type},
-			sgwire.Field{Name: "rate", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "zone", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "total", Type: sgwire.Decimal().Type},
-		),
-		Put: sgPutTrip,
-		Get: sgGetTrip,
-	}
-}
-
-func sgKeyType_int64() runtime.KeyType[int64] {
-	return runtime.KeyType[int64]{
-		Hash:    sgstate.HashInt,
-		Compare: sgcmp.Compare[int64],
-		Codec:   sgwire.Int64(),
-	}
-}
 
 func sgPutZone(w *sgwire.Writer, v Zone) {
 	w.Int64(v.ID)
@@ -96,6 +56,127 @@ func sgCodecRate() sgwire.Codec[Rate] {
 	}
 }
 
+func sgPutTrip(w *sgwire.Writer, v Trip) {
+	w.Int64(v.Vendor)
+	w.Time(v.Ended)
+	w.Int64(v.Rate)
+	w.Int64(v.Zone)
+	w.Decimal(v.Total)
+}
+
+func sgGetTrip(r *sgwire.Reader) Trip {
+	return Trip{
+		Vendor: r.Int64(),
+		Ended:  r.Time(),
+		Rate:   r.Int64(),
+		Zone:   r.Int64(),
+		Total:  r.Decimal(),
+	}
+}
+
+func sgCodecTrip() sgwire.Codec[Trip] {
+	return sgwire.Codec[Trip]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "vendor", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "ended", Type: sgwire.Timestamp().Type},
+			sgwire.Field{Name: "rate", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "zone", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "total", Type: sgwire.Decimal().Type},
+		),
+		Put: sgPutTrip,
+		Get: sgGetTrip,
+	}
+}
+
+func sgPutFare(w *sgwire.Writer, v Fare) {
+	w.Int64(v.Vendor)
+	w.String(v.Zone)
+	w.Decimal(v.Revenue)
+}
+
+func sgGetFare(r *sgwire.Reader) Fare {
+	return Fare{
+		Vendor:  r.Int64(),
+		Zone:    r.String(),
+		Revenue: r.Decimal(),
+	}
+}
+
+func sgCodecFare() sgwire.Codec[Fare] {
+	return sgwire.Codec[Fare]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "vendor", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "zone", Type: sgwire.String().Type},
+			sgwire.Field{Name: "revenue", Type: sgwire.Decimal().Type},
+		),
+		Put: sgPutFare,
+		Get: sgGetFare,
+	}
+}
+
+func sgPutZoneDay(w *sgwire.Writer, v ZoneDay) {
+	w.Time(v.Day)
+	w.String(v.Zone)
+	w.Int64(v.Trips)
+	w.Decimal(v.Revenue)
+}
+
+func sgGetZoneDay(r *sgwire.Reader) ZoneDay {
+	return ZoneDay{
+		Day:     r.Time(),
+		Zone:    r.String(),
+		Trips:   r.Int64(),
+		Revenue: r.Decimal(),
+	}
+}
+
+func sgCodecZoneDay() sgwire.Codec[ZoneDay] {
+	return sgwire.Codec[ZoneDay]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "day", Type: sgwire.Date().Type},
+			sgwire.Field{Name: "zone", Type: sgwire.String().Type},
+			sgwire.Field{Name: "trips", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "revenue", Type: sgwire.Decimal().Type},
+		),
+		Put: sgPutZoneDay,
+		Get: sgGetZoneDay,
+	}
+}
+
+func sgPutVendorTotal(w *sgwire.Writer, v VendorTotal) {
+	w.Int64(v.Vendor)
+	w.Int64(v.Trips)
+	w.Decimal(v.Revenue)
+}
+
+func sgGetVendorTotal(r *sgwire.Reader) VendorTotal {
+	return VendorTotal{
+		Vendor:  r.Int64(),
+		Trips:   r.Int64(),
+		Revenue: r.Decimal(),
+	}
+}
+
+func sgCodecVendorTotal() sgwire.Codec[VendorTotal] {
+	return sgwire.Codec[VendorTotal]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "vendor", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "trips", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "revenue", Type: sgwire.Decimal().Type},
+		),
+		Put: sgPutVendorTotal,
+		Get: sgGetVendorTotal,
+	}
+}
+
+func sgKeyType_int64() sgengine.KeyType[int64] {
+	return sgengine.KeyType[int64]{
+		Hash:    sgstate.HashInt,
+		Compare: sgcmp.Compare[int64],
+		Codec:   sgwire.Int64(),
+	}
+}
+
 func sgFieldHashesTrip_Vendor(records []Trip, rows []int32, hashes []uint64) {
 	for i, row := range rows {
 		hashes[i] = sgstate.HashInt(records[row].Vendor)
@@ -119,8 +200,8 @@ func sgKeepZone(k *sgstate.Keeper, v Zone) Zone {
 	return v
 }
 
-func sgKeyType_string() runtime.KeyType[string] {
-	return runtime.KeyType[string]{
+func sgKeyType_string() sgengine.KeyType[string] {
+	return sgengine.KeyType[string]{
 		Hash:    sgstate.HashString,
 		Compare: sgcmp.Compare[string],
 		Codec:   sgwire.String(),
@@ -148,5 +229,37 @@ func sgCodecSum() sgwire.Codec[Sum] {
 		),
 		Put: sgPutSum,
 		Get: sgGetSum,
+	}
+}
+
+func sgKeyHashesByZone(records []Fare, hashes []uint64) {
+	for i := range records {
+		hashes[i] = sgstate.HashString(records[i].Zone)
+	}
+}
+
+func sgKeyGroupsByZone(records []Fare, groups []uint8) {
+	w := new(sgwire.Writer)
+	for i := range records {
+		key := records[i].Zone
+		w.Buf = w.Buf[:0]
+		w.String(key)
+		groups[i] = sgstate.GroupOf(w.Buf)
+	}
+}
+
+func sgKeyHashesByVendor(records []Fare, hashes []uint64) {
+	for i := range records {
+		hashes[i] = sgstate.HashInt(records[i].Vendor)
+	}
+}
+
+func sgKeyGroupsByVendor(records []Fare, groups []uint8) {
+	w := new(sgwire.Writer)
+	for i := range records {
+		key := records[i].Vendor
+		w.Buf = w.Buf[:0]
+		w.Int64(key)
+		groups[i] = sgstate.GroupOf(w.Buf)
 	}
 }

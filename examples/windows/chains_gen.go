@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgcell "github.com/streamgen-dev/streamgen/runtime/format/cell"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 )
@@ -14,10 +15,10 @@ import (
 
 // sgChainTumbling is one subtask of tumbling.
 type sgChainTumbling struct {
-	runtime.Keys[string, sgSlotTumbling]
-	windows    runtime.Windows
+	sgengine.Keys[string, sgSlotTumbling]
+	windows    sgengine.Windows
 	opTumbling *Tumbling
-	toTumbling runtime.Output[Count]
+	toTumbling sgengine.Output[Count]
 }
 
 // The operators of sgChainTumbling.
@@ -27,8 +28,8 @@ const (
 
 // sgSlotTumbling is all that tumbling holds for one key.
 type sgSlotTumbling struct {
-	panes       sgstate.List[runtime.Pane[Tally]]
-	eventTimers runtime.Timers
+	panes       sgstate.List[sgengine.Pane[Tally]]
+	eventTimers sgstate.Timers
 }
 
 func (slot *sgSlotTumbling) empty() bool {
@@ -36,52 +37,48 @@ func (slot *sgSlotTumbling) empty() bool {
 }
 
 func sgAddChainTumbling(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Tumbling.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Tumbling.Node()},
 	}
-	keyed := runtime.Keyed[string, sgSlotTumbling]{
+	keyed := sgengine.Keyed[string, sgSlotTumbling]{
 		Key:   sgKeyType_string(),
 		KeyBy: "user",
 		Timed: true,
-		States: []runtime.KeyedState[sgSlotTumbling]{
-			runtime.KeyedPanes("windows of 1h0m0s every 1h0m0s", func(slot *sgSlotTumbling) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
+		States: []sgengine.KeyedState[sgSlotTumbling]{
+			sgengine.KeyedPanes("windows of 1h0m0s every 1h0m0s", func(slot *sgSlotTumbling) *sgstate.List[sgengine.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
-		EventTimers: func(slot *sgSlotTumbling) *runtime.Timers { return &slot.eventTimers },
+		EventTimers: func(slot *sgSlotTumbling) *sgstate.Timers { return &slot.eventTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Click, string, sgSlotTumbling] {
+	selector := sgengine.KeySelector[Click]{Hash: sgKeyHashesTumbling, Group: sgKeyGroupsTumbling}
+	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Click, string, sgSlotTumbling] {
 		return sgNewChainTumbling(s)
 	})
 }
 
 func sgNewChainTumbling(s *sgStreams) *sgChainTumbling {
 	c := new(sgChainTumbling)
-	c.opTumbling = runtime.NewOperator[Tumbling](&c.Subtask, s.Tumbling.Node())
-	runtime.Connect(&c.Subtask, &c.toTumbling, s.Tumbling)
-	c.windows = runtime.Windows{Size: 1 * time.Hour, Slide: 1 * time.Hour}
+	c.opTumbling = sgengine.NewOperator[Tumbling](&c.Subtask, s.Tumbling.Node())
+	sgengine.Connect(&c.Subtask, &c.toTumbling, s.Tumbling)
+	c.windows = sgengine.Windows{Size: 1 * time.Hour, Slide: 1 * time.Hour}
 	return c
 }
 
-func (*sgChainTumbling) Hash(records []Click, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashString(records[i].User)
-	}
-}
-
-func (c *sgChainTumbling) Process(records []Click, rows []int32, hashes []uint64) {
+func (c *sgChainTumbling) Process(records []Click, rows []int32, hashes []uint64) (done int) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.User) {
-			return
+			return i
 		}
 		c.runTumbling(in)
 		if c.Current.Value.empty() {
 			c.Forget()
 		}
 	}
+	return len(rows)
 }
 
 func (c *sgChainTumbling) runTumbling(in *Click) {
-	panes := runtime.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
+	panes := sgengine.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
 	for i := range panes {
 		acc := &panes[i].Acc
 		if err := c.opTumbling.Add(acc, *in); err != nil {
@@ -92,7 +89,7 @@ func (c *sgChainTumbling) runTumbling(in *Click) {
 }
 
 func (c *sgChainTumbling) OnTimer(runtime.Timer) {
-	c.result(runtime.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
+	c.result(sgengine.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *sgChainTumbling) result(window runtime.Window, acc Tally) {
@@ -102,17 +99,18 @@ func (c *sgChainTumbling) result(window runtime.Window, acc Tally) {
 		return
 	}
 	c.toTumbling.Count++
-	c.toTumbling.Add(record, c.Step)
+	c.toTumbling.Add(record, c.Call)
+	c.Spend(80 + len(record.User))
 }
 
 // ---- sliding (aggregate) ----
 
 // sgChainSliding is one subtask of sliding.
 type sgChainSliding struct {
-	runtime.Keys[string, sgSlotSliding]
-	windows   runtime.Windows
+	sgengine.Keys[string, sgSlotSliding]
+	windows   sgengine.Windows
 	opSliding *Sliding
-	toSliding runtime.Output[Count]
+	toSliding sgengine.Output[Count]
 }
 
 // The operators of sgChainSliding.
@@ -122,8 +120,8 @@ const (
 
 // sgSlotSliding is all that sliding holds for one key.
 type sgSlotSliding struct {
-	panes       sgstate.List[runtime.Pane[Tally]]
-	eventTimers runtime.Timers
+	panes       sgstate.List[sgengine.Pane[Tally]]
+	eventTimers sgstate.Timers
 }
 
 func (slot *sgSlotSliding) empty() bool {
@@ -131,52 +129,48 @@ func (slot *sgSlotSliding) empty() bool {
 }
 
 func sgAddChainSliding(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Sliding.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Sliding.Node()},
 	}
-	keyed := runtime.Keyed[string, sgSlotSliding]{
+	keyed := sgengine.Keyed[string, sgSlotSliding]{
 		Key:   sgKeyType_string(),
 		KeyBy: "user",
 		Timed: true,
-		States: []runtime.KeyedState[sgSlotSliding]{
-			runtime.KeyedPanes("windows of 1h0m0s every 30m0s", func(slot *sgSlotSliding) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
+		States: []sgengine.KeyedState[sgSlotSliding]{
+			sgengine.KeyedPanes("windows of 1h0m0s every 30m0s", func(slot *sgSlotSliding) *sgstate.List[sgengine.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
-		EventTimers: func(slot *sgSlotSliding) *runtime.Timers { return &slot.eventTimers },
+		EventTimers: func(slot *sgSlotSliding) *sgstate.Timers { return &slot.eventTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Click, string, sgSlotSliding] {
+	selector := sgengine.KeySelector[Click]{Hash: sgKeyHashesSliding, Group: sgKeyGroupsSliding}
+	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Click, string, sgSlotSliding] {
 		return sgNewChainSliding(s)
 	})
 }
 
 func sgNewChainSliding(s *sgStreams) *sgChainSliding {
 	c := new(sgChainSliding)
-	c.opSliding = runtime.NewOperator[Sliding](&c.Subtask, s.Sliding.Node())
-	runtime.Connect(&c.Subtask, &c.toSliding, s.Sliding)
-	c.windows = runtime.Windows{Size: 1 * time.Hour, Slide: 30 * time.Minute}
+	c.opSliding = sgengine.NewOperator[Sliding](&c.Subtask, s.Sliding.Node())
+	sgengine.Connect(&c.Subtask, &c.toSliding, s.Sliding)
+	c.windows = sgengine.Windows{Size: 1 * time.Hour, Slide: 30 * time.Minute}
 	return c
 }
 
-func (*sgChainSliding) Hash(records []Click, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashString(records[i].User)
-	}
-}
-
-func (c *sgChainSliding) Process(records []Click, rows []int32, hashes []uint64) {
+func (c *sgChainSliding) Process(records []Click, rows []int32, hashes []uint64) (done int) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.User) {
-			return
+			return i
 		}
 		c.runSliding(in)
 		if c.Current.Value.empty() {
 			c.Forget()
 		}
 	}
+	return len(rows)
 }
 
 func (c *sgChainSliding) runSliding(in *Click) {
-	panes := runtime.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
+	panes := sgengine.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
 	for i := range panes {
 		acc := &panes[i].Acc
 		if err := c.opSliding.Add(acc, *in); err != nil {
@@ -187,7 +181,7 @@ func (c *sgChainSliding) runSliding(in *Click) {
 }
 
 func (c *sgChainSliding) OnTimer(runtime.Timer) {
-	c.result(runtime.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
+	c.result(sgengine.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *sgChainSliding) result(window runtime.Window, acc Tally) {
@@ -197,17 +191,18 @@ func (c *sgChainSliding) result(window runtime.Window, acc Tally) {
 		return
 	}
 	c.toSliding.Count++
-	c.toSliding.Add(record, c.Step)
+	c.toSliding.Add(record, c.Call)
+	c.Spend(80 + len(record.User))
 }
 
 // ---- session (aggregate) ----
 
 // sgChainSession is one subtask of session.
 type sgChainSession struct {
-	runtime.Keys[string, sgSlotSession]
-	windows   runtime.Windows
+	sgengine.Keys[string, sgSlotSession]
+	windows   sgengine.Windows
 	opSession *Session
-	toSession runtime.Output[Count]
+	toSession sgengine.Output[Count]
 }
 
 // The operators of sgChainSession.
@@ -217,8 +212,8 @@ const (
 
 // sgSlotSession is all that session holds for one key.
 type sgSlotSession struct {
-	panes       sgstate.List[runtime.Pane[Tally]]
-	eventTimers runtime.Timers
+	panes       sgstate.List[sgengine.Pane[Tally]]
+	eventTimers sgstate.Timers
 }
 
 func (slot *sgSlotSession) empty() bool {
@@ -226,52 +221,48 @@ func (slot *sgSlotSession) empty() bool {
 }
 
 func sgAddChainSession(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Session.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Session.Node()},
 	}
-	keyed := runtime.Keyed[string, sgSlotSession]{
+	keyed := sgengine.Keyed[string, sgSlotSession]{
 		Key:   sgKeyType_string(),
 		KeyBy: "user",
 		Timed: true,
-		States: []runtime.KeyedState[sgSlotSession]{
-			runtime.KeyedPanes("sessions of gap 10m0s", func(slot *sgSlotSession) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
+		States: []sgengine.KeyedState[sgSlotSession]{
+			sgengine.KeyedPanes("sessions of gap 10m0s", func(slot *sgSlotSession) *sgstate.List[sgengine.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
-		EventTimers: func(slot *sgSlotSession) *runtime.Timers { return &slot.eventTimers },
+		EventTimers: func(slot *sgSlotSession) *sgstate.Timers { return &slot.eventTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Click, string, sgSlotSession] {
+	selector := sgengine.KeySelector[Click]{Hash: sgKeyHashesSession, Group: sgKeyGroupsSession}
+	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Click, string, sgSlotSession] {
 		return sgNewChainSession(s)
 	})
 }
 
 func sgNewChainSession(s *sgStreams) *sgChainSession {
 	c := new(sgChainSession)
-	c.opSession = runtime.NewOperator[Session](&c.Subtask, s.Session.Node())
-	runtime.Connect(&c.Subtask, &c.toSession, s.Session)
-	c.windows = runtime.Windows{Gap: 10 * time.Minute}
+	c.opSession = sgengine.NewOperator[Session](&c.Subtask, s.Session.Node())
+	sgengine.Connect(&c.Subtask, &c.toSession, s.Session)
+	c.windows = sgengine.Windows{Gap: 10 * time.Minute}
 	return c
 }
 
-func (*sgChainSession) Hash(records []Click, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashString(records[i].User)
-	}
-}
-
-func (c *sgChainSession) Process(records []Click, rows []int32, hashes []uint64) {
+func (c *sgChainSession) Process(records []Click, rows []int32, hashes []uint64) (done int) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.User) {
-			return
+			return i
 		}
 		c.runSession(in)
 		if c.Current.Value.empty() {
 			c.Forget()
 		}
 	}
+	return len(rows)
 }
 
 func (c *sgChainSession) runSession(in *Click) {
-	panes := runtime.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
+	panes := sgengine.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
 	for i := range panes {
 		acc := &panes[i].Acc
 		if err := c.opSession.Add(acc, *in); err != nil {
@@ -282,7 +273,7 @@ func (c *sgChainSession) runSession(in *Click) {
 }
 
 func (c *sgChainSession) OnTimer(runtime.Timer) {
-	c.result(runtime.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
+	c.result(sgengine.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *sgChainSession) result(window runtime.Window, acc Tally) {
@@ -292,17 +283,18 @@ func (c *sgChainSession) result(window runtime.Window, acc Tally) {
 		return
 	}
 	c.toSession.Count++
-	c.toSession.Add(record, c.Step)
+	c.toSession.Add(record, c.Call)
+	c.Spend(80 + len(record.User))
 }
 
 // ---- daily (aggregate) ----
 
 // sgChainDaily is one subtask of daily.
 type sgChainDaily struct {
-	runtime.Keys[string, sgSlotDaily]
-	windows runtime.Windows
+	sgengine.Keys[string, sgSlotDaily]
+	windows sgengine.Windows
 	opDaily *Daily
-	toDaily runtime.Output[Count]
+	toDaily sgengine.Output[Count]
 }
 
 // The operators of sgChainDaily.
@@ -312,8 +304,8 @@ const (
 
 // sgSlotDaily is all that daily holds for one key.
 type sgSlotDaily struct {
-	panes       sgstate.List[runtime.Pane[Tally]]
-	eventTimers runtime.Timers
+	panes       sgstate.List[sgengine.Pane[Tally]]
+	eventTimers sgstate.Timers
 }
 
 func (slot *sgSlotDaily) empty() bool {
@@ -321,52 +313,48 @@ func (slot *sgSlotDaily) empty() bool {
 }
 
 func sgAddChainDaily(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Daily.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Daily.Node()},
 	}
-	keyed := runtime.Keyed[string, sgSlotDaily]{
+	keyed := sgengine.Keyed[string, sgSlotDaily]{
 		Key:   sgKeyType_string(),
 		KeyBy: "user",
 		Timed: true,
-		States: []runtime.KeyedState[sgSlotDaily]{
-			runtime.KeyedPanes("windows of 24h0m0s every 24h0m0s in Europe/Berlin", func(slot *sgSlotDaily) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
+		States: []sgengine.KeyedState[sgSlotDaily]{
+			sgengine.KeyedPanes("windows of 24h0m0s every 24h0m0s in Europe/Berlin", func(slot *sgSlotDaily) *sgstate.List[sgengine.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
-		EventTimers: func(slot *sgSlotDaily) *runtime.Timers { return &slot.eventTimers },
+		EventTimers: func(slot *sgSlotDaily) *sgstate.Timers { return &slot.eventTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Click, string, sgSlotDaily] {
+	selector := sgengine.KeySelector[Click]{Hash: sgKeyHashesDaily, Group: sgKeyGroupsDaily}
+	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Click, string, sgSlotDaily] {
 		return sgNewChainDaily(s)
 	})
 }
 
 func sgNewChainDaily(s *sgStreams) *sgChainDaily {
 	c := new(sgChainDaily)
-	c.opDaily = runtime.NewOperator[Daily](&c.Subtask, s.Daily.Node())
-	runtime.Connect(&c.Subtask, &c.toDaily, s.Daily)
-	c.windows = runtime.Windows{Size: 24 * time.Hour, Slide: 24 * time.Hour, Zone: sgcell.Zone("Europe/Berlin")}
+	c.opDaily = sgengine.NewOperator[Daily](&c.Subtask, s.Daily.Node())
+	sgengine.Connect(&c.Subtask, &c.toDaily, s.Daily)
+	c.windows = sgengine.Windows{Size: 24 * time.Hour, Slide: 24 * time.Hour, Zone: sgcell.Zone("Europe/Berlin")}
 	return c
 }
 
-func (*sgChainDaily) Hash(records []Click, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashString(records[i].User)
-	}
-}
-
-func (c *sgChainDaily) Process(records []Click, rows []int32, hashes []uint64) {
+func (c *sgChainDaily) Process(records []Click, rows []int32, hashes []uint64) (done int) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.User) {
-			return
+			return i
 		}
 		c.runDaily(in)
 		if c.Current.Value.empty() {
 			c.Forget()
 		}
 	}
+	return len(rows)
 }
 
 func (c *sgChainDaily) runDaily(in *Click) {
-	panes := runtime.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
+	panes := sgengine.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
 	for i := range panes {
 		acc := &panes[i].Acc
 		if err := c.opDaily.Add(acc, *in); err != nil {
@@ -377,7 +365,7 @@ func (c *sgChainDaily) runDaily(in *Click) {
 }
 
 func (c *sgChainDaily) OnTimer(runtime.Timer) {
-	c.result(runtime.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
+	c.result(sgengine.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *sgChainDaily) result(window runtime.Window, acc Tally) {
@@ -387,5 +375,6 @@ func (c *sgChainDaily) result(window runtime.Window, acc Tally) {
 		return
 	}
 	c.toDaily.Count++
-	c.toDaily.Add(record, c.Step)
+	c.toDaily.Add(record, c.Call)
+	c.Spend(80 + len(record.User))
 }

@@ -6,29 +6,29 @@ import (
 	"testing"
 	"time"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
 // TumblingHarness runs tumbling alone, on a clock of its own. An error of the operator fails the
 // test.
 type TumblingHarness struct {
 	t          testing.TB
-	run        *runtime.Harness
+	run        *sgharness.Harness
 	toTumbling func() []Count
 }
 
 // NewTumblingHarness opens the operator, which is closed by End or when the test ends.
 func NewTumblingHarness(t testing.TB, op *Tumbling) *TumblingHarness {
 	t.Helper()
-	run, g := runtime.NewHarness(t, op)
-	s := sgDeclareStreams(g)
-	run.Start(s.Tumbling.Node(), func() {
+	run := sgharness.New(t)
+	s := sgDeclareStreams(run.Graph)
+	run.Start(s.Tumbling.Node(), sgharness.Operator(op), func() {
 		sgAddChainTumbling(s)
 	})
 	return &TumblingHarness{
 		t:          t,
 		run:        run,
-		toTumbling: runtime.Keep(run, s.Tumbling),
+		toTumbling: sgharness.Keep(run, s.Tumbling),
 	}
 }
 
@@ -36,7 +36,7 @@ func NewTumblingHarness(t testing.TB, op *Tumbling) *TumblingHarness {
 func (h *TumblingHarness) Process(records ...Click) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, runtime.MainInput, record, record.At)
+		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
 	}
 }
 
@@ -62,22 +62,22 @@ func (h *TumblingHarness) Output() []Count {
 // test.
 type SlidingHarness struct {
 	t         testing.TB
-	run       *runtime.Harness
+	run       *sgharness.Harness
 	toSliding func() []Count
 }
 
 // NewSlidingHarness opens the operator, which is closed by End or when the test ends.
 func NewSlidingHarness(t testing.TB, op *Sliding) *SlidingHarness {
 	t.Helper()
-	run, g := runtime.NewHarness(t, op)
-	s := sgDeclareStreams(g)
-	run.Start(s.Sliding.Node(), func() {
+	run := sgharness.New(t)
+	s := sgDeclareStreams(run.Graph)
+	run.Start(s.Sliding.Node(), sgharness.Operator(op), func() {
 		sgAddChainSliding(s)
 	})
 	return &SlidingHarness{
 		t:         t,
 		run:       run,
-		toSliding: runtime.Keep(run, s.Sliding),
+		toSliding: sgharness.Keep(run, s.Sliding),
 	}
 }
 
@@ -85,7 +85,7 @@ func NewSlidingHarness(t testing.TB, op *Sliding) *SlidingHarness {
 func (h *SlidingHarness) Process(records ...Click) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, runtime.MainInput, record, record.At)
+		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
 	}
 }
 
@@ -111,22 +111,22 @@ func (h *SlidingHarness) Output() []Count {
 // test.
 type SessionHarness struct {
 	t         testing.TB
-	run       *runtime.Harness
+	run       *sgharness.Harness
 	toSession func() []Count
 }
 
 // NewSessionHarness opens the operator, which is closed by End or when the test ends.
 func NewSessionHarness(t testing.TB, op *Session) *SessionHarness {
 	t.Helper()
-	run, g := runtime.NewHarness(t, op)
-	s := sgDeclareStreams(g)
-	run.Start(s.Session.Node(), func() {
+	run := sgharness.New(t)
+	s := sgDeclareStreams(run.Graph)
+	run.Start(s.Session.Node(), sgharness.Operator(op), func() {
 		sgAddChainSession(s)
 	})
 	return &SessionHarness{
 		t:         t,
 		run:       run,
-		toSession: runtime.Keep(run, s.Session),
+		toSession: sgharness.Keep(run, s.Session),
 	}
 }
 
@@ -134,7 +134,7 @@ func NewSessionHarness(t testing.TB, op *Session) *SessionHarness {
 func (h *SessionHarness) Process(records ...Click) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, runtime.MainInput, record, record.At)
+		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
 	}
 }
 
@@ -159,22 +159,22 @@ func (h *SessionHarness) Output() []Count {
 // DailyHarness runs daily alone, on a clock of its own. An error of the operator fails the test.
 type DailyHarness struct {
 	t       testing.TB
-	run     *runtime.Harness
+	run     *sgharness.Harness
 	toDaily func() []Count
 }
 
 // NewDailyHarness opens the operator, which is closed by End or when the test ends.
 func NewDailyHarness(t testing.TB, op *Daily) *DailyHarness {
 	t.Helper()
-	run, g := runtime.NewHarness(t, op)
-	s := sgDeclareStreams(g)
-	run.Start(s.Daily.Node(), func() {
+	run := sgharness.New(t)
+	s := sgDeclareStreams(run.Graph)
+	run.Start(s.Daily.Node(), sgharness.Operator(op), func() {
 		sgAddChainDaily(s)
 	})
 	return &DailyHarness{
 		t:       t,
 		run:     run,
-		toDaily: runtime.Keep(run, s.Daily),
+		toDaily: sgharness.Keep(run, s.Daily),
 	}
 }
 
@@ -182,7 +182,7 @@ func NewDailyHarness(t testing.TB, op *Daily) *DailyHarness {
 func (h *DailyHarness) Process(records ...Click) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, runtime.MainInput, record, record.At)
+		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
 	}
 }
 

@@ -7,12 +7,13 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
-// This fails to compile against a runtime that the code was not generated for.
-const _ = runtime.RunGoGenerateIfUndefinedV2
+// This fails to compile against an engine that the code was not generated for.
+const _ = sgengine.RunGoGenerateIfUndefinedV3
 
 // sgStubTumbling is what the schema asks of Tumbling.
 type sgStubTumbling interface {
@@ -40,27 +41,31 @@ type sgStubDaily interface {
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[sgStubTumbling]((*Tumbling)(nil))
-	_ = runtime.StubMustMatchSchema[sgStubSliding]((*Sliding)(nil))
-	_ = runtime.StubMustMatchSchema[sgStubSession]((*Session)(nil))
-	_ = runtime.StubMustMatchSchema[sgStubDaily]((*Daily)(nil))
+	_ = sgengine.StubMustMatchSchema[sgStubTumbling]((*Tumbling)(nil))
+	_ = sgengine.StubMustMatchSchema[sgStubSliding]((*Sliding)(nil))
+	_ = sgengine.StubMustMatchSchema[sgStubSession]((*Session)(nil))
+	_ = sgengine.StubMustMatchSchema[sgStubDaily]((*Daily)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("windows", 0, sgBuildPipeline)
+	return sgengine.NewPipeline(sgengine.Definition{
+		Name:    "windows",
+		Build:   sgBuildPipeline,
+		Rejects: sgfile.Rejects,
+	})
 }
 
-func sgBuildPipeline(g *runtime.Graph) {
+func sgBuildPipeline(g *sgengine.Graph) {
 	s := sgDeclareStreams(g)
 	filesOfClicks := sgfile.Source[Click]{
 		Paths:   []string{"clicks.csv"},
 		Formats: []sgformat.Input[Click]{sgcsv.NewInput(sgCSVFieldsClick, sgCSVDecodeClick, sgcsv.InputOptions{})},
 	}
-	runtime.AddSource(s.Clicks, runtime.Source[Click]{
+	sgengine.AddSource(g, s.Clicks, sgengine.Source[Click]{
 		Connector: filesOfClicks,
 		Files:     filesOfClicks.At,
-		Time: &runtime.SourceTime[Click]{
+		Time: &sgengine.EventTime[Click]{
 			Column: "at",
 			Of: func(records []Click, times []time.Time) {
 				for i := range records {
@@ -68,7 +73,6 @@ func sgBuildPipeline(g *runtime.Graph) {
 				}
 			},
 		},
-		Codec: sgCodecClick(),
 	})
 	sgAddChainTumbling(s)
 	sgAddChainSliding(s)
@@ -78,7 +82,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Path:    "out/hours.csv",
 		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Hours, runtime.Sink[Count]{
+	sgengine.AddSink(g, s.Hours, sgengine.Sink[Count]{
 		Connector: filesOfHours,
 		File:      filesOfHours.At,
 	})
@@ -86,7 +90,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Path:    "out/last_hour.csv",
 		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.LastHour, runtime.Sink[Count]{
+	sgengine.AddSink(g, s.LastHour, sgengine.Sink[Count]{
 		Connector: filesOfLastHour,
 		File:      filesOfLastHour.At,
 	})
@@ -94,7 +98,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Path:    "out/days.csv",
 		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Days, runtime.Sink[Count]{
+	sgengine.AddSink(g, s.Days, sgengine.Sink[Count]{
 		Connector: filesOfDays,
 		File:      filesOfDays.At,
 	})
@@ -102,7 +106,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Path:    "-",
 		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Sessions, runtime.Sink[Count]{
+	sgengine.AddSink(g, s.Sessions, sgengine.Sink[Count]{
 		Connector: filesOfSessions,
 		File:      filesOfSessions.At,
 	})
@@ -110,27 +114,27 @@ func sgBuildPipeline(g *runtime.Graph) {
 
 // sgStreams holds the streams and the sinks of one run.
 type sgStreams struct {
-	Clicks   *runtime.Stream[Click]
-	Tumbling *runtime.Stream[Count]
-	Sliding  *runtime.Stream[Count]
-	Session  *runtime.Stream[Count]
-	Daily    *runtime.Stream[Count]
-	Hours    *runtime.Node
-	LastHour *runtime.Node
-	Days     *runtime.Node
-	Sessions *runtime.Node
+	Clicks   *sgengine.Stream[Click]
+	Tumbling *sgengine.Stream[Count]
+	Sliding  *sgengine.Stream[Count]
+	Session  *sgengine.Stream[Count]
+	Daily    *sgengine.Stream[Count]
+	Hours    *sgengine.Node
+	LastHour *sgengine.Node
+	Days     *sgengine.Node
+	Sessions *sgengine.Node
 }
 
-func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+func sgDeclareStreams(g *sgengine.Graph) *sgStreams {
 	s := new(sgStreams)
-	s.Clicks = runtime.NewStream[Click](g.Add(runtime.Node{Name: "clicks", Kind: "source", Chain: 1}))
-	s.Tumbling = runtime.NewStream[Count](g.Add(runtime.Node{Name: "tumbling", Kind: "aggregate", Chain: 2}, s.Clicks))
-	s.Sliding = runtime.NewStream[Count](g.Add(runtime.Node{Name: "sliding", Kind: "aggregate", Chain: 3}, s.Clicks))
-	s.Session = runtime.NewStream[Count](g.Add(runtime.Node{Name: "session", Kind: "aggregate", Chain: 4}, s.Clicks))
-	s.Daily = runtime.NewStream[Count](g.Add(runtime.Node{Name: "daily", Kind: "aggregate", Chain: 5}, s.Clicks))
-	s.Hours = g.Add(runtime.Node{Name: "hours", Kind: "sink", Chain: 2}, s.Tumbling)
-	s.LastHour = g.Add(runtime.Node{Name: "last_hour", Kind: "sink", Chain: 3}, s.Sliding)
-	s.Days = g.Add(runtime.Node{Name: "days", Kind: "sink", Chain: 5}, s.Daily)
-	s.Sessions = g.Add(runtime.Node{Name: "sessions", Kind: "sink", Chain: 4}, s.Session)
+	s.Clicks = sgengine.NewStream(g.Add(sgengine.Node{Name: "clicks", Kind: sgengine.KindSource, Chain: 1}), sgCodecClick())
+	s.Tumbling = sgengine.NewStream(g.Add(sgengine.Node{Name: "tumbling", Kind: sgengine.KindAggregate, Chain: 2}, s.Clicks), sgCodecCount())
+	s.Sliding = sgengine.NewStream(g.Add(sgengine.Node{Name: "sliding", Kind: sgengine.KindAggregate, Chain: 3}, s.Clicks), sgCodecCount())
+	s.Session = sgengine.NewStream(g.Add(sgengine.Node{Name: "session", Kind: sgengine.KindAggregate, Chain: 4}, s.Clicks), sgCodecCount())
+	s.Daily = sgengine.NewStream(g.Add(sgengine.Node{Name: "daily", Kind: sgengine.KindAggregate, Chain: 5}, s.Clicks), sgCodecCount())
+	s.Hours = g.Add(sgengine.Node{Name: "hours", Kind: sgengine.KindSink, Chain: 2}, s.Tumbling)
+	s.LastHour = g.Add(sgengine.Node{Name: "last_hour", Kind: sgengine.KindSink, Chain: 3}, s.Sliding)
+	s.Days = g.Add(sgengine.Node{Name: "days", Kind: sgengine.KindSink, Chain: 5}, s.Daily)
+	s.Sessions = g.Add(sgengine.Node{Name: "sessions", Kind: sgengine.KindSink, Chain: 4}, s.Session)
 	return s
 }

@@ -5,7 +5,7 @@ package main
 import (
 	sgcmp "cmp"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
@@ -33,8 +33,37 @@ func sgCodecClick() sgwire.Codec[Click] {
 	}
 }
 
-func sgKeyType_string() runtime.KeyType[string] {
-	return runtime.KeyType[string]{
+func sgPutCount(w *sgwire.Writer, v Count) {
+	w.String(v.User)
+	w.Time(v.Start)
+	w.Time(v.End)
+	w.Int64(v.Clicks)
+}
+
+func sgGetCount(r *sgwire.Reader) Count {
+	return Count{
+		User:   r.String(),
+		Start:  r.Time(),
+		End:    r.Time(),
+		Clicks: r.Int64(),
+	}
+}
+
+func sgCodecCount() sgwire.Codec[Count] {
+	return sgwire.Codec[Count]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "user", Type: sgwire.String().Type},
+			sgwire.Field{Name: "start", Type: sgwire.Timestamp().Type},
+			sgwire.Field{Name: "end", Type: sgwire.Timestamp().Type},
+			sgwire.Field{Name: "clicks", Type: sgwire.Int64().Type},
+		),
+		Put: sgPutCount,
+		Get: sgGetCount,
+	}
+}
+
+func sgKeyType_string() sgengine.KeyType[string] {
+	return sgengine.KeyType[string]{
 		Hash:    sgstate.HashString,
 		Compare: sgcmp.Compare[string],
 		Codec:   sgwire.String(),
@@ -59,5 +88,69 @@ func sgCodecTally() sgwire.Codec[Tally] {
 		),
 		Put: sgPutTally,
 		Get: sgGetTally,
+	}
+}
+
+func sgKeyHashesTumbling(records []Click, hashes []uint64) {
+	for i := range records {
+		hashes[i] = sgstate.HashString(records[i].User)
+	}
+}
+
+func sgKeyGroupsTumbling(records []Click, groups []uint8) {
+	w := new(sgwire.Writer)
+	for i := range records {
+		key := records[i].User
+		w.Buf = w.Buf[:0]
+		w.String(key)
+		groups[i] = sgstate.GroupOf(w.Buf)
+	}
+}
+
+func sgKeyHashesSliding(records []Click, hashes []uint64) {
+	for i := range records {
+		hashes[i] = sgstate.HashString(records[i].User)
+	}
+}
+
+func sgKeyGroupsSliding(records []Click, groups []uint8) {
+	w := new(sgwire.Writer)
+	for i := range records {
+		key := records[i].User
+		w.Buf = w.Buf[:0]
+		w.String(key)
+		groups[i] = sgstate.GroupOf(w.Buf)
+	}
+}
+
+func sgKeyHashesSession(records []Click, hashes []uint64) {
+	for i := range records {
+		hashes[i] = sgstate.HashString(records[i].User)
+	}
+}
+
+func sgKeyGroupsSession(records []Click, groups []uint8) {
+	w := new(sgwire.Writer)
+	for i := range records {
+		key := records[i].User
+		w.Buf = w.Buf[:0]
+		w.String(key)
+		groups[i] = sgstate.GroupOf(w.Buf)
+	}
+}
+
+func sgKeyHashesDaily(records []Click, hashes []uint64) {
+	for i := range records {
+		hashes[i] = sgstate.HashString(records[i].User)
+	}
+}
+
+func sgKeyGroupsDaily(records []Click, groups []uint8) {
+	w := new(sgwire.Writer)
+	for i := range records {
+		key := records[i].User
+		w.Buf = w.Buf[:0]
+		w.String(key)
+		groups[i] = sgstate.GroupOf(w.Buf)
 	}
 }

@@ -18,9 +18,6 @@ import (
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
-// workerTag has the runtime include its worker.
-const workerTag = "streamgen_flink"
-
 // A program is the user's, built to be a worker.
 type program struct {
 	worker string // for the cluster
@@ -54,7 +51,7 @@ func buildProgram(ctx context.Context, o Options, scratch, arch string) (*progra
 	}
 	build := func(goos, goarch string) (string, error) {
 		path := filepath.Join(scratch, goos+"-"+goarch+".exe")
-		cmd := exec.CommandContext(ctx, "go", "build", "-tags", workerTag, "-overlay", overlayFile, "-ldflags", "-s -w", "-o", path, ".")
+		cmd := exec.CommandContext(ctx, "go", "build", "-overlay", overlayFile, "-ldflags", "-s -w", "-o", path, ".")
 		cmd.Dir = cmp.Or(o.Main, dir)
 		cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch)
 		if output, err := cmd.CombinedOutput(); err != nil {

@@ -24,6 +24,17 @@ func StubMustMatchSchema[Expected any](Expected) bool { return true }
 // Never is the MaxAhead or IdleAfter that the schema calls "never".
 const Never = eventtime.Never
 
+// The kinds of node.
+const (
+	KindSource    = flow.KindSource
+	KindFilter    = "filter"
+	KindMap       = "map"
+	KindFlatMap   = "flat_map"
+	KindProcess   = "process"
+	KindAggregate = "aggregate"
+	KindSink      = flow.KindSink
+)
+
 type (
 	// A Definition is a whole pipeline.
 	Definition = job.Definition

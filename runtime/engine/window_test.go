@@ -136,7 +136,7 @@ func TestSharedPanesAgreeWithOneAccumulatorForEachWindow(t *testing.T) {
 		{"Australia/Lord_Howe", "2026-10-03T15:30Z"}, {"Pacific/Apia", "2011-12-30T10:00Z"},
 		{"America/New_York", "2040-12-31T00:00Z"}, {"Asia/Kolkata", "2026-01-01T00:00Z"},
 	}
-	codec := wire.Slice(paneCodec(wire.Codec[int64]{Type: int64Layout, Put: (*wire.Writer).Int64, Get: (*wire.Reader).Int64}))
+	codec := wire.Slice(paneCodec(wire.Codec[int64]{Type: wire.Int64().Type, Put: (*wire.Writer).Int64, Get: (*wire.Reader).Int64}))
 	for seed := range uint64(450) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		upTo := func(d time.Duration) time.Duration {
@@ -185,7 +185,7 @@ func TestSharedPanesAgreeWithOneAccumulatorForEachWindow(t *testing.T) {
 			codec.Put(&saved, panes.Edit())
 			panes.Replace(codec.Get(wire.NewReader(saved.Buf)))
 		}
-		closeUntil(never)
+		closeUntil(order.Never)
 		require.True(t, panes.Empty(), "seed %d", seed)
 	}
 }

@@ -70,7 +70,9 @@ func (p *processor) open() error {
 	return p.OpenChains()
 }
 
-func (w *worker) owns(group uint8) bool { return state.OwnerOf(group, w.vertex.Parallelism) == w.subtask }
+func (w *worker) owns(group uint8) bool {
+	return state.OwnerOf(group, w.vertex.Parallelism) == w.subtask
+}
 
 func (p *processor) atHome() bool { return p.vertex.home(p.ticket.number) == p.subtask }
 

@@ -3,7 +3,7 @@ package dev.streamgen.flink;
 import java.io.Serializable;
 import java.util.List;
 
-/** The job graph, as the pipeline's program laid it out in runtime/flink_plan.go. */
+/** The job graph, as the pipeline's program wrote it in runtime/flink/plan.go. */
 record Plan(
     String name,
     List<Vertex> vertices,

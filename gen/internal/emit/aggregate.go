@@ -18,15 +18,15 @@ func accumulatorField(op *plan.Operator) slotField {
 	if op.Window == nil {
 		return slotField{"total", st("Value").Index(recordType(op.Accumulator))}
 	}
-	return slotField{"panes", st("List").Index(rt("Pane").Index(recordType(op.Accumulator)))}
+	return slotField{"panes", st("List").Index(engine("Pane").Index(recordType(op.Accumulator)))}
 }
 
 func (e *emitter) accumulatorSpec(op *plan.Operator) jen.Code {
 	accessor, codec := accumulatorField(op).accessor(op), e.codec(schema.Type{Record: op.Accumulator})
 	if op.Window == nil {
-		return rt("KeyedValue").Call(jen.Lit("totals"), accessor, codec)
+		return engine("KeyedValue").Call(jen.Lit("totals"), accessor, codec)
 	}
-	return rt("KeyedPanes").Call(jen.Lit(windowStateName(op.Window)), accessor, codec)
+	return engine("KeyedPanes").Call(jen.Lit(windowStateName(op.Window)), accessor, codec)
 }
 
 // windowStateName spells out the window, so that a checkpoint of other windows does not resume.
@@ -46,7 +46,7 @@ func windowStateName(w *schema.Window) string {
 
 func windowSpec(w *schema.Window) jen.Code {
 	if w.Gap > 0 {
-		return rt("Windows").Values(field("Gap", duration(w.Gap)))
+		return engine("Windows").Values(field("Gap", duration(w.Gap)))
 	}
 	fields := []jen.Code{field("Size", duration(w.Size)), field("Slide", duration(w.Slide))}
 	if w.Offset != 0 {
@@ -55,7 +55,7 @@ func windowSpec(w *schema.Window) jen.Code {
 	if w.Timezone != "" {
 		fields = append(fields, field("Zone", jen.Qual(gotype.Runtime+"/format/cell", "Zone").Call(jen.Lit(w.Timezone))))
 	}
-	return rt("Windows").Values(fields...)
+	return engine("Windows").Values(fields...)
 }
 
 func (e *emitter) aggregateMethods(f *jen.File, op *plan.Operator) {
@@ -76,10 +76,10 @@ func (e *emitter) totalMethods(f *jen.File, op *plan.Operator) {
 func (e *emitter) windowMethods(f *jen.File, op *plan.Operator) {
 	panes, timers := id("&%s.panes", currentSlot), id("&%s.%s", currentSlot, eventTimers)
 	runMethod(f, op,
-		jen.Id("panes :=").Add(rt("OpenPanes")).Call(jen.Id("&c.Keys"), jen.Id("&c.windows"), panes, timers),
+		jen.Id("panes :=").Add(engine("OpenPanes")).Call(jen.Id("&c.Keys"), jen.Id("&c.windows"), panes, timers),
 		jen.For(jen.Id("i := range panes")).Block(append([]jen.Code{jen.Id("acc := &panes[i].Acc")}, e.accumulate(op)...)...))
 	method(f, "", receiver(op.Stage), "OnTimer", params(rt("Timer")), jen.Null(),
-		jen.Id("c.result").Call(rt("ClosePane").Call(jen.Id("&c.Keys"), jen.Id("&c.windows"), panes, timers)))
+		jen.Id("c.result").Call(engine("ClosePane").Call(jen.Id("&c.Keys"), jen.Id("&c.windows"), panes, timers)))
 }
 
 func resultMethod(f *jen.File, op *plan.Operator) {

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -30,7 +31,7 @@ func returnIfFailed(op *plan.Operator) jen.Code {
 	return jen.If(jen.Id("err != nil")).Block(fail(op), jen.Return())
 }
 
-// enter tells the runtime whose code runs next, which it names if that panics or hangs.
+// enter tells the engine whose code runs next, which it names if that panics or hangs.
 func enter(op *plan.Operator) jen.Code { return id("c.Operator = %s", op.IndexConst()) }
 
 // callProcess calls a method of a process with its context, args and its collector.
@@ -69,15 +70,39 @@ func run(op *plan.Operator, in record, drop jen.Code) []jen.Code {
 	}
 }
 
-func addToBatch(out *plan.Output, r record) jen.Code {
-	return id("c.%s.Add(%s, c.Step)", out.Field(), r.value)
+// addToBatch also counts the record against the bytes that the subtask may emit in one pass.
+func addToBatch(out *plan.Output, r record) []jen.Code {
+	fixed, texts := sizeOf(schema.Type{Record: out.Record}, strings.TrimPrefix(r.value, "*"))
+	return []jen.Code{id("c.%s.Add(%s, c.Call)", out.Field(), r.value), id("c.Spend(%d%s)", fixed, texts)}
+}
+
+// sizeOf returns about how many bytes v takes in memory: a constant, and terms to add for its strings.
+func sizeOf(t schema.Type, v string) (fixed int, texts string) {
+	const word = 8
+	switch {
+	case t.Form() == schema.FormNullable:
+		fixed, texts = sizeOf(t.NonNull(), v+".V")
+		return fixed + word, texts
+	case t.Form() == schema.FormRecord:
+		for _, f := range t.Record.Fields {
+			size, more := sizeOf(f.Type, v+"."+f.GoName)
+			fixed += size
+			texts += more
+		}
+		return fixed + word, texts
+	case isString(t):
+		return 2 * word, " + len(" + v + ")"
+	case isTime(t), t.Scalar == schema.Decimal:
+		return 3 * word, ""
+	}
+	return word, ""
 }
 
 // emit puts r on a stream.
 func emit(out *plan.Output, r record, drop jen.Code) []jen.Code {
 	code := []jen.Code{id("c.%s.Count++", out.Field())}
 	if out.Batched {
-		code = append(code, addToBatch(out, r))
+		code = append(code, addToBatch(out, r)...)
 	}
 	for i, reader := range out.Calls {
 		if i > 0 {
@@ -97,6 +122,6 @@ func emitAndResume(op *plan.Operator, out *plan.Output, r record) []jen.Code {
 	if len(out.Calls) == 0 {
 		return code
 	}
-	alone := jen.If(jen.Id("c.Solo")).Block(addToBatch(out, r), jen.Return())
+	alone := jen.If(id("c.%s.Diverted", out.Field())).Block(append(addToBatch(out, r), jen.Return())...)
 	return slices.Concat([]jen.Code{alone}, code, []jen.Code{enter(op)})
 }

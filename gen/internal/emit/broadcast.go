@@ -28,26 +28,23 @@ func (e *emitter) broadcastSpecs(op *plan.Operator) jen.Code {
 	for _, in := range op.Broadcasts {
 		specs = append(specs, e.broadcastSpec(op, in))
 	}
-	return jen.Index().Add(rt("BroadcastInput")).Add(lines(specs...))
+	return jen.Index().Add(engine("BroadcastInput")).Add(lines(specs...))
 }
 
-// broadcastSpec returns the runtime.BroadcastInput of a lookup or of the broadcast input.
+// broadcastSpec returns the engine.BroadcastInput of a lookup or of the broadcast input.
 func (e *emitter) broadcastSpec(op *plan.Operator, in *schema.Input) jen.Code {
-	args := []jen.Code{
-		id("(*%s).%s", op.Stage.ChainType(), plan.BroadcastMethod(in)),
-		jen.Index().Op("*").Add(rt("Stream")).Index(recordType(in.Record())).Values(streamRefs(in)...),
-	}
+	args := []jen.Code{id("(*%s).%s", op.Stage.ChainType(), plan.BroadcastMethod(in))}
 	for _, s := range in.States {
-		args = append(args, rt("BroadcastMap").Call(jen.Lit(s.Name), id("&shared.%s", s.GoName), e.keySpec(*s.Type.Key), e.codec(*s.Type.Elem)))
+		args = append(args, engine("BroadcastMap").Call(jen.Lit(s.Name), id("&shared.%s", s.GoName), e.keySpec(*s.Type.Key), e.codec(*s.Type.Elem)))
 	}
 	if in.Role == schema.RoleBroadcast {
-		return rt("Broadcast").Add(arguments(args...))
+		return engine("Broadcast").Add(arguments(args...))
 	}
 	keyField := ""
 	if !in.Key.IsStruct() {
 		keyField = in.Key.Fields[0].Name
 	}
-	return rt("Lookup").Add(arguments(append(args, jen.Lit(keyField))...))
+	return engine("Lookup").Add(arguments(append(args, jen.Lit(keyField))...))
 }
 
 // broadcastMethods emits the methods that take the records of the lookups and the broadcast input.

@@ -38,7 +38,6 @@ func (e *emitter) chain(f *jen.File, s *plan.Stage) {
 	e.addChain(f, s)
 	e.newChain(f, s)
 	if head.Key() != nil {
-		e.hashLoop(f, head)
 		e.keyedLoop(f, head)
 	} else {
 		unkeyedLoop(f, receiver(s), head)
@@ -75,9 +74,9 @@ func chainType(f *jen.File, s *plan.Stage) {
 	doc := fmt.Sprintf("%s is one subtask of %s.", s.ChainType(), strings.Join(names, ", "))
 	declare(f, doc, jen.Type().Id(s.ChainType()).StructFunc(func(g *jen.Group) {
 		if head.Key() != nil {
-			g.Add(rt("Keys")).Types(keyType(head.Node), jen.Id(s.SlotType()))
+			g.Add(engine("Keys")).Types(keyType(head.Node), jen.Id(s.SlotType()))
 		} else {
-			g.Add(rt("Subtask"))
+			g.Add(engine("Subtask"))
 		}
 		if len(head.Broadcasts) > 0 {
 			g.Id("shared").Op("*").Id(s.SharedType())
@@ -86,10 +85,10 @@ func chainType(f *jen.File, s *plan.Stage) {
 			g.Id("broadcastContext").Id(head.Names().BroadcastContext)
 		}
 		for _, table := range head.Prefetched {
-			g.Id(plan.PrefetchField(table)).Add(rt("Foresight"))
+			g.Id(plan.PrefetchField(table)).Add(engine("Prefetcher"))
 		}
 		if head.Window != nil {
-			g.Id("windows").Add(rt("Windows"))
+			g.Id("windows").Add(engine("Windows"))
 		}
 		for _, op := range s.Operators {
 			operatorFields(g, op)
@@ -108,7 +107,7 @@ func operatorFields(g *jen.Group, op *plan.Operator) {
 		g.Id(op.CollectorField()).Id(op.Names().Collector)
 	}
 	for _, out := range op.Outputs {
-		g.Id(out.Field()).Add(rt("Output")).Index(recordType(out.Record))
+		g.Id(out.Field()).Add(engine("Output")).Index(recordType(out.Record))
 	}
 }
 
@@ -120,9 +119,9 @@ func operatorConsts(f *jen.File, s *plan.Stage) {
 	enumerate(f, "The operators of "+s.ChainType()+".", names)
 }
 
-// operatorList is the field of a runtime.Chain that the constants of its operators index.
+// operatorList is the field of an engine.Chain that the constants of its operators index.
 func operatorList(s *plan.Stage) jen.Code {
-	return field("Operators", jen.Index().Op("*").Add(rt("Node")).ValuesFunc(func(g *jen.Group) {
+	return field("Operators", jen.Index().Op("*").Add(engine("Node")).ValuesFunc(func(g *jen.Group) {
 		for _, op := range s.Operators {
 			g.Add(nodeRef(op.Node))
 		}
@@ -137,15 +136,16 @@ func (e *emitter) addChain(f *jen.File, s *plan.Stage) {
 			g.Id("shared").Op(":=").New(jen.Id(s.SharedType()))
 			fields = append(fields, field("Broadcasts", e.broadcastSpecs(head)))
 		}
-		g.Id("chain").Op(":=").Add(rt("Chain")).Add(lines(fields...))
+		g.Id("chain").Op(":=").Add(engine("Chain")).Add(lines(fields...))
 		subtask := jen.Return(callNewChain(s, jen.Id("shared")))
 		if head.Key() == nil {
-			g.Add(rt("AddChain")).Call(jen.Id("chain"), jen.Func().Params().Add(rt("UnkeyedTask")).Index(inputType(head.Node)).Block(subtask))
+			g.Add(engine("AddChain")).Call(jen.Id("chain"), jen.Func().Params().Add(engine("UnkeyedTask")).Index(inputType(head.Node)).Block(subtask))
 			return
 		}
 		g.Id("keyed").Op(":=").Add(e.keyedSpec(head))
-		task := rt("KeyedTask").Types(inputType(head.Node), keyType(head.Node), jen.Id(s.SlotType()))
-		g.Add(rt("AddKeyedChain")).Call(jen.Id("chain"), jen.Id("keyed"), jen.Func().Params().Add(task).Block(subtask))
+		g.Id("selector").Op(":=").Add(e.keySelector(head))
+		task := engine("KeyedTask").Types(inputType(head.Node), keyType(head.Node), jen.Id(s.SlotType()))
+		g.Add(engine("AddKeyedChain")).Call(jen.Id("chain"), jen.Id("keyed"), jen.Id("selector"), jen.Func().Params().Add(task).Block(subtask))
 	}))
 }
 
@@ -168,11 +168,11 @@ func (e *emitter) newChain(f *jen.File, s *plan.Stage) {
 		}
 		if len(head.Broadcasts) > 0 {
 			g.Id("c.shared = shared")
-			g.Add(rt("WatchBroadcast")).Call(id("&c.Subtask, c.%s, %s{c}", head.InstanceField(), head.Names().BroadcastView))
+			g.Add(engine("WatchBroadcast")).Call(id("&c.Subtask, c.%s, %s{c}", head.InstanceField(), head.Names().BroadcastView))
 		}
 		if head.Broadcast() != nil {
 			g.Id("c.broadcastContext.c = c")
-			g.Add(rt("BroadcastOperator")).Call(jen.Id("&c.Subtask"), nodeRef(head.Node), jen.Id("&shared.op"))
+			g.Add(engine("BroadcastOperator")).Call(jen.Id("&c.Subtask"), nodeRef(head.Node), jen.Id("&shared.op"))
 		}
 		for _, table := range head.Prefetched {
 			g.Add(e.prefetch(head, table))
@@ -186,7 +186,7 @@ func (e *emitter) newChain(f *jen.File, s *plan.Stage) {
 
 func initOperator(g *jen.Group, op *plan.Operator) {
 	if op.HasInstance() {
-		g.Add(id("c.%s =", op.InstanceField())).Add(rt("NewOperator")).Index(jen.Id(op.Names().Code)).Call(jen.Id("&c.Subtask"), nodeRef(op.Node))
+		g.Add(id("c.%s =", op.InstanceField())).Add(engine("NewOperator")).Index(jen.Id(op.Names().Code)).Call(jen.Id("&c.Subtask"), nodeRef(op.Node))
 	}
 	if op.Kind == schema.KindProcess {
 		g.Add(id("c.%s.c = c", op.ContextField()))
@@ -195,16 +195,21 @@ func initOperator(g *jen.Group, op *plan.Operator) {
 		g.Add(id("c.%s.c = c", op.CollectorField()))
 	}
 	for _, out := range op.Outputs {
-		g.Add(rt("Connect")).Call(id("&c.Subtask, &c.%s", out.Field()), streamRef(out.Stream))
+		g.Add(engine("Connect")).Call(id("&c.Subtask, &c.%s", out.Field()), streamRef(out.Stream))
 	}
 }
 
-// unkeyedLoop emits the method that passes each record of a batch to op.
+// unkeyedLoop emits the method that passes a subtask's rows of a batch to op.
 func unkeyedLoop(f *jen.File, receiver jen.Code, op *plan.Operator) {
-	body := []jen.Code{jen.Id("c.Step = batch.Steps[i]"), jen.Id("in := &batch.Records[i]")}
-	body = append(body, pass(op, pointee("in"), jen.Continue())...)
-	method(f, "", receiver, "Process", params(jen.Id("batch").Add(rt("Batch")).Index(inputType(op.Node))), jen.Null(),
-		jen.For(jen.Id("i := 0; i < len(batch.Records) && !c.Stopped; i++")).Block(body...))
+	body := []jen.Code{jen.If(jen.Id("!c.Begin(row)")).Block(jen.Return(jen.Id("i"))), jen.Id("in := &records[row]")}
+	processMethod(f, receiver, params(recordsParam(op), jen.Id("rows []int32")), append(body, pass(op, pointee("in"), jen.Continue())...))
+}
+
+// processMethod emits a loop over rows that says how many it has done.
+func processMethod(f *jen.File, receiver jen.Code, params, body []jen.Code) {
+	method(f, "", receiver, "Process", params, jen.Params(jen.Id("done").Int()),
+		jen.For(jen.Id("i, row := range rows")).Block(body...),
+		jen.Return(jen.Id("len(rows)")))
 }
 
 func runMethod(f *jen.File, op *plan.Operator, body ...jen.Code) {

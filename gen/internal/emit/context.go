@@ -66,7 +66,7 @@ func broadcastContext(f *jen.File, op *plan.Operator) {
 	visit := jen.Func().Params(receiver(op.Stage)).Error().Values(jen.Return(id("visit(&c.%s)", op.ContextField())))
 	method(f, "ForEachKey visits every key that holds state, in ascending order, and stops at an error.",
 		ctx.receiver, "ForEachKey", params(id("visit func(*%s) error", op.Names().Context)), jen.Error(),
-		jen.Return(rt("ForEachKey").Call(jen.Id("&ctx.c.Keys"), visit)))
+		jen.Return(engine("ForEachKey").Call(jen.Id("&ctx.c.Keys"), visit)))
 }
 
 func broadcastView(f *jen.File, op *plan.Operator) {

@@ -13,11 +13,14 @@ import (
 )
 
 const (
-	statePackage  = gotype.Runtime + "/state"
-	wirePackage   = gotype.Runtime + "/wire"
-	filePackage   = gotype.Runtime + "/connector/file"
-	formatPackage = gotype.Runtime + "/format"
-	customPackage = gotype.Runtime + "/connector/custom"
+	enginePackage  = gotype.Runtime + "/engine"
+	harnessPackage = enginePackage + "/harness"
+	flinkPackage   = gotype.Runtime + "/flink"
+	statePackage   = gotype.Runtime + "/state"
+	wirePackage    = gotype.Runtime + "/wire"
+	filePackage    = gotype.Runtime + "/connector/file"
+	formatPackage  = gotype.Runtime + "/format"
+	customPackage  = gotype.Runtime + "/connector/custom"
 )
 
 // The generated files. No name comes from the schema, so none can be one that Go treats specially.

@@ -2,7 +2,6 @@ package emit
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/dave/jennifer/jen"
@@ -23,10 +22,7 @@ func (e *emitter) source(n *schema.Node) jen.Code {
 	if src.EventTime != nil {
 		fields = append(fields, field("Time", e.sourceTime(src.EventTime, record)))
 	}
-	if src.EventTime != nil || slices.ContainsFunc(e.pipeline.Nodes, func(n *schema.Node) bool { return n.Live }) {
-		fields = append(fields, field("Codec", e.codec(schema.Type{Record: record})))
-	}
-	return code.Add(rt("AddSource")).Call(id("s.%s", n.GoName), rt("Source").Index(recordType(record)).Add(lines(fields...)))
+	return code.Add(engine("AddSource")).Call(id("g, s.%s", n.GoName), engine("Source").Index(recordType(record)).Add(lines(fields...)))
 }
 
 func (e *emitter) sourceTime(t *schema.EventTime, record *schema.Record) jen.Code {
@@ -50,17 +46,17 @@ func (e *emitter) sourceTime(t *schema.EventTime, record *schema.Record) jen.Cod
 	if t.AdvanceWhenIdle {
 		fields = append(fields, field("AdvanceWhenIdle", jen.True()))
 	}
-	return jen.Op("&").Add(rt("SourceTime")).Index(recordType(record)).Add(lines(fields...))
+	return jen.Op("&").Add(engine("EventTime")).Index(recordType(record)).Add(lines(fields...))
 }
 
 func durationOrNever(d time.Duration) jen.Code {
 	if d == schema.Never {
-		return rt("Never")
+		return engine("Never")
 	}
 	return duration(d)
 }
 
 func (e *emitter) sink(n *schema.Node) jen.Code {
 	code, fields := e.sinkConnector(n)
-	return code.Add(rt("AddSink")).Call(id("s.%s", n.GoName), rt("Sink").Index(inputType(n)).Add(lines(fields...)))
+	return code.Add(engine("AddSink")).Call(id("g, s.%s", n.GoName), engine("Sink").Index(inputType(n)).Add(lines(fields...)))
 }

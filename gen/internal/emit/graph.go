@@ -11,7 +11,7 @@ import (
 
 func streamsParam() *jen.Statement { return id("s *%s", plan.StreamsType) }
 
-func graphParam() *jen.Statement { return jen.Id("g").Op("*").Add(rt("Graph")) }
+func graphParam() *jen.Statement { return jen.Id("g").Op("*").Add(engine("Graph")) }
 
 func nodeRef(n *schema.Node) *jen.Statement { return id("s.%s.Node()", n.GoName) }
 
@@ -27,16 +27,25 @@ func streamRefs(inputs ...*schema.Input) []jen.Code {
 
 // graph emits NewPipeline and what it builds for each run.
 func (e *emitter) graph() {
-	f, p := e.file(pipelineFile), e.pipeline
-	declare(f, "This fails to compile against a runtime that the code was not generated for.",
-		jen.Const().Id("_").Op("=").Add(rt("RunGoGenerateIfUndefinedV2")))
+	f := e.file(pipelineFile)
+	declare(f, "This fails to compile against an engine that the code was not generated for.",
+		jen.Const().Id("_").Op("=").Add(engine("RunGoGenerateIfUndefinedV3")))
 	e.stubAssertions(f)
 	declare(f, "NewPipeline returns the pipeline that the schema describes.",
 		jen.Func().Id("NewPipeline").Params().Op("*").Add(rt("Pipeline")).Block(
-			jen.Return(rt("NewPipeline").Call(jen.Lit(p.Name), jen.Lit(p.Parallelism), jen.Id(plan.BuildPipeline)))))
+			jen.Return(engine("NewPipeline").Call(e.definition()))))
 	e.buildPipeline(f)
 	e.streamsType(f)
 	e.declareStreams(f)
+}
+
+func (e *emitter) definition() jen.Code {
+	fields := []jen.Code{field("Name", jen.Lit(e.pipeline.Name))}
+	if e.pipeline.Parallelism > 0 {
+		fields = append(fields, field("Parallelism", jen.Lit(e.pipeline.Parallelism)))
+	}
+	fields = append(fields, field("Build", jen.Id(plan.BuildPipeline)), field("Rejects", jen.Qual(filePackage, "Rejects")))
+	return engine("Definition").Add(lines(fields...))
 }
 
 func (e *emitter) buildPipeline(f *jen.File) {
@@ -60,10 +69,10 @@ func (e *emitter) streamsType(f *jen.File) {
 	declare(f, plan.StreamsType+" holds the streams and the sinks of one run.", jen.Type().Id(plan.StreamsType).StructFunc(func(g *jen.Group) {
 		for _, n := range e.pipeline.Nodes {
 			if n.Kind == schema.KindSink {
-				g.Id(n.GoName).Op("*").Add(rt("Node"))
+				g.Id(n.GoName).Op("*").Add(engine("Node"))
 			}
 			for _, s := range n.Outputs {
-				g.Id(plan.StreamField(s)).Op("*").Add(rt("Stream")).Index(recordType(s.Record))
+				g.Id(plan.StreamField(s)).Op("*").Add(engine("Stream")).Index(recordType(s.Record))
 			}
 		}
 	}))
@@ -85,17 +94,18 @@ func (e *emitter) declareStreams(f *jen.File) {
 }
 
 func (e *emitter) newStream(s *schema.Stream) jen.Code {
+	codec := e.codec(schema.Type{Record: s.Record})
 	if s.Side != nil {
-		return rt("NewSideStream").Index(recordType(s.Record)).Call(nodeRef(s.Node), jen.Lit(s.Side.Name))
+		return engine("NewSideStream").Call(nodeRef(s.Node), jen.Lit(s.Side.Name), codec)
 	}
-	return rt("NewStream").Index(recordType(s.Record)).Call(e.node(s.Node))
+	return engine("NewStream").Call(e.node(s.Node), codec)
 }
 
 // node adds n to the graph.
 func (e *emitter) node(n *schema.Node) jen.Code {
 	fields := []jen.Code{
 		field("Name", jen.Lit(n.Name)),
-		field("Kind", jen.Lit(string(n.Kind))),
+		field("Kind", engine("Kind"+schema.GoName(string(n.Kind)))),
 		field("Chain", jen.Lit(e.plan.ChainOf(n).Number)),
 	}
 	if n.UID != n.Name {
@@ -104,10 +114,12 @@ func (e *emitter) node(n *schema.Node) jen.Code {
 	if parallelism := e.plan.FixedParallelism(n); parallelism > 0 {
 		fields = append(fields, field("Parallelism", jen.Lit(parallelism)))
 	}
-	args := append(params(rt("Node").Values(fields...)), streamRefs(n.InputsOf(schema.RoleMain)...)...)
+	args := append(params(engine("Node").Values(fields...)), streamRefs(n.InputsOf(schema.RoleMain)...)...)
 	node := jen.Id("g.Add").Call(args...)
-	if op := e.plan.Operator(n); op != nil && len(op.Broadcasts) > 0 {
-		node.Dot("Broadcasts").Call(streamRefs(op.Broadcasts...)...)
+	if op := e.plan.Operator(n); op != nil {
+		for _, in := range op.Broadcasts {
+			node.Dot("Broadcast").Call(streamRefs(in)...)
+		}
 	}
 	return node
 }
@@ -116,7 +128,7 @@ func (e *emitter) node(n *schema.Node) jen.Code {
 func (e *emitter) stubAssertions(f *jen.File) {
 	var checks []jen.Code
 	check := func(expected, stub jen.Code) {
-		checks = append(checks, jen.Id("_").Op("=").Add(rt("StubMustMatchSchema")).Index(expected).Call(stub))
+		checks = append(checks, jen.Id("_").Op("=").Add(engine("StubMustMatchSchema")).Index(expected).Call(stub))
 	}
 	for _, c := range e.plan.Contracts() {
 		switch {

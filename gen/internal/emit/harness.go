@@ -29,7 +29,7 @@ func harness(f *jen.File, op *plan.Operator) {
 		inputs = append(inputs, op.InputConst(in))
 	}
 	enumerate(f, "The broadcast inputs of "+op.Name+".", inputs)
-	harnessInput(f, op, op.Main(), rt("MainInput"))
+	harnessInput(f, op, op.Main(), jen.Qual(harnessPackage, "MainInput"))
 	for _, in := range op.Broadcasts {
 		harnessInput(f, op, in, jen.Id(op.InputConst(in)))
 	}
@@ -50,7 +50,7 @@ func harnessType(f *jen.File, op *plan.Operator) {
 	doc := fmt.Sprintf("%s runs %s alone, on a clock of its own. An error of the operator fails the test.", name, op.Name)
 	declare(f, doc, jen.Type().Id(name).StructFunc(func(g *jen.Group) {
 		g.Id("t").Qual("testing", "TB")
-		g.Id("run").Op("*").Add(rt("Harness"))
+		g.Id("run").Op("*").Add(jen.Qual(harnessPackage, "Harness"))
 		for _, out := range op.Outputs {
 			g.Id(out.Field()).Func().Params().Index().Add(recordType(out.Record))
 		}
@@ -70,26 +70,26 @@ func addChainAt(op *plan.Operator) jen.Code {
 		return id("%s(s)", s.AddChain())
 	}
 	subtask := jen.Id(op.EntryType()).Values(callNewChain(s, jen.New(jen.Id(s.SharedType()))))
-	return rt("AddChain").Call(rt("Chain").Values(operatorList(s)),
-		jen.Func().Params().Add(rt("UnkeyedTask")).Index(inputType(op.Node)).Block(jen.Return(subtask)))
+	return engine("AddChain").Call(engine("Chain").Values(operatorList(s), field("Entry", jen.Id(op.IndexConst()))),
+		jen.Func().Params().Add(engine("UnkeyedTask")).Index(inputType(op.Node)).Block(jen.Return(subtask)))
 }
 
 func newHarness(f *jen.File, op *plan.Operator) {
 	names, inputs, instance := op.Names(), params(jen.Id("t").Qual("testing", "TB")), jen.Nil()
 	if op.HasInstance() {
 		inputs = append(inputs, id("op *%s", names.Code))
-		instance = jen.Id("op")
+		instance = jen.Qual(harnessPackage, "Operator").Call(jen.Id("op"))
 	}
 	fields := []jen.Code{jen.Id("t: t"), jen.Id("run: run")}
 	for _, out := range op.Outputs {
-		fields = append(fields, field(out.Field(), rt("Keep").Call(jen.Id("run"), streamRef(out.Stream))))
+		fields = append(fields, field(out.Field(), jen.Qual(harnessPackage, "Keep").Call(jen.Id("run"), streamRef(out.Stream))))
 	}
 	doc := names.NewHarness + " opens the operator, which is closed by End or when the test ends."
 	declare(f, doc, jen.Func().Id(names.NewHarness).Params(inputs...).Op("*").Id(names.Harness).Block(
 		jen.Id("t.Helper()"),
-		jen.Id("run, g :=").Add(rt("NewHarness")).Call(jen.Id("t"), instance),
-		id("s := %s(g)", plan.DeclareStreams),
-		jen.Id("run.Start").Call(nodeRef(op.Node), jen.Func().Params().Block(addChainAt(op))),
+		jen.Id("run :=").Qual(harnessPackage, "New").Call(jen.Id("t")),
+		id("s := %s(run.Graph)", plan.DeclareStreams),
+		jen.Id("run.Start").Call(nodeRef(op.Node), instance, jen.Func().Params().Block(addChainAt(op))),
 		jen.Return(id("&%s", names.Harness).Add(lines(fields...)))))
 }
 
@@ -106,7 +106,7 @@ func harnessInput(f *jen.File, op *plan.Operator, in *schema.Input, index jen.Co
 	}
 	method(f, doc, harnessReceiver(op), name, params(jen.Id("records ...").Add(recordType(in.Record()))), jen.Null(),
 		jen.Id("h.t.Helper()"),
-		jen.For(jen.Id("_, record := range records")).Block(rt("Send").Call(jen.Id("h.run"), index, jen.Id("record"), at)))
+		jen.For(jen.Id("_, record := range records")).Block(jen.Qual(harnessPackage, "Send").Call(jen.Id("h.run"), index, jen.Id("record"), at)))
 }
 
 func harnessOutput(f *jen.File, op *plan.Operator, out *plan.Output) {

@@ -57,9 +57,8 @@ func TestSmallFunctionsAreInlinedIntoTheLoop(t *testing.T) {
 	functions := inlinedCalls(t, filepath.Join(module.Dir, "shop"))
 
 	for function, callees := range map[string][]string{
-		"*sgChainPaid.Process":    {"Paid", "Price", "Large", "c.toAudited.Add"},
+		"*sgChainPaid.Process":    {"Paid", "Price", "Large", "c.Begin", "c.toAudited.Add", "c.Spend"},
 		"*sgChainTotal.Process":   {"c.Current.Value.empty"},
-		"*sgChainTotal.Hash":      {"sgstate.HashInt"},
 		"Total_SumState.Set":      {"s.c.Current.Value.Sum.Set"},
 		"*TotalCollector.Collect": {"c.toTotal.Add"},
 	} {

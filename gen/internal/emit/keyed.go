@@ -28,7 +28,7 @@ type slotField struct {
 
 func stateField(s *schema.State) slotField { return slotField{s.GoName, containerType(s.Type)} }
 
-func timersField(name string) slotField { return slotField{name, rt("Timers")} }
+func timersField(name string) slotField { return slotField{name, st("Timers")} }
 
 // accessor returns a function that finds the field in a slot of op.
 func (f slotField) accessor(op *plan.Operator) jen.Code {
@@ -61,7 +61,7 @@ func slotType(f *jen.File, op *plan.Operator) {
 		}
 		for _, s := range op.States {
 			if s.TTL > 0 {
-				g.Id(plan.ExpiryField(s)).Add(rt("Timers"))
+				g.Id(plan.ExpiryField(s)).Add(st("Timers"))
 			}
 		}
 	}))
@@ -72,7 +72,7 @@ func slotType(f *jen.File, op *plan.Operator) {
 	method(f, "", id("slot *%s", name), "empty", nil, jen.Bool(), jen.Return(jen.Id(cmp.Or(strings.Join(tests, " && "), "true"))))
 }
 
-// keyedSpec returns the runtime.Keyed that describes the key and the slot of op.
+// keyedSpec returns the engine.Keyed that describes the key and the slot of op.
 func (e *emitter) keyedSpec(op *plan.Operator) jen.Code {
 	slot, key := jen.Id(op.Stage.SlotType()), op.Key()
 	fields := []jen.Code{field("Key", e.keySpec(key.Type))}
@@ -90,7 +90,7 @@ func (e *emitter) keyedSpec(op *plan.Operator) jen.Code {
 		states = append(states, e.accumulatorSpec(op))
 	}
 	if len(states) > 0 {
-		fields = append(fields, field("States", jen.Index().Add(rt("KeyedState")).Index(slot).Add(lines(states...))))
+		fields = append(fields, field("States", jen.Index().Add(engine("KeyedState")).Index(slot).Add(lines(states...))))
 	}
 	if op.HasEventTimers() {
 		fields = append(fields, field("EventTimers", timersField(eventTimers).accessor(op)))
@@ -98,7 +98,7 @@ func (e *emitter) keyedSpec(op *plan.Operator) jen.Code {
 	if op.Timers {
 		fields = append(fields, field("ProcessingTimers", timersField(processingTimers).accessor(op)))
 	}
-	return rt("Keyed").Types(keyType(op.Node), slot).Add(lines(fields...))
+	return engine("Keyed").Types(keyType(op.Node), slot).Add(lines(fields...))
 }
 
 func (e *emitter) keyedStateSpec(op *plan.Operator, s *schema.State) jen.Code {
@@ -106,11 +106,11 @@ func (e *emitter) keyedStateSpec(op *plan.Operator, s *schema.State) jen.Code {
 	var spec *jen.Statement
 	switch t := s.Type; t.Form() {
 	case schema.FormMap:
-		spec = rt("KeyedMap").Call(name, accessor, e.keySpec(*t.Key), e.codec(*t.Elem))
+		spec = engine("KeyedMap").Call(name, accessor, e.keySpec(*t.Key), e.codec(*t.Elem))
 	case schema.FormList:
-		spec = rt("KeyedList").Call(name, accessor, e.codec(*t.Elem))
+		spec = engine("KeyedList").Call(name, accessor, e.codec(*t.Elem))
 	default:
-		spec = rt("KeyedValue").Call(name, accessor, e.codec(t))
+		spec = engine("KeyedValue").Call(name, accessor, e.codec(t))
 	}
 	if s.TTL > 0 {
 		spec.Op(".").Line().Id("WithTTL").Call(duration(s.TTL), timersField(plan.ExpiryField(s)).accessor(op))
@@ -122,26 +122,37 @@ func recordsParam(op *plan.Operator) jen.Code {
 	return jen.Id("records").Index().Add(inputType(op.Node))
 }
 
-// hashLoop emits the method that hashes the key of each record of a batch.
-func (e *emitter) hashLoop(f *jen.File, op *plan.Operator) {
-	method(f, "", id("*%s", op.Stage.ChainType()), "Hash", params(recordsParam(op), jen.Id("hashes []uint64")), jen.Null(),
-		jen.For(jen.Id("i := range records")).Block(
-			jen.Id("hashes[i] =").Add(e.hash(op.Key().Type, e.keyIn("records[i]", op.Key())))))
+// keySelector returns the functions that give the hash and the key group of each record of a batch.
+func (e *emitter) keySelector(op *plan.Operator) jen.Code {
+	t, key := op.Key().Type, e.keyIn("records[i]", op.Key())
+	hashes := e.helper(plan.Helper("KeyHashes", op.GoName), jen.Params(recordsParam(op), jen.Id("hashes []uint64")), func() []jen.Code {
+		return []jen.Code{jen.For(jen.Id("i := range records")).Block(jen.Id("hashes[i] =").Add(e.hash(t, key)))}
+	})
+	groups := e.helper(plan.Helper("KeyGroups", op.GoName), jen.Params(recordsParam(op), jen.Id("groups []uint8")), func() []jen.Code {
+		return []jen.Code{
+			jen.Id("w :=").New(wire("Writer")),
+			jen.For(jen.Id("i := range records")).Block(
+				jen.Id("key :=").Add(key),
+				jen.Id("w.Buf = w.Buf[:0]"),
+				e.put(t, "key"),
+				jen.Id("groups[i] =").Add(st("GroupOf")).Call(jen.Id("w.Buf"))),
+		}
+	})
+	return engine("KeySelector").Index(inputType(op.Node)).Values(field("Hash", hashes), field("Group", groups))
 }
 
 // keyedLoop emits the method that passes a subtask's rows of a batch to op.
 func (e *emitter) keyedLoop(f *jen.File, op *plan.Operator) {
 	body := []jen.Code{
 		jen.Id("in := &records[row]"),
-		jen.If(jen.Id("!c.Enter").Call(jen.Id("row"), jen.Id("hashes[i]"), e.keyIn("in", op.Key()))).Block(jen.Return()),
+		jen.If(jen.Id("!c.Enter").Call(jen.Id("row"), jen.Id("hashes[i]"), e.keyIn("in", op.Key()))).Block(jen.Return(jen.Id("i"))),
 	}
 	body = append(body, pass(op, pointee("in"), jen.Continue())...)
 	body = append(body, jen.If(id("%s.empty()", currentSlot)).Block(jen.Id("c.Forget()")))
-	method(f, "", receiver(op.Stage), "Process", params(recordsParam(op), jen.Id("rows []int32"), jen.Id("hashes []uint64")), jen.Null(),
-		jen.For(jen.Id("i, row := range rows")).Block(body...))
+	processMethod(f, receiver(op.Stage), params(recordsParam(op), jen.Id("rows []int32"), jen.Id("hashes []uint64")), body)
 }
 
-// keyCallbacks emits the methods by which the runtime calls a process for a key, with no record.
+// keyCallbacks emits the methods by which the engine calls a process for a key, with no record.
 func keyCallbacks(f *jen.File, op *plan.Operator) {
 	if op.Timers {
 		method(f, "", receiver(op.Stage), "OnTimer", params(jen.Id("timer").Add(rt("Timer"))), jen.Null(), callProcess(op, "OnTimer", jen.Id("timer")))

@@ -7,13 +7,13 @@ import (
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
-// prefetch has the runtime learn which field, if any, op looks up in table.
+// prefetch has the engine learn which field, if any, op looks up in table.
 func (e *emitter) prefetch(op *plan.Operator, table *schema.State) jen.Code {
 	args := []jen.Code{id("&c.Subtask, &c.%s, &shared.%s", plan.PrefetchField(table), table.GoName)}
 	for _, f := range op.PrefetchFields(table) {
 		args = append(args, e.fieldHasher(op.Main().Record(), f))
 	}
-	return rt("Foresee").Index(inputType(op.Node)).Call(args...)
+	return engine("Prefetch").Index(inputType(op.Node)).Call(args...)
 }
 
 // fieldHasher returns a function that hashes one field of some rows of a batch.

@@ -47,6 +47,8 @@ func enumerate(f *jen.File, doc string, names []string) {
 
 func rt(name string) *jen.Statement { return jen.Qual(gotype.Runtime, name) }
 
+func engine(name string) *jen.Statement { return jen.Qual(enginePackage, name) }
+
 func st(name string) *jen.Statement { return jen.Qual(statePackage, name) }
 
 func wire(name string) *jen.Statement { return jen.Qual(wirePackage, name) }

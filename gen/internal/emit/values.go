@@ -164,9 +164,9 @@ func (e *emitter) compareParts(t schema.Type) []jen.Code {
 	return body
 }
 
-// keySpec returns the runtime.KeyType of t.
+// keySpec returns the engine.KeyType of t.
 func (e *emitter) keySpec(t schema.Type) jen.Code {
-	result := rt("KeyType").Index(gotype.Of(t))
+	result := engine("KeyType").Index(gotype.Of(t))
 	return e.helper(plan.TypeHelper("KeyType", t), jen.Params().Add(result), func() []jen.Code {
 		fields := []jen.Code{field("Hash", e.hashFunc(t)), field("Compare", e.compareFunc(t)), field("Codec", e.codec(t))}
 		if t.Contains(isString) {

@@ -5,7 +5,7 @@ package count
 import (
 	"context"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
@@ -14,11 +14,11 @@ import (
 
 // sgChainCount is one subtask of count.
 type sgChainCount struct {
-	runtime.Keys[int64, sgSlotCount]
+	sgengine.Keys[int64, sgSlotCount]
 	opCount  *Count
 	ctxCount CountContext
 	outCount CountCollector
-	toCount  runtime.Output[Counted]
+	toCount  sgengine.Output[Counted]
 }
 
 // The operators of sgChainCount.
@@ -36,41 +36,36 @@ func (slot *sgSlotCount) empty() bool {
 }
 
 func sgAddChainCount(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Count.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Count.Node()},
 	}
-	keyed := runtime.Keyed[int64, sgSlotCount]{
+	keyed := sgengine.Keyed[int64, sgSlotCount]{
 		Key:   sgKeyType_int64(),
 		KeyBy: "key",
-		States: []runtime.KeyedState[sgSlotCount]{
-			runtime.KeyedValue("seen", func(slot *sgSlotCount) *sgstate.Value[int64] { return &slot.Seen }, sgwire.Int64()),
+		States: []sgengine.KeyedState[sgSlotCount]{
+			sgengine.KeyedValue("seen", func(slot *sgSlotCount) *sgstate.Value[int64] { return &slot.Seen }, sgwire.Int64()),
 		},
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Row, int64, sgSlotCount] {
+	selector := sgengine.KeySelector[Row]{Hash: sgKeyHashesCount, Group: sgKeyGroupsCount}
+	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Row, int64, sgSlotCount] {
 		return sgNewChainCount(s)
 	})
 }
 
 func sgNewChainCount(s *sgStreams) *sgChainCount {
 	c := new(sgChainCount)
-	c.opCount = runtime.NewOperator[Count](&c.Subtask, s.Count.Node())
+	c.opCount = sgengine.NewOperator[Count](&c.Subtask, s.Count.Node())
 	c.ctxCount.c = c
 	c.outCount.c = c
-	runtime.Connect(&c.Subtask, &c.toCount, s.Count)
+	sgengine.Connect(&c.Subtask, &c.toCount, s.Count)
 	return c
 }
 
-func (*sgChainCount) Hash(records []Row, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashInt(records[i].Key)
-	}
-}
-
-func (c *sgChainCount) Process(records []Row, rows []int32, hashes []uint64) {
+func (c *sgChainCount) Process(records []Row, rows []int32, hashes []uint64) (done int) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.Key) {
-			return
+			return i
 		}
 		c.Operator = sgOpCount
 		if err := c.opCount.ProcessElement(&c.ctxCount, *in, &c.outCount); err != nil {
@@ -80,6 +75,7 @@ func (c *sgChainCount) Process(records []Row, rows []int32, hashes []uint64) {
 			c.Forget()
 		}
 	}
+	return len(rows)
 }
 
 // CountContext is what count knows of the current record. It is valid during the call that it is
@@ -135,5 +131,6 @@ func (out *CountCollector) Collect(record Counted) {
 		return
 	}
 	c.toCount.Count++
-	c.toCount.Add(record, c.Step)
+	c.toCount.Add(record, c.Call)
+	c.Spend(48 + len(record.Note))
 }

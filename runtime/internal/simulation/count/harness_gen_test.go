@@ -6,28 +6,28 @@ import (
 	"testing"
 	"time"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
 // CountHarness runs count alone, on a clock of its own. An error of the operator fails the test.
 type CountHarness struct {
 	t       testing.TB
-	run     *runtime.Harness
+	run     *sgharness.Harness
 	toCount func() []Counted
 }
 
 // NewCountHarness opens the operator, which is closed by End or when the test ends.
 func NewCountHarness(t testing.TB, op *Count) *CountHarness {
 	t.Helper()
-	run, g := runtime.NewHarness(t, op)
-	s := sgDeclareStreams(g)
-	run.Start(s.Count.Node(), func() {
+	run := sgharness.New(t)
+	s := sgDeclareStreams(run.Graph)
+	run.Start(s.Count.Node(), sgharness.Operator(op), func() {
 		sgAddChainCount(s)
 	})
 	return &CountHarness{
 		t:       t,
 		run:     run,
-		toCount: runtime.Keep(run, s.Count),
+		toCount: sgharness.Keep(run, s.Count),
 	}
 }
 
@@ -35,7 +35,7 @@ func NewCountHarness(t testing.TB, op *Count) *CountHarness {
 func (h *CountHarness) Process(records ...Row) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, runtime.MainInput, record, time.Time{})
+		sgharness.Send(h.run, sgharness.MainInput, record, time.Time{})
 	}
 }
 

@@ -6,12 +6,13 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
 	sgfollow "github.com/streamgen-dev/streamgen/runtime/connector/follow"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
-// This fails to compile against a runtime that the code was not generated for.
-const _ = runtime.RunGoGenerateIfUndefinedV2
+// This fails to compile against an engine that the code was not generated for.
+const _ = sgengine.RunGoGenerateIfUndefinedV3
 
 // sgStubCount is what the schema asks of Count.
 type sgStubCount interface {
@@ -20,31 +21,34 @@ type sgStubCount interface {
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[sgStubCount]((*Count)(nil))
+	_ = sgengine.StubMustMatchSchema[sgStubCount]((*Count)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("count", 0, sgBuildPipeline)
+	return sgengine.NewPipeline(sgengine.Definition{
+		Name:    "count",
+		Build:   sgBuildPipeline,
+		Rejects: sgfile.Rejects,
+	})
 }
 
-func sgBuildPipeline(g *runtime.Graph) {
+func sgBuildPipeline(g *sgengine.Graph) {
 	s := sgDeclareStreams(g)
 	filesOfIn := sgfollow.Source[Row]{
 		Paths:   []string{"in/*.csv"},
 		Formats: []sgformat.Input[Row]{sgcsv.NewInput(sgCSVFieldsRow, sgCSVDecodeRow, sgcsv.InputOptions{})},
 	}
-	runtime.AddSource(s.In, runtime.Source[Row]{
+	sgengine.AddSource(g, s.In, sgengine.Source[Row]{
 		Connector: filesOfIn,
 		Files:     filesOfIn.At,
-		Codec:     sgCodecRow(),
 	})
 	sgAddChainCount(s)
 	filesOfRows := sgfile.Sink[Counted]{
 		Path:    "out/rows.csv",
 		Formats: []sgformat.Output[Counted]{sgcsv.NewOutput(sgCSVColumnsCounted, sgCSVEncodeCounted, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Rows, runtime.Sink[Counted]{
+	sgengine.AddSink(g, s.Rows, sgengine.Sink[Counted]{
 		Connector: filesOfRows,
 		File:      filesOfRows.At,
 	})
@@ -52,15 +56,15 @@ func sgBuildPipeline(g *runtime.Graph) {
 
 // sgStreams holds the streams and the sinks of one run.
 type sgStreams struct {
-	In    *runtime.Stream[Row]
-	Count *runtime.Stream[Counted]
-	Rows  *runtime.Node
+	In    *sgengine.Stream[Row]
+	Count *sgengine.Stream[Counted]
+	Rows  *sgengine.Node
 }
 
-func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+func sgDeclareStreams(g *sgengine.Graph) *sgStreams {
 	s := new(sgStreams)
-	s.In = runtime.NewStream[Row](g.Add(runtime.Node{Name: "in", Kind: "source", Chain: 1}))
-	s.Count = runtime.NewStream[Counted](g.Add(runtime.Node{Name: "count", Kind: "process", Chain: 2}, s.In))
-	s.Rows = g.Add(runtime.Node{Name: "rows", Kind: "sink", Chain: 2}, s.Count)
+	s.In = sgengine.NewStream(g.Add(sgengine.Node{Name: "in", Kind: sgengine.KindSource, Chain: 1}), sgCodecRow())
+	s.Count = sgengine.NewStream(g.Add(sgengine.Node{Name: "count", Kind: sgengine.KindProcess, Chain: 2}, s.In), sgCodecCounted())
+	s.Rows = g.Add(sgengine.Node{Name: "rows", Kind: sgengine.KindSink, Chain: 2}, s.Count)
 	return s
 }

@@ -5,7 +5,7 @@ package count
 import (
 	sgcmp "cmp"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
@@ -36,10 +36,55 @@ func sgCodecRow() sgwire.Codec[Row] {
 	}
 }
 
-func sgKeyType_int64() runtime.KeyType[int64] {
-	return runtime.KeyType[int64]{
+func sgPutCounted(w *sgwire.Writer, v Counted) {
+	w.Int64(v.ID)
+	w.Int64(v.Key)
+	w.String(v.Note)
+	w.Int64(v.Nth)
+}
+
+func sgGetCounted(r *sgwire.Reader) Counted {
+	return Counted{
+		ID:   r.Int64(),
+		Key:  r.Int64(),
+		Note: r.String(),
+		Nth:  r.Int64(),
+	}
+}
+
+func sgCodecCounted() sgwire.Codec[Counted] {
+	return sgwire.Codec[Counted]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "note", Type: sgwire.String().Type},
+			sgwire.Field{Name: "nth", Type: sgwire.Int64().Type},
+		),
+		Put: sgPutCounted,
+		Get: sgGetCounted,
+	}
+}
+
+func sgKeyType_int64() sgengine.KeyType[int64] {
+	return sgengine.KeyType[int64]{
 		Hash:    sgstate.HashInt,
 		Compare: sgcmp.Compare[int64],
 		Codec:   sgwire.Int64(),
+	}
+}
+
+func sgKeyHashesCount(records []Row, hashes []uint64) {
+	for i := range records {
+		hashes[i] = sgstate.HashInt(records[i].Key)
+	}
+}
+
+func sgKeyGroupsCount(records []Row, groups []uint8) {
+	w := new(sgwire.Writer)
+	for i := range records {
+		key := records[i].Key
+		w.Buf = w.Buf[:0]
+		w.Int64(key)
+		groups[i] = sgstate.GroupOf(w.Buf)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 )
 
@@ -13,10 +14,10 @@ import (
 
 // sgChainTumbling is one subtask of tumbling.
 type sgChainTumbling struct {
-	runtime.Keys[int64, sgSlotTumbling]
-	windows    runtime.Windows
+	sgengine.Keys[int64, sgSlotTumbling]
+	windows    sgengine.Windows
 	opTumbling *Tumbling
-	toTumbling runtime.Output[Total]
+	toTumbling sgengine.Output[Total]
 }
 
 // The operators of sgChainTumbling.
@@ -26,8 +27,8 @@ const (
 
 // sgSlotTumbling is all that tumbling holds for one key.
 type sgSlotTumbling struct {
-	panes       sgstate.List[runtime.Pane[Tally]]
-	eventTimers runtime.Timers
+	panes       sgstate.List[sgengine.Pane[Tally]]
+	eventTimers sgstate.Timers
 }
 
 func (slot *sgSlotTumbling) empty() bool {
@@ -35,52 +36,48 @@ func (slot *sgSlotTumbling) empty() bool {
 }
 
 func sgAddChainTumbling(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Tumbling.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Tumbling.Node()},
 	}
-	keyed := runtime.Keyed[int64, sgSlotTumbling]{
+	keyed := sgengine.Keyed[int64, sgSlotTumbling]{
 		Key:   sgKeyType_int64(),
 		KeyBy: "key",
 		Timed: true,
-		States: []runtime.KeyedState[sgSlotTumbling]{
-			runtime.KeyedPanes("windows of 30s every 30s", func(slot *sgSlotTumbling) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
+		States: []sgengine.KeyedState[sgSlotTumbling]{
+			sgengine.KeyedPanes("windows of 30s every 30s", func(slot *sgSlotTumbling) *sgstate.List[sgengine.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
-		EventTimers: func(slot *sgSlotTumbling) *runtime.Timers { return &slot.eventTimers },
+		EventTimers: func(slot *sgSlotTumbling) *sgstate.Timers { return &slot.eventTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Row, int64, sgSlotTumbling] {
+	selector := sgengine.KeySelector[Row]{Hash: sgKeyHashesTumbling, Group: sgKeyGroupsTumbling}
+	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Row, int64, sgSlotTumbling] {
 		return sgNewChainTumbling(s)
 	})
 }
 
 func sgNewChainTumbling(s *sgStreams) *sgChainTumbling {
 	c := new(sgChainTumbling)
-	c.opTumbling = runtime.NewOperator[Tumbling](&c.Subtask, s.Tumbling.Node())
-	runtime.Connect(&c.Subtask, &c.toTumbling, s.Tumbling)
-	c.windows = runtime.Windows{Size: 30 * time.Second, Slide: 30 * time.Second}
+	c.opTumbling = sgengine.NewOperator[Tumbling](&c.Subtask, s.Tumbling.Node())
+	sgengine.Connect(&c.Subtask, &c.toTumbling, s.Tumbling)
+	c.windows = sgengine.Windows{Size: 30 * time.Second, Slide: 30 * time.Second}
 	return c
 }
 
-func (*sgChainTumbling) Hash(records []Row, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashInt(records[i].Key)
-	}
-}
-
-func (c *sgChainTumbling) Process(records []Row, rows []int32, hashes []uint64) {
+func (c *sgChainTumbling) Process(records []Row, rows []int32, hashes []uint64) (done int) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.Key) {
-			return
+			return i
 		}
 		c.runTumbling(in)
 		if c.Current.Value.empty() {
 			c.Forget()
 		}
 	}
+	return len(rows)
 }
 
 func (c *sgChainTumbling) runTumbling(in *Row) {
-	panes := runtime.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
+	panes := sgengine.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
 	for i := range panes {
 		acc := &panes[i].Acc
 		hadMembers := acc.Members
@@ -93,7 +90,7 @@ func (c *sgChainTumbling) runTumbling(in *Row) {
 }
 
 func (c *sgChainTumbling) OnTimer(runtime.Timer) {
-	c.result(runtime.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
+	c.result(sgengine.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *sgChainTumbling) result(window runtime.Window, acc Tally) {
@@ -103,17 +100,18 @@ func (c *sgChainTumbling) result(window runtime.Window, acc Tally) {
 		return
 	}
 	c.toTumbling.Count++
-	c.toTumbling.Add(record, c.Step)
+	c.toTumbling.Add(record, c.Call)
+	c.Spend(88 + len(record.Members))
 }
 
 // ---- sliding (aggregate) ----
 
 // sgChainSliding is one subtask of sliding.
 type sgChainSliding struct {
-	runtime.Keys[int64, sgSlotSliding]
-	windows   runtime.Windows
+	sgengine.Keys[int64, sgSlotSliding]
+	windows   sgengine.Windows
 	opSliding *Sliding
-	toSliding runtime.Output[Total]
+	toSliding sgengine.Output[Total]
 }
 
 // The operators of sgChainSliding.
@@ -123,8 +121,8 @@ const (
 
 // sgSlotSliding is all that sliding holds for one key.
 type sgSlotSliding struct {
-	panes       sgstate.List[runtime.Pane[Tally]]
-	eventTimers runtime.Timers
+	panes       sgstate.List[sgengine.Pane[Tally]]
+	eventTimers sgstate.Timers
 }
 
 func (slot *sgSlotSliding) empty() bool {
@@ -132,52 +130,48 @@ func (slot *sgSlotSliding) empty() bool {
 }
 
 func sgAddChainSliding(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Sliding.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Sliding.Node()},
 	}
-	keyed := runtime.Keyed[int64, sgSlotSliding]{
+	keyed := sgengine.Keyed[int64, sgSlotSliding]{
 		Key:   sgKeyType_int64(),
 		KeyBy: "key",
 		Timed: true,
-		States: []runtime.KeyedState[sgSlotSliding]{
-			runtime.KeyedPanes("windows of 30s every 15s", func(slot *sgSlotSliding) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
+		States: []sgengine.KeyedState[sgSlotSliding]{
+			sgengine.KeyedPanes("windows of 30s every 15s", func(slot *sgSlotSliding) *sgstate.List[sgengine.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
-		EventTimers: func(slot *sgSlotSliding) *runtime.Timers { return &slot.eventTimers },
+		EventTimers: func(slot *sgSlotSliding) *sgstate.Timers { return &slot.eventTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Row, int64, sgSlotSliding] {
+	selector := sgengine.KeySelector[Row]{Hash: sgKeyHashesSliding, Group: sgKeyGroupsSliding}
+	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Row, int64, sgSlotSliding] {
 		return sgNewChainSliding(s)
 	})
 }
 
 func sgNewChainSliding(s *sgStreams) *sgChainSliding {
 	c := new(sgChainSliding)
-	c.opSliding = runtime.NewOperator[Sliding](&c.Subtask, s.Sliding.Node())
-	runtime.Connect(&c.Subtask, &c.toSliding, s.Sliding)
-	c.windows = runtime.Windows{Size: 30 * time.Second, Slide: 15 * time.Second}
+	c.opSliding = sgengine.NewOperator[Sliding](&c.Subtask, s.Sliding.Node())
+	sgengine.Connect(&c.Subtask, &c.toSliding, s.Sliding)
+	c.windows = sgengine.Windows{Size: 30 * time.Second, Slide: 15 * time.Second}
 	return c
 }
 
-func (*sgChainSliding) Hash(records []Row, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashInt(records[i].Key)
-	}
-}
-
-func (c *sgChainSliding) Process(records []Row, rows []int32, hashes []uint64) {
+func (c *sgChainSliding) Process(records []Row, rows []int32, hashes []uint64) (done int) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.Key) {
-			return
+			return i
 		}
 		c.runSliding(in)
 		if c.Current.Value.empty() {
 			c.Forget()
 		}
 	}
+	return len(rows)
 }
 
 func (c *sgChainSliding) runSliding(in *Row) {
-	panes := runtime.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
+	panes := sgengine.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
 	for i := range panes {
 		acc := &panes[i].Acc
 		hadMembers := acc.Members
@@ -190,7 +184,7 @@ func (c *sgChainSliding) runSliding(in *Row) {
 }
 
 func (c *sgChainSliding) OnTimer(runtime.Timer) {
-	c.result(runtime.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
+	c.result(sgengine.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *sgChainSliding) result(window runtime.Window, acc Tally) {
@@ -200,17 +194,18 @@ func (c *sgChainSliding) result(window runtime.Window, acc Tally) {
 		return
 	}
 	c.toSliding.Count++
-	c.toSliding.Add(record, c.Step)
+	c.toSliding.Add(record, c.Call)
+	c.Spend(88 + len(record.Members))
 }
 
 // ---- session (aggregate) ----
 
 // sgChainSession is one subtask of session.
 type sgChainSession struct {
-	runtime.Keys[int64, sgSlotSession]
-	windows   runtime.Windows
+	sgengine.Keys[int64, sgSlotSession]
+	windows   sgengine.Windows
 	opSession *Session
-	toSession runtime.Output[Total]
+	toSession sgengine.Output[Total]
 }
 
 // The operators of sgChainSession.
@@ -220,8 +215,8 @@ const (
 
 // sgSlotSession is all that session holds for one key.
 type sgSlotSession struct {
-	panes       sgstate.List[runtime.Pane[Tally]]
-	eventTimers runtime.Timers
+	panes       sgstate.List[sgengine.Pane[Tally]]
+	eventTimers sgstate.Timers
 }
 
 func (slot *sgSlotSession) empty() bool {
@@ -229,52 +224,48 @@ func (slot *sgSlotSession) empty() bool {
 }
 
 func sgAddChainSession(s *sgStreams) {
-	chain := runtime.Chain{
-		Operators: []*runtime.Node{s.Session.Node()},
+	chain := sgengine.Chain{
+		Operators: []*sgengine.Node{s.Session.Node()},
 	}
-	keyed := runtime.Keyed[int64, sgSlotSession]{
+	keyed := sgengine.Keyed[int64, sgSlotSession]{
 		Key:   sgKeyType_int64(),
 		KeyBy: "key",
 		Timed: true,
-		States: []runtime.KeyedState[sgSlotSession]{
-			runtime.KeyedPanes("sessions of gap 20s", func(slot *sgSlotSession) *sgstate.List[runtime.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
+		States: []sgengine.KeyedState[sgSlotSession]{
+			sgengine.KeyedPanes("sessions of gap 20s", func(slot *sgSlotSession) *sgstate.List[sgengine.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
-		EventTimers: func(slot *sgSlotSession) *runtime.Timers { return &slot.eventTimers },
+		EventTimers: func(slot *sgSlotSession) *sgstate.Timers { return &slot.eventTimers },
 	}
-	runtime.AddKeyedChain(chain, keyed, func() runtime.KeyedTask[Row, int64, sgSlotSession] {
+	selector := sgengine.KeySelector[Row]{Hash: sgKeyHashesSession, Group: sgKeyGroupsSession}
+	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Row, int64, sgSlotSession] {
 		return sgNewChainSession(s)
 	})
 }
 
 func sgNewChainSession(s *sgStreams) *sgChainSession {
 	c := new(sgChainSession)
-	c.opSession = runtime.NewOperator[Session](&c.Subtask, s.Session.Node())
-	runtime.Connect(&c.Subtask, &c.toSession, s.Session)
-	c.windows = runtime.Windows{Gap: 20 * time.Second}
+	c.opSession = sgengine.NewOperator[Session](&c.Subtask, s.Session.Node())
+	sgengine.Connect(&c.Subtask, &c.toSession, s.Session)
+	c.windows = sgengine.Windows{Gap: 20 * time.Second}
 	return c
 }
 
-func (*sgChainSession) Hash(records []Row, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashInt(records[i].Key)
-	}
-}
-
-func (c *sgChainSession) Process(records []Row, rows []int32, hashes []uint64) {
+func (c *sgChainSession) Process(records []Row, rows []int32, hashes []uint64) (done int) {
 	for i, row := range rows {
 		in := &records[row]
 		if !c.Enter(row, hashes[i], in.Key) {
-			return
+			return i
 		}
 		c.runSession(in)
 		if c.Current.Value.empty() {
 			c.Forget()
 		}
 	}
+	return len(rows)
 }
 
 func (c *sgChainSession) runSession(in *Row) {
-	panes := runtime.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
+	panes := sgengine.OpenPanes(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers)
 	for i := range panes {
 		acc := &panes[i].Acc
 		hadMembers := acc.Members
@@ -287,7 +278,7 @@ func (c *sgChainSession) runSession(in *Row) {
 }
 
 func (c *sgChainSession) OnTimer(runtime.Timer) {
-	c.result(runtime.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
+	c.result(sgengine.ClosePane(&c.Keys, &c.windows, &c.Current.Value.panes, &c.Current.Value.eventTimers))
 }
 
 func (c *sgChainSession) result(window runtime.Window, acc Tally) {
@@ -297,5 +288,6 @@ func (c *sgChainSession) result(window runtime.Window, acc Tally) {
 		return
 	}
 	c.toSession.Count++
-	c.toSession.Add(record, c.Step)
+	c.toSession.Add(record, c.Call)
+	c.Spend(88 + len(record.Members))
 }

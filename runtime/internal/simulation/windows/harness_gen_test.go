@@ -6,29 +6,29 @@ import (
 	"testing"
 	"time"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
 // TumblingHarness runs tumbling alone, on a clock of its own. An error of the operator fails the
 // test.
 type TumblingHarness struct {
 	t          testing.TB
-	run        *runtime.Harness
+	run        *sgharness.Harness
 	toTumbling func() []Total
 }
 
 // NewTumblingHarness opens the operator, which is closed by End or when the test ends.
 func NewTumblingHarness(t testing.TB, op *Tumbling) *TumblingHarness {
 	t.Helper()
-	run, g := runtime.NewHarness(t, op)
-	s := sgDeclareStreams(g)
-	run.Start(s.Tumbling.Node(), func() {
+	run := sgharness.New(t)
+	s := sgDeclareStreams(run.Graph)
+	run.Start(s.Tumbling.Node(), sgharness.Operator(op), func() {
 		sgAddChainTumbling(s)
 	})
 	return &TumblingHarness{
 		t:          t,
 		run:        run,
-		toTumbling: runtime.Keep(run, s.Tumbling),
+		toTumbling: sgharness.Keep(run, s.Tumbling),
 	}
 }
 
@@ -36,7 +36,7 @@ func NewTumblingHarness(t testing.TB, op *Tumbling) *TumblingHarness {
 func (h *TumblingHarness) Process(records ...Row) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, runtime.MainInput, record, record.At)
+		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
 	}
 }
 
@@ -62,22 +62,22 @@ func (h *TumblingHarness) Output() []Total {
 // test.
 type SlidingHarness struct {
 	t         testing.TB
-	run       *runtime.Harness
+	run       *sgharness.Harness
 	toSliding func() []Total
 }
 
 // NewSlidingHarness opens the operator, which is closed by End or when the test ends.
 func NewSlidingHarness(t testing.TB, op *Sliding) *SlidingHarness {
 	t.Helper()
-	run, g := runtime.NewHarness(t, op)
-	s := sgDeclareStreams(g)
-	run.Start(s.Sliding.Node(), func() {
+	run := sgharness.New(t)
+	s := sgDeclareStreams(run.Graph)
+	run.Start(s.Sliding.Node(), sgharness.Operator(op), func() {
 		sgAddChainSliding(s)
 	})
 	return &SlidingHarness{
 		t:         t,
 		run:       run,
-		toSliding: runtime.Keep(run, s.Sliding),
+		toSliding: sgharness.Keep(run, s.Sliding),
 	}
 }
 
@@ -85,7 +85,7 @@ func NewSlidingHarness(t testing.TB, op *Sliding) *SlidingHarness {
 func (h *SlidingHarness) Process(records ...Row) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, runtime.MainInput, record, record.At)
+		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
 	}
 }
 
@@ -111,22 +111,22 @@ func (h *SlidingHarness) Output() []Total {
 // test.
 type SessionHarness struct {
 	t         testing.TB
-	run       *runtime.Harness
+	run       *sgharness.Harness
 	toSession func() []Total
 }
 
 // NewSessionHarness opens the operator, which is closed by End or when the test ends.
 func NewSessionHarness(t testing.TB, op *Session) *SessionHarness {
 	t.Helper()
-	run, g := runtime.NewHarness(t, op)
-	s := sgDeclareStreams(g)
-	run.Start(s.Session.Node(), func() {
+	run := sgharness.New(t)
+	s := sgDeclareStreams(run.Graph)
+	run.Start(s.Session.Node(), sgharness.Operator(op), func() {
 		sgAddChainSession(s)
 	})
 	return &SessionHarness{
 		t:         t,
 		run:       run,
-		toSession: runtime.Keep(run, s.Session),
+		toSession: sgharness.Keep(run, s.Session),
 	}
 }
 
@@ -134,7 +134,7 @@ func NewSessionHarness(t testing.TB, op *Session) *SessionHarness {
 func (h *SessionHarness) Process(records ...Row) {
 	h.t.Helper()
 	for _, record := range records {
-		runtime.Send(h.run, runtime.MainInput, record, record.At)
+		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
 	}
 }
 

@@ -8,12 +8,13 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgfile "github.com/streamgen-dev/streamgen/runtime/connector/file"
 	sgfollow "github.com/streamgen-dev/streamgen/runtime/connector/follow"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
-// This fails to compile against a runtime that the code was not generated for.
-const _ = runtime.RunGoGenerateIfUndefinedV2
+// This fails to compile against an engine that the code was not generated for.
+const _ = sgengine.RunGoGenerateIfUndefinedV3
 
 // sgStubTumbling is what the schema asks of Tumbling.
 type sgStubTumbling interface {
@@ -35,26 +36,30 @@ type sgStubSession interface {
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var (
-	_ = runtime.StubMustMatchSchema[sgStubTumbling]((*Tumbling)(nil))
-	_ = runtime.StubMustMatchSchema[sgStubSliding]((*Sliding)(nil))
-	_ = runtime.StubMustMatchSchema[sgStubSession]((*Session)(nil))
+	_ = sgengine.StubMustMatchSchema[sgStubTumbling]((*Tumbling)(nil))
+	_ = sgengine.StubMustMatchSchema[sgStubSliding]((*Sliding)(nil))
+	_ = sgengine.StubMustMatchSchema[sgStubSession]((*Session)(nil))
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return runtime.NewPipeline("windows", 0, sgBuildPipeline)
+	return sgengine.NewPipeline(sgengine.Definition{
+		Name:    "windows",
+		Build:   sgBuildPipeline,
+		Rejects: sgfile.Rejects,
+	})
 }
 
-func sgBuildPipeline(g *runtime.Graph) {
+func sgBuildPipeline(g *sgengine.Graph) {
 	s := sgDeclareStreams(g)
 	filesOfIn := sgfollow.Source[Row]{
 		Paths:   []string{"in/*.csv"},
 		Formats: []sgformat.Input[Row]{sgcsv.NewInput(sgCSVFieldsRow, sgCSVDecodeRow, sgcsv.InputOptions{})},
 	}
-	runtime.AddSource(s.In, runtime.Source[Row]{
+	sgengine.AddSource(g, s.In, sgengine.Source[Row]{
 		Connector: filesOfIn,
 		Files:     filesOfIn.At,
-		Time: &runtime.SourceTime[Row]{
+		Time: &sgengine.EventTime[Row]{
 			Column: "at",
 			Of: func(records []Row, times []time.Time) {
 				for i := range records {
@@ -63,7 +68,6 @@ func sgBuildPipeline(g *runtime.Graph) {
 			},
 			MaxDelay: 5 * time.Second,
 		},
-		Codec: sgCodecRow(),
 	})
 	sgAddChainTumbling(s)
 	sgAddChainSliding(s)
@@ -72,7 +76,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Path:    "out/rows.csv",
 		Formats: []sgformat.Output[Row]{sgcsv.NewOutput(sgCSVColumnsRow, sgCSVEncodeRow, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Rows, runtime.Sink[Row]{
+	sgengine.AddSink(g, s.Rows, sgengine.Sink[Row]{
 		Connector: filesOfRows,
 		File:      filesOfRows.At,
 	})
@@ -80,7 +84,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Path:    "out/tumbled.csv",
 		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(sgCSVColumnsTotal, sgCSVEncodeTotal, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Tumbled, runtime.Sink[Total]{
+	sgengine.AddSink(g, s.Tumbled, sgengine.Sink[Total]{
 		Connector: filesOfTumbled,
 		File:      filesOfTumbled.At,
 	})
@@ -88,7 +92,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Path:    "out/slid.csv",
 		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(sgCSVColumnsTotal, sgCSVEncodeTotal, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Slid, runtime.Sink[Total]{
+	sgengine.AddSink(g, s.Slid, sgengine.Sink[Total]{
 		Connector: filesOfSlid,
 		File:      filesOfSlid.At,
 	})
@@ -96,7 +100,7 @@ func sgBuildPipeline(g *runtime.Graph) {
 		Path:    "out/sessions.csv",
 		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(sgCSVColumnsTotal, sgCSVEncodeTotal, sgcsv.OutputOptions{})},
 	}
-	runtime.AddSink(s.Sessions, runtime.Sink[Total]{
+	sgengine.AddSink(g, s.Sessions, sgengine.Sink[Total]{
 		Connector: filesOfSessions,
 		File:      filesOfSessions.At,
 	})
@@ -104,25 +108,25 @@ func sgBuildPipeline(g *runtime.Graph) {
 
 // sgStreams holds the streams and the sinks of one run.
 type sgStreams struct {
-	In       *runtime.Stream[Row]
-	Tumbling *runtime.Stream[Total]
-	Sliding  *runtime.Stream[Total]
-	Session  *runtime.Stream[Total]
-	Rows     *runtime.Node
-	Tumbled  *runtime.Node
-	Slid     *runtime.Node
-	Sessions *runtime.Node
+	In       *sgengine.Stream[Row]
+	Tumbling *sgengine.Stream[Total]
+	Sliding  *sgengine.Stream[Total]
+	Session  *sgengine.Stream[Total]
+	Rows     *sgengine.Node
+	Tumbled  *sgengine.Node
+	Slid     *sgengine.Node
+	Sessions *sgengine.Node
 }
 
-func sgDeclareStreams(g *runtime.Graph) *sgStreams {
+func sgDeclareStreams(g *sgengine.Graph) *sgStreams {
 	s := new(sgStreams)
-	s.In = runtime.NewStream[Row](g.Add(runtime.Node{Name: "in", Kind: "source", Chain: 1}))
-	s.Tumbling = runtime.NewStream[Total](g.Add(runtime.Node{Name: "tumbling", Kind: "aggregate", Chain: 2}, s.In))
-	s.Sliding = runtime.NewStream[Total](g.Add(runtime.Node{Name: "sliding", Kind: "aggregate", Chain: 3}, s.In))
-	s.Session = runtime.NewStream[Total](g.Add(runtime.Node{Name: "session", Kind: "aggregate", Chain: 4}, s.In))
-	s.Rows = g.Add(runtime.Node{Name: "rows", Kind: "sink", Chain: 1}, s.In)
-	s.Tumbled = g.Add(runtime.Node{Name: "tumbled", Kind: "sink", Chain: 2}, s.Tumbling)
-	s.Slid = g.Add(runtime.Node{Name: "slid", Kind: "sink", Chain: 3}, s.Sliding)
-	s.Sessions = g.Add(runtime.Node{Name: "sessions", Kind: "sink", Chain: 4}, s.Session)
+	s.In = sgengine.NewStream(g.Add(sgengine.Node{Name: "in", Kind: sgengine.KindSource, Chain: 1}), sgCodecRow())
+	s.Tumbling = sgengine.NewStream(g.Add(sgengine.Node{Name: "tumbling", Kind: sgengine.KindAggregate, Chain: 2}, s.In), sgCodecTotal())
+	s.Sliding = sgengine.NewStream(g.Add(sgengine.Node{Name: "sliding", Kind: sgengine.KindAggregate, Chain: 3}, s.In), sgCodecTotal())
+	s.Session = sgengine.NewStream(g.Add(sgengine.Node{Name: "session", Kind: sgengine.KindAggregate, Chain: 4}, s.In), sgCodecTotal())
+	s.Rows = g.Add(sgengine.Node{Name: "rows", Kind: sgengine.KindSink, Chain: 1}, s.In)
+	s.Tumbled = g.Add(sgengine.Node{Name: "tumbled", Kind: sgengine.KindSink, Chain: 2}, s.Tumbling)
+	s.Slid = g.Add(sgengine.Node{Name: "slid", Kind: sgengine.KindSink, Chain: 3}, s.Sliding)
+	s.Sessions = g.Add(sgengine.Node{Name: "sessions", Kind: sgengine.KindSink, Chain: 4}, s.Session)
 	return s
 }

@@ -5,7 +5,7 @@ package windows
 import (
 	sgcmp "cmp"
 
-	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
@@ -39,8 +39,40 @@ func sgCodecRow() sgwire.Codec[Row] {
 	}
 }
 
-func sgKeyType_int64() runtime.KeyType[int64] {
-	return runtime.KeyType[int64]{
+func sgPutTotal(w *sgwire.Writer, v Total) {
+	w.Int64(v.Key)
+	w.Time(v.Start)
+	w.Time(v.End)
+	w.Bool(v.Late)
+	w.String(v.Members)
+}
+
+func sgGetTotal(r *sgwire.Reader) Total {
+	return Total{
+		Key:     r.Int64(),
+		Start:   r.Time(),
+		End:     r.Time(),
+		Late:    r.Bool(),
+		Members: r.String(),
+	}
+}
+
+func sgCodecTotal() sgwire.Codec[Total] {
+	return sgwire.Codec[Total]{
+		Type: sgwire.Record(
+			sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
+			sgwire.Field{Name: "start", Type: sgwire.Timestamp().Type},
+			sgwire.Field{Name: "end", Type: sgwire.Timestamp().Type},
+			sgwire.Field{Name: "late", Type: sgwire.Bool().Type},
+			sgwire.Field{Name: "members", Type: sgwire.String().Type},
+		),
+		Put: sgPutTotal,
+		Get: sgGetTotal,
+	}
+}
+
+func sgKeyType_int64() sgengine.KeyType[int64] {
+	return sgengine.KeyType[int64]{
 		Hash:    sgstate.HashInt,
 		Compare: sgcmp.Compare[int64],
 		Codec:   sgwire.Int64(),
@@ -64,5 +96,53 @@ func sgCodecTally() sgwire.Codec[Tally] {
 		),
 		Put: sgPutTally,
 		Get: sgGetTally,
+	}
+}
+
+func sgKeyHashesTumbling(records []Row, hashes []uint64) {
+	for i := range records {
+		hashes[i] = sgstate.HashInt(records[i].Key)
+	}
+}
+
+func sgKeyGroupsTumbling(records []Row, groups []uint8) {
+	w := new(sgwire.Writer)
+	for i := range records {
+		key := records[i].Key
+		w.Buf = w.Buf[:0]
+		w.Int64(key)
+		groups[i] = sgstate.GroupOf(w.Buf)
+	}
+}
+
+func sgKeyHashesSliding(records []Row, hashes []uint64) {
+	for i := range records {
+		hashes[i] = sgstate.HashInt(records[i].Key)
+	}
+}
+
+func sgKeyGroupsSliding(records []Row, groups []uint8) {
+	w := new(sgwire.Writer)
+	for i := range records {
+		key := records[i].Key
+		w.Buf = w.Buf[:0]
+		w.Int64(key)
+		groups[i] = sgstate.GroupOf(w.Buf)
+	}
+}
+
+func sgKeyHashesSession(records []Row, hashes []uint64) {
+	for i := range records {
+		hashes[i] = sgstate.HashInt(records[i].Key)
+	}
+}
+
+func sgKeyGroupsSession(records []Row, groups []uint8) {
+	w := new(sgwire.Writer)
+	for i := range records {
+		key := records[i].Key
+		w.Buf = w.Buf[:0]
+		w.Int64(key)
+		groups[i] = sgstate.GroupOf(w.Buf)
 	}
 }
