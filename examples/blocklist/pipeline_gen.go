@@ -29,8 +29,7 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline(sgengine.Definition{
-		Name:    "blocklist",
+	return sgengine.NewPipeline("blocklist", sgengine.Definition{
 		Build:   sgBuildPipeline,
 		Rejects: sgfile.Rejects,
 	})

@@ -25,8 +25,7 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline(sgengine.Definition{
-		Name:    "chaining",
+	return sgengine.NewPipeline("chaining", sgengine.Definition{
 		Build:   sgBuildPipeline,
 		Rejects: sgfile.Rejects,
 	})

@@ -28,8 +28,7 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline(sgengine.Definition{
-		Name:    "patterns",
+	return sgengine.NewPipeline("patterns", sgengine.Definition{
 		Build:   sgBuildPipeline,
 		Rejects: sgfile.Rejects,
 	})

@@ -42,8 +42,7 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline(sgengine.Definition{
-		Name:    "report",
+	return sgengine.NewPipeline("report", sgengine.Definition{
 		Build:   sgBuildPipeline,
 		Rejects: sgfile.Rejects,
 	})

@@ -56,7 +56,8 @@ type (
 var Runner job.Runner = local.Run
 
 // NewPipeline returns the pipeline that d defines.
-func NewPipeline(d Definition) *runtime.Pipeline {
+func NewPipeline(name string, d Definition) *runtime.Pipeline {
+	d.Name = name
 	run := func(ctx context.Context, opts []config.Option) error { return Runner(ctx, d, opts) }
 	return (*runtime.Pipeline)(config.NewProgram(run))
 }

@@ -62,6 +62,9 @@ func (c *chain[K]) LoadProgress(e *flow.Epoch, in *wire.Reader) {
 	r.roundSpec = roundSpec{kind: roundKind(in.Int32()), input: int(in.Int32()), until: order.GetInstant(in), next: order.GetPosition(in, order.Position{})}
 	r.begin(e, r.roundSpec, c.queueOf(r).Steps(e)[:in.Int32()])
 	r.todo, r.resumed = rowsCodec.Get(in), true
+	if r.kind == rowRound {
+		p.entered, p.reached = true, r.until
+	}
 	for range in.Len() {
 		r.out.calls = append(r.out.calls, c.getCall(in, call[K]{}))
 	}

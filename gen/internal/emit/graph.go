@@ -33,14 +33,14 @@ func (e *emitter) graph() {
 	e.stubAssertions(f)
 	declare(f, "NewPipeline returns the pipeline that the schema describes.",
 		jen.Func().Id("NewPipeline").Params().Op("*").Add(rt("Pipeline")).Block(
-			jen.Return(engine("NewPipeline").Call(e.definition()))))
+			jen.Return(engine("NewPipeline").Call(jen.Lit(e.pipeline.Name), e.definition()))))
 	e.buildPipeline(f)
 	e.streamsType(f)
 	e.declareStreams(f)
 }
 
 func (e *emitter) definition() jen.Code {
-	fields := []jen.Code{field("Name", jen.Lit(e.pipeline.Name))}
+	var fields []jen.Code
 	if e.pipeline.Parallelism > 0 {
 		fields = append(fields, field("Parallelism", jen.Lit(e.pipeline.Parallelism)))
 	}

@@ -55,6 +55,7 @@ func TestRunsEqualTheModel(t *testing.T) {
 				}
 				checkUnbroken(j, d, blockSizes)
 				checkStopped(j, d, blockSizes)
+				checkSuspended(j, d, blockSizes)
 
 				script.FailOdds = uint64(1 + j.want.calls/pick[int64](d, 3, 10, 50))
 				if j = newJob(t, program, g, in, script); j.want.faults != nil {
@@ -103,10 +104,31 @@ func checkStopped(j *job, d dice, blockSizes []int) {
 	j.checkOutput()
 }
 
+// checkSuspended stops a run that is slow now and then in the middle of its epochs, and resumes it at
+// another parallelism.
+func checkSuspended(j *job, d dice, blockSizes []int) {
+	if goruntime.GOOS == "windows" {
+		return
+	}
+	chaining := d.oneIn(2) // which such a checkpoint depends on
+	for stops := 3; ; stops-- {
+		s := randomSetting(d, blockSizes[:3]...)
+		s.chaining = chaining
+		stopAfter := min(int64(stops), 1) * (1 + d.Int64N(1+j.want.calls/3))
+		status, stderr := j.run(s, "-checkpoint-dir=checkpoints", "-impatient", fmt.Sprint("-stop-after=", stopAfter), fmt.Sprint("-stall-odds=", 1+j.want.calls/6))
+		if status == 0 {
+			break
+		}
+		require.Positive(j.t, stops)
+		require.Contains(j.t, stderr, "run again to resume")
+	}
+	j.checkOutput()
+}
+
 // checkFailing expects an error of the earliest step that has any.
 func checkFailing(j *job, d dice, blockSizes []int) {
 	for range 4 {
-		status, stderr := j.run(randomSetting(d, blockSizes...))
+		status, stderr := j.run(randomSetting(d, blockSizes...), fmt.Sprint("-stall-odds=", d.Int64N(2)*(1+j.want.calls/4)))
 		require.Equal(j.t, 1, status)
 		i := slices.IndexFunc(j.want.faults, func(f fault) bool { return strings.Contains(stderr, f.message) })
 		require.GreaterOrEqual(j.t, i, 0, "want one of %v", j.want.faults)

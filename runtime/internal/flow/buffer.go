@@ -27,7 +27,6 @@ type Buffer interface {
 type TypedBuffer[T any] struct {
 	Batch[T]
 	stream *Stream[T]
-	spare  Batch[T]
 }
 
 // NewBuffer implements AnyStream.
@@ -47,23 +46,27 @@ func (b *TypedBuffer[T]) Absorb(other Buffer) {
 
 // Deliver implements Buffer.
 func (b *TypedBuffer[T]) Deliver(e *Epoch, places []int32, n int) {
-	if places != nil {
-		b.spare.resize(len(places))
-		records, steps := b.spare.Records, b.spare.Steps
+	out := b.stream.Batch(e)
+	start := out.Len()
+	switch {
+	case places != nil:
+		out.Records, out.Steps = extend(out.Records, len(places)), extend(out.Steps, len(places))
+		records, steps := out.Records[start:], out.Steps[start:]
 		for i, place := range places {
 			records[place], steps[place] = b.Records[i], b.Steps[i]
 		}
-		b.Batch, b.spare = b.spare, b.Batch
-	}
-	out, rest := b.stream.Batch(e), b.Slice(n, b.Len())
-	if out.Len() == 0 {
-		*out, b.Batch = Batch[T]{b.Records[:n], b.Steps[:n]}, *out
-	} else {
-		out.append(b.Slice(0, n))
+	case start == 0:
+		*out, b.Batch = b.Batch, *out
+	default:
+		out.append(b.Batch)
 	}
 	b.empty()
-	b.append(rest)
+	b.append(out.Slice(start+n, out.Len()))
+	out.Records, out.Steps = out.Records[:start+n], out.Steps[:start+n]
 }
+
+// extend lengthens s by n items of unspecified content.
+func extend[T any](s []T, n int) []T { return slices.Grow(s, n)[:len(s)+n] }
 
 // Put implements Buffer.
 func (b *TypedBuffer[T]) Put(w *wire.Writer) {

@@ -50,7 +50,7 @@ type Driver struct {
 	Alarm      *order.Alarm
 	Done       order.Gate // counts the epochs that have ended
 	Safepoints order.Safepoints
-	Ticker     Ticker
+	Ticker     *Ticker
 	// OpenCalls counts the calls of user code that have paused or failed. No checkpoint can hold one.
 	OpenCalls atomic.Int32
 	// Closing asks calls not to pause if they can help it, because a checkpoint is waiting.
@@ -76,7 +76,7 @@ type stageState struct {
 
 // NewDriver returns a driver with no stage.
 func NewDriver(ctx context.Context, g *Graph, quota int) *Driver {
-	d := &Driver{graph: g, Quota: quota, Alarm: order.NewAlarm()}
+	d := &Driver{graph: g, Quota: quota, Alarm: order.NewAlarm(), Ticker: new(Ticker)}
 	d.Context, d.Cancel = context.WithCancel(ctx)
 	return d
 }

@@ -2,7 +2,9 @@ package behavior
 
 import (
 	"flag"
+	"math/rand/v2"
 	"os"
+	"reflect"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -24,6 +26,8 @@ func Main(pipelines map[string]func() *runtime.Pipeline) {
 	stopAfter := flag.Int64("stop-after", 0, "send SIGTERM in call `N`")
 	killAfter := flag.Int64("kill-after", 0, "send SIGKILL after call `N`")
 	killDelay := flag.Duration("kill-delay", 0, "the time from that call to the signal")
+	impatient := flag.Bool("impatient", false, "have checkpoints not wait for the epochs under way")
+	stallOdds := flag.Uint64("stall-odds", 0, "make one call in `N` slow enough for its chain to spread")
 
 	self := sync.OnceValue(func() *os.Process {
 		p, _ := os.FindProcess(os.Getpid()) // this process exists
@@ -31,6 +35,9 @@ func Main(pipelines map[string]func() *runtime.Pipeline) {
 	})
 	var calls atomic.Int64
 	Running.OnCall = func() {
+		if *stallOdds > 0 && rand.Uint64N(*stallOdds) == 0 {
+			time.Sleep(16 * time.Millisecond)
+		}
 		if *stopAfter == 0 && *killAfter == 0 {
 			return // counting would order the subtasks, and hide races from the detector
 		}
@@ -42,5 +49,15 @@ func Main(pipelines map[string]func() *runtime.Pipeline) {
 			time.AfterFunc(*killDelay, func() { _ = self().Kill() })
 		}
 	}
-	runtime.Main(pipelines[os.Getenv("PIPELINE")]())
+	runtime.Main(pipelines[os.Getenv("PIPELINE")](), withoutPatience(impatient))
+}
+
+// withoutPatience changes a setting that users cannot, and whose type is internal to the runtime.
+func withoutPatience(chosen *bool) runtime.Option {
+	return reflect.MakeFunc(reflect.TypeFor[runtime.Option](), func(options []reflect.Value) []reflect.Value {
+		if *chosen {
+			options[0].Elem().FieldByName("Patience").SetInt(0)
+		}
+		return nil
+	}).Interface().(runtime.Option)
 }

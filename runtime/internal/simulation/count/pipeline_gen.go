@@ -26,8 +26,7 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline(sgengine.Definition{
-		Name:    "count",
+	return sgengine.NewPipeline("count", sgengine.Definition{
 		Build:   sgBuildPipeline,
 		Rejects: sgfile.Rejects,
 	})
