@@ -143,10 +143,14 @@ func (c *chain[K]) elementsBefore(e *flow.Epoch, input int, nextRow order.Positi
 	return steps[:min(e.CountBefore(steps, bound), maxRoundRows)]
 }
 
+// applyElements leaves those that it has no room for to another round. So no checkpoint holds half of one.
 func (c *chain[K]) applyElements(l *lane[K]) {
-	done := c.Broadcasts[l.round.input].apply(c.tasks[l.index], l.rows, c.peers.Leads(), l.endCall)
-	l.rows = l.rows[done:]
-	l.done = len(l.rows) == 0
+	r := l.round
+	done := c.Broadcasts[r.input].apply(c.tasks[l.index], l.rows, c.peers.Leads(), l.endCall)
+	if !l.halted {
+		r.via = r.via[:done]
+	}
+	l.done = true
 }
 
 func (c *chain[K]) clearReloaded(e *flow.Epoch) {

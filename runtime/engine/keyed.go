@@ -144,6 +144,9 @@ func (c *keyedChain[In, K, S]) visit(e *flow.Epoch, p *progress[K], l *lane[K], 
 
 func (c *keyedChain[In, K, S]) work(l *lane[K]) {
 	k, r := c.all[l.index], l.round
+	if !k.enterEpoch() {
+		return
+	}
 	switch r.kind {
 	case processingTimerRound:
 		l.done = k.timers.drainProcessing(r.until)
@@ -152,7 +155,7 @@ func (c *keyedChain[In, K, S]) work(l *lane[K]) {
 	case onEndRound:
 		l.done = k.end(r.until)
 	default:
-		l.done = k.enterEpoch() && c.process(k, l) && k.advance(r.until)
+		l.done = c.process(k, l) && k.advance(r.until)
 	}
 }
 

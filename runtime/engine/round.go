@@ -100,9 +100,6 @@ func (c *chain[K]) addLane(r *round[K], subtask int, rows []int32, hashes []uint
 func (c *chain[K]) runSlice(e *flow.Epoch, p *progress[K]) bool {
 	r := &p.round
 	if len(r.lanes) == 0 {
-		if r.resumed && r.kind == elementRound {
-			c.awaitEarlier(e) // as nextElement did in the run that began it
-		}
 		c.openLanes(e, r)
 	}
 	r.out.prepare(c.outputs)

@@ -19,12 +19,12 @@ func (c *chain[K]) SaveProgress(e *flow.Epoch, w *wire.Writer) {
 	p := c.progress.Of(e)
 	r := &p.round
 	w.Bool(p.cleared)
-	w.Bool(r.open)
-	if !r.open {
+	begun := r.open && r.kind != elementRound
+	w.Bool(begun)
+	if !begun {
 		return
 	}
 	w.Int32(int32(r.kind))
-	w.Int32(int32(r.input))
 	r.until.Put(w)
 	r.next.Put(w, order.Position{})
 	w.Int32(int32(len(r.via)))
@@ -59,8 +59,8 @@ func (c *chain[K]) LoadProgress(e *flow.Epoch, in *wire.Reader) {
 	if !in.Bool() {
 		return
 	}
-	r.roundSpec = roundSpec{kind: roundKind(in.Int32()), input: int(in.Int32()), until: order.GetInstant(in), next: order.GetPosition(in, order.Position{})}
-	r.begin(e, r.roundSpec, c.queueOf(r).Steps(e)[:in.Int32()])
+	spec := roundSpec{kind: roundKind(in.Int32()), until: order.GetInstant(in), next: order.GetPosition(in, order.Position{})}
+	r.begin(e, spec, c.main.Steps(e)[:in.Int32()])
 	r.todo, r.resumed = rowsCodec.Get(in), true
 	if r.kind == rowRound {
 		p.entered, p.reached = true, r.until
