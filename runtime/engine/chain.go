@@ -92,7 +92,10 @@ func (c *chain[K]) init(spec Chain, whole flow.Chain, s sharing[K]) {
 	c.head = spec.Operators[spec.Entry]
 	c.peers, c.deliver = alone{}, c.merge
 	g := c.head.Graph
-	c.progress = flow.NewLocal(g, func(p *progress[K]) { *p = progress[K]{round: p.round} })
+	c.progress = flow.NewLocal(g, func(p *progress[K]) {
+		*p = progress[K]{round: p.round}
+		p.round.hashes = p.round.hashes[:0]
+	})
 	g.Chains = append(g.Chains, whole)
 	c.head.Rank = len(g.Chains)
 	for _, n := range spec.Operators {

@@ -105,14 +105,11 @@ func (c *keyedChain[In, K, S]) openLanes(e *flow.Epoch, r *round[K]) {
 		c.addLane(r, 0, r.todo, nil)
 		return
 	}
-	records, s := c.from.Unconsumed(e)[:len(r.via)], &r.shares
-	s.hashes, s.groups = order.Resize(s.hashes, len(records)), order.Resize(s.groups, len(records))
-	c.selector.Hash(records, s.hashes)
-	if len(c.all) == 1 && len(r.todo) == len(records) {
-		c.addLane(r, 0, r.todo, s.hashes)
+	s := c.selectKeys(e, r)
+	if len(c.all) == 1 && len(r.todo) == len(r.via) {
+		c.addLane(r, 0, r.todo, s.hashes[s.consumed:])
 		return
 	}
-	c.selector.Group(records, s.groups)
 	s.split(r.todo, len(c.all))
 	start := int32(0)
 	for subtask, end := range s.ends {
@@ -121,9 +118,30 @@ func (c *keyedChain[In, K, S]) openLanes(e *flow.Epoch, r *round[K]) {
 	}
 }
 
+// selectKeys hashes the records that are ready, unless that has been done.
+func (c *keyedChain[In, K, S]) selectKeys(e *flow.Epoch, r *round[K]) *shares {
+	s := &r.shares
+	if s.consumed < len(s.hashes) {
+		return s
+	}
+	c.from.Ready(e)
+	records := c.from.Unconsumed(e)
+	s.hashes, s.groups = order.Resize(order.Reuse(s.hashes), len(records)), order.Resize(order.Reuse(s.groups), len(records))
+	s.consumed = 0
+	c.selector.Hash(records, s.hashes)
+	if len(c.all) > 1 {
+		c.selector.Group(records, s.groups)
+	}
+	return s
+}
+
 func (c *keyedChain[In, K, S]) prepare(e *flow.Epoch, p *progress[K]) { c.allot(e, p) }
 
-func (c *keyedChain[In, K, S]) closeLanes(*round[K]) {}
+func (c *keyedChain[In, K, S]) closeLanes(r *round[K]) {
+	if r.kind == rowRound {
+		r.consumed += len(r.via)
+	}
+}
 
 func (c *keyedChain[In, K, S]) visit(e *flow.Epoch, p *progress[K], l *lane[K], bytes int) {
 	k, r := c.all[l.index], l.round
@@ -177,7 +195,9 @@ func (c *keyedChain[In, K, S]) process(k *Keys[K, S], l *lane[K]) bool {
 
 // Run implements flow.Stage.
 func (c *keyedChain[In, K, S]) Run(e *flow.Epoch) flow.Outcome {
-	c.progress.Of(e).ends = e.EndsInput(c.head)
+	p := c.progress.Of(e)
+	p.ends = e.EndsInput(c.head)
+	c.selectKeys(e, &p.round) // before any gate
 	return c.chain.Run(e)
 }
 
@@ -203,30 +223,5 @@ func (c *keyedChain[In, K, S]) Report(n *status.Node) {
 	c.chain.Report(n)
 	for _, k := range c.all {
 		n.Keys += k.size.Load()
-	}
-}
-
-// shares is a round's memory for dividing rows among the subtasks of a keyed chain.
-type shares struct {
-	hashes    []uint64 // by row
-	groups    []uint8  // likewise
-	rows      []int32  // by subtask
-	rowHashes []uint64 // of rows
-	ends      []int32  // of each subtask's share
-}
-
-func (s *shares) split(todo []int32, subtasks int) {
-	s.rows, s.rowHashes = order.Resize(s.rows, len(todo)), order.Resize(s.rowHashes, len(todo))
-	s.ends = order.Resize(s.ends, subtasks)
-	rows, rowHashes, ends := s.rows, s.rowHashes, s.ends
-	clear(ends)
-	for _, row := range todo {
-		ends[state.OwnerOf(s.groups[row], subtasks)]++
-	}
-	order.StartsOf(ends)
-	for _, row := range todo {
-		end := &ends[state.OwnerOf(s.groups[row], subtasks)]
-		rows[*end], rowHashes[*end] = row, s.hashes[row]
-		*end++
 	}
 }

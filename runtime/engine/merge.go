@@ -31,12 +31,24 @@ const partBits = 32
 
 func (c *call[K]) isFiring() bool { return c.kind == clockFiring || c.kind == firing }
 
-func (r *round[K]) rowCall(e *flow.Epoch, row int32) call[K] {
-	c := call[K]{at: e.Positions[r.via[row]], kind: rowCall, order: uint64(row) << partBits}
+func (r *round[K]) rowKind() callKind {
 	if r.kind == elementRound {
-		c.kind = elementCall
+		return elementCall
 	}
-	return c
+	return rowCall
+}
+
+func (r *round[K]) rowCall(e *flow.Epoch, row int32) call[K] {
+	return call[K]{at: e.Positions[r.via[row]], kind: r.rowKind(), order: uint64(row) << partBits}
+}
+
+// rowPrecedes reports whether the call of a row is next, or comes before it.
+func (r *round[K]) rowPrecedes(e *flow.Epoch, row int, next *call[K]) bool {
+	if at := &e.Positions[r.via[row]]; !at.Ties(next.at) {
+		return at.Before(next.at)
+	}
+	kind := r.rowKind()
+	return kind < next.kind || kind == next.kind && uint64(row)<<partBits <= next.order
 }
 
 // precedes is the order of a sequential run.
@@ -123,15 +135,9 @@ func (c *chain[K]) merge(e *flow.Epoch, r *round[K], cut *call[K]) {
 func (c *chain[K]) rank(e *flow.Epoch, r *round[K], cut *call[K]) (passing int32) {
 	calls, via := r.out.calls, r.via
 	sorted := e.Sorter.Sort(len(calls), func(a, b int32) bool { return c.precedes(&calls[a], &calls[b]) })
-	rowsUpTo := func(last *call[K], from int) int {
-		return from + sort.Search(len(via)-from, func(i int) bool {
-			row := r.rowCall(e, int32(from+i))
-			return c.precedes(last, &row)
-		})
-	}
 	rowsPassing, callsPassing := len(via), len(calls)
 	if cut != nil {
-		rowsPassing = rowsUpTo(cut, 0)
+		rowsPassing = sort.Search(len(via), func(row int) bool { return !r.rowPrecedes(e, row, cut) })
 		callsPassing = sort.Search(len(calls), func(i int) bool { return c.precedes(cut, &calls[sorted[i]]) })
 	}
 
@@ -143,10 +149,11 @@ func (c *chain[K]) rank(e *flow.Epoch, r *round[K], cut *call[K]) (passing int32
 	row, step := 0, int32(-1)
 	for i, index := range sorted {
 		next := &calls[index]
-		if row < len(via) && !next.at.Before(e.Positions[via[row]]) {
-			for end := rowsUpTo(next, row); row < end; row++ {
-				rowRanks[row] = int32(row + i)
+		for ; row < len(via); row++ {
+			if at := &e.Positions[via[row]]; !at.Before(next.at) && (next.at.Before(*at) || !r.rowPrecedes(e, row, next)) {
+				break // the positions nearly always decide, without a call
 			}
+			rowRanks[row] = int32(row + i)
 		}
 		slot := len(calls) + int(^index)
 		r.ranks[slot] = int32(row + i)

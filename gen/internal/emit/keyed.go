@@ -129,6 +129,9 @@ func (e *emitter) keySelector(op *plan.Operator) jen.Code {
 		return []jen.Code{jen.For(jen.Id("i := range records")).Block(jen.Id("hashes[i] =").Add(e.hash(t, key)))}
 	})
 	groups := e.helper(plan.Helper("KeyGroups", op.GoName), jen.Params(recordsParam(op), jen.Id("groups []uint8")), func() []jen.Code {
+		if group := quickGroup(t, key); group != nil {
+			return []jen.Code{jen.For(jen.Id("i := range records")).Block(jen.Id("groups[i] =").Add(group))}
+		}
 		return []jen.Code{
 			jen.Id("w :=").New(wire("Writer")),
 			jen.For(jen.Id("i := range records")).Block(
@@ -139,6 +142,19 @@ func (e *emitter) keySelector(op *plan.Operator) jen.Code {
 		}
 	})
 	return engine("KeySelector").Index(inputType(op.Node)).Values(field("Hash", hashes), field("Group", groups))
+}
+
+// quickGroup returns the key group of one of the commonest types of key, or nil.
+func quickGroup(t schema.Type, key jen.Code) jen.Code {
+	switch t {
+	case schema.Type{Scalar: schema.String}:
+		return st("GroupOfString").Call(key)
+	case schema.Type{Scalar: schema.Int64}:
+		return st("GroupOfInt").Call(key)
+	case schema.Type{Scalar: schema.Int32}:
+		return st("GroupOfInt").Call(jen.Int64().Call(key))
+	}
+	return nil
 }
 
 // keyedLoop emits the method that passes a subtask's rows of a batch to op.
