@@ -103,6 +103,9 @@ func (c *chain[K]) runSlice(e *flow.Epoch, p *progress[K]) bool {
 		c.openLanes(e, r)
 	}
 	r.out.prepare(c.outputs)
+	for _, b := range r.out.buffers {
+		b.Prepare(e)
+	}
 	r.limit = e.Limit(c.head.Rank)
 	c.prepare(e, p)
 	if p.spreads && len(r.lanes) > 1 {

@@ -9,6 +9,8 @@ import (
 // A Buffer holds what a chain's subtasks have emitted to one stream, until it is in order. Each
 // record has a tag that says which call emitted it.
 type Buffer interface {
+	// Prepare takes back the memory that Deliver gave to the stream, since that is still in the cache.
+	Prepare(e *Epoch)
 	// Tags returns the tags, which the caller may change.
 	Tags() []int32
 	// Absorb moves the records of other to the end.
@@ -31,6 +33,13 @@ type TypedBuffer[T any] struct {
 
 // NewBuffer implements AnyStream.
 func (s *Stream[T]) NewBuffer() Buffer { return &TypedBuffer[T]{stream: s} }
+
+// Prepare implements Buffer.
+func (b *TypedBuffer[T]) Prepare(e *Epoch) {
+	if out := b.stream.Batch(e); cap(b.Steps) == 0 && out.Len() == 0 {
+		b.Batch, *out = *out, Batch[T]{}
+	}
+}
 
 // Tags implements Buffer.
 func (b *TypedBuffer[T]) Tags() []int32 { return b.Steps }
