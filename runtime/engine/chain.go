@@ -21,10 +21,12 @@ type Chain struct {
 // headOperator is the only one of a chain that can have state, timers or broadcast inputs.
 const headOperator = 0
 
-// A chain gets a short slice of time while it is quick, so that it soon finds out when that ends.
-// Then it runs its subtasks side by side, and a long slice keeps them from waiting for each other.
+// A chain whose code took slowPass in its last pass is slow, and runs its subtasks side by side. Then
+// a long slice of time keeps them from waiting for each other. A quick chain gets a short one, so
+// that it soon finds out if it has turned slow.
 const (
-	shortSlice = 10 * time.Millisecond
+	slowPass   = 10 * time.Millisecond
+	shortSlice = 50 * time.Millisecond
 	longSlice  = 500 * time.Millisecond
 )
 
@@ -83,7 +85,7 @@ type progress[K comparable] struct {
 	// These are for the current pass.
 	bytes    int // of the quota, that are left
 	deadline flow.Deadline
-	quick    flow.Deadline // a round that ends by then had no need to spread
+	worked   time.Duration // by all its subtasks
 	spreads  bool
 }
 
@@ -94,6 +96,7 @@ func (c *chain[K]) init(spec Chain, whole flow.Chain, s sharing[K]) {
 	g := c.head.Graph
 	c.progress = flow.NewLocal(g, func(p *progress[K]) {
 		*p = progress[K]{round: p.round}
+		p.round.via = nil
 		p.round.hashes = p.round.hashes[:0]
 	})
 	g.Chains = append(g.Chains, whole)
@@ -170,11 +173,12 @@ func (c *chain[K]) Run(e *flow.Epoch) flow.Outcome {
 	p := c.progress.Of(e)
 	p.bytes = e.Quota
 	p.spreads = c.slow.Load() && e.IsOldest()
-	p.quick = e.Ticker.After(shortSlice)
-	p.deadline = p.quick
+	slice := shortSlice
 	if p.spreads {
-		p.deadline = e.Ticker.After(longSlice)
+		slice = longSlice
 	}
+	p.deadline, p.worked = e.Ticker.After(slice), 0
+	defer c.notePace(p)
 	for p.round.open || c.beginRound(e, p) {
 		if !c.runSlice(e, p) {
 			return flow.Paused
@@ -185,6 +189,13 @@ func (c *chain[K]) Run(e *flow.Epoch) flow.Outcome {
 	}
 	c.leave(e, p)
 	return flow.Finished
+}
+
+// notePace takes a pass with next to nothing to do for no sign of speed.
+func (c *chain[K]) notePace(p *progress[K]) {
+	if slow := p.worked >= slowPass; slow != c.slow.Load() && (slow || p.bytes <= 0 || len(p.round.via) > 0) {
+		c.slow.Store(slow)
+	}
 }
 
 // beginRound opens the next round that the input allows, and reports whether there is one. Rows and

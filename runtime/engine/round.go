@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
 	"github.com/streamgen-dev/streamgen/runtime/internal/order"
@@ -69,7 +70,8 @@ type lane[K comparable] struct {
 	next   call[K] // none of its calls to come precedes it
 	done   bool
 	failed *fault[K]
-	inCall bool // its subtask is suspended
+	inCall bool          // its subtask is suspended
+	worked time.Duration // in this slice
 
 	// A lane that is ahead gets no more bytes until the cut has reached where it last got some.
 	bytes      int
@@ -114,12 +116,13 @@ func (c *chain[K]) runSlice(e *flow.Epoch, p *progress[K]) bool {
 		c.visitInTurn(e, p)
 	}
 	r.slices++
+	for i := range r.lanes {
+		p.worked += r.lanes[i].worked
+		r.lanes[i].worked = 0
+	}
 	if c.findCut(r) {
 		c.deliver(e, r, &r.cut)
 		e.Reach(r.cut.at)
-		if p.deadline.Passed() {
-			c.slow.Store(true)
-		}
 		return false
 	}
 	c.endRound(e, p)
@@ -209,6 +212,9 @@ func (p *progress[K]) spend(e *flow.Epoch, bytes int) {
 	e.Spend(bytes)
 }
 
+// started is any moment. The time since it costs half as much to read as time.Now.
+var started = time.Now()
+
 // runLane has the lane's subtask, which no one else is using, work until it has emitted so many
 // bytes, its time is up, or the lane is done.
 func (c *chain[K]) runLane(e *flow.Epoch, p *progress[K], l *lane[K], bytes int) {
@@ -228,7 +234,9 @@ func (c *chain[K]) runLane(e *flow.Epoch, p *progress[K], l *lane[K], bytes int)
 	if l.inCall && s.Call < 0 {
 		l.beginCall(l.current)
 	}
+	began := time.Since(started)
 	s.resume()
+	l.worked += time.Since(started) - began
 	if s.suspended {
 		l.endCall()
 	}
@@ -317,9 +325,6 @@ func (c *chain[K]) endRound(e *flow.Epoch, p *progress[K]) {
 	if r.kind == elementRound {
 		p.elements += uint64(len(r.via))
 		c.countTables()
-	}
-	if p.spreads && len(r.via) > 0 && !p.quick.Passed() {
-		c.slow.Store(false)
 	}
 }
 

@@ -6,7 +6,8 @@ import (
 	"time"
 )
 
-const tick = 5 * time.Millisecond
+// At 5 ms, the waking of the timer cost quick jobs several percent.
+const tick = 50 * time.Millisecond
 
 // A Ticker is a coarse clock that is cheap enough to read for each record. It runs only while a
 // deadline lies ahead, so an idle run sleeps.
@@ -27,7 +28,7 @@ type Deadline struct {
 // Passed reports whether the moment has come.
 func (d Deadline) Passed() bool { return d.now.Load() >= d.at }
 
-// After returns the moment d from now, give or take a tick.
+// After returns a moment that is at least d from now, and at most a tick later.
 func (t *Ticker) After(d time.Duration) Deadline {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -16,6 +16,9 @@ import (
 // Running is the script of this process.
 var Running Script
 
+// The short ones make a chain spread over its subtasks, and the long one makes it pause.
+var stalls = []time.Duration{11 * time.Millisecond, 11 * time.Millisecond, 11 * time.Millisecond, 101 * time.Millisecond}
+
 // Main runs the pipeline that $PIPELINE names. The process signals itself after a number of calls
 // of user code, so that it is in mid-run however busy the machine is.
 func Main(pipelines map[string]func() *runtime.Pipeline) {
@@ -27,7 +30,7 @@ func Main(pipelines map[string]func() *runtime.Pipeline) {
 	killAfter := flag.Int64("kill-after", 0, "send SIGKILL after call `N`")
 	killDelay := flag.Duration("kill-delay", 0, "the time from that call to the signal")
 	impatient := flag.Bool("impatient", false, "have checkpoints not wait for the epochs under way")
-	stallOdds := flag.Uint64("stall-odds", 0, "make one call in `N` slow enough for its chain to spread")
+	stallOdds := flag.Uint64("stall-odds", 0, "make one call in `N` slow")
 
 	self := sync.OnceValue(func() *os.Process {
 		p, _ := os.FindProcess(os.Getpid()) // this process exists
@@ -36,7 +39,7 @@ func Main(pipelines map[string]func() *runtime.Pipeline) {
 	var calls atomic.Int64
 	Running.OnCall = func() {
 		if *stallOdds > 0 && rand.Uint64N(*stallOdds) == 0 {
-			time.Sleep(16 * time.Millisecond)
+			time.Sleep(stalls[rand.IntN(len(stalls))])
 		}
 		if *stopAfter == 0 && *killAfter == 0 {
 			return // counting would order the subtasks, and hide races from the detector
