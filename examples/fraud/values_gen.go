@@ -209,12 +209,8 @@ func sgKeyHashesDetector(records []Payment, hashes []uint64) {
 }
 
 func sgKeyGroupsDetector(records []Payment, groups []uint8) {
-	w := new(sgwire.Writer)
 	for i := range records {
-		key := records[i].Account
-		w.Buf = w.Buf[:0]
-		w.String(key)
-		groups[i] = sgstate.GroupOf(w.Buf)
+		groups[i] = sgstate.GroupOfString(records[i].Account)
 	}
 }
 

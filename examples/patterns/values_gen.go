@@ -112,12 +112,8 @@ func sgKeyHashesMatcher(records []Action, hashes []uint64) {
 }
 
 func sgKeyGroupsMatcher(records []Action, groups []uint8) {
-	w := new(sgwire.Writer)
 	for i := range records {
-		key := records[i].UserID
-		w.Buf = w.Buf[:0]
-		w.Int64(key)
-		groups[i] = sgstate.GroupOf(w.Buf)
+		groups[i] = sgstate.GroupOfInt(records[i].UserID)
 	}
 }
 

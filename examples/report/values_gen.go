@@ -239,12 +239,8 @@ func sgKeyHashesByZone(records []Fare, hashes []uint64) {
 }
 
 func sgKeyGroupsByZone(records []Fare, groups []uint8) {
-	w := new(sgwire.Writer)
 	for i := range records {
-		key := records[i].Zone
-		w.Buf = w.Buf[:0]
-		w.String(key)
-		groups[i] = sgstate.GroupOf(w.Buf)
+		groups[i] = sgstate.GroupOfString(records[i].Zone)
 	}
 }
 
@@ -255,11 +251,7 @@ func sgKeyHashesByVendor(records []Fare, hashes []uint64) {
 }
 
 func sgKeyGroupsByVendor(records []Fare, groups []uint8) {
-	w := new(sgwire.Writer)
 	for i := range records {
-		key := records[i].Vendor
-		w.Buf = w.Buf[:0]
-		w.Int64(key)
-		groups[i] = sgstate.GroupOf(w.Buf)
+		groups[i] = sgstate.GroupOfInt(records[i].Vendor)
 	}
 }

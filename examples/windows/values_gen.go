@@ -98,12 +98,8 @@ func sgKeyHashesTumbling(records []Click, hashes []uint64) {
 }
 
 func sgKeyGroupsTumbling(records []Click, groups []uint8) {
-	w := new(sgwire.Writer)
 	for i := range records {
-		key := records[i].User
-		w.Buf = w.Buf[:0]
-		w.String(key)
-		groups[i] = sgstate.GroupOf(w.Buf)
+		groups[i] = sgstate.GroupOfString(records[i].User)
 	}
 }
 
@@ -114,12 +110,8 @@ func sgKeyHashesSliding(records []Click, hashes []uint64) {
 }
 
 func sgKeyGroupsSliding(records []Click, groups []uint8) {
-	w := new(sgwire.Writer)
 	for i := range records {
-		key := records[i].User
-		w.Buf = w.Buf[:0]
-		w.String(key)
-		groups[i] = sgstate.GroupOf(w.Buf)
+		groups[i] = sgstate.GroupOfString(records[i].User)
 	}
 }
 
@@ -130,12 +122,8 @@ func sgKeyHashesSession(records []Click, hashes []uint64) {
 }
 
 func sgKeyGroupsSession(records []Click, groups []uint8) {
-	w := new(sgwire.Writer)
 	for i := range records {
-		key := records[i].User
-		w.Buf = w.Buf[:0]
-		w.String(key)
-		groups[i] = sgstate.GroupOf(w.Buf)
+		groups[i] = sgstate.GroupOfString(records[i].User)
 	}
 }
 
@@ -146,11 +134,7 @@ func sgKeyHashesDaily(records []Click, hashes []uint64) {
 }
 
 func sgKeyGroupsDaily(records []Click, groups []uint8) {
-	w := new(sgwire.Writer)
 	for i := range records {
-		key := records[i].User
-		w.Buf = w.Buf[:0]
-		w.String(key)
-		groups[i] = sgstate.GroupOf(w.Buf)
+		groups[i] = sgstate.GroupOfString(records[i].User)
 	}
 }

@@ -146,6 +146,9 @@ func (c *keyedChain[In, K, S]) closeLanes(r *round[K]) {
 func (c *keyedChain[In, K, S]) visit(e *flow.Epoch, p *progress[K], l *lane[K], bytes int) {
 	k, r := c.all[l.index], l.round
 	e.Wait(&k.gate, e.Number)
+	if !p.spreads {
+		c.warmLanesAfter(e, l)
+	}
 	k.lane, k.rung, k.version = l, p.rung, c.version
 	if r.kind == rowRound && len(l.rows) == 0 && !l.inCall && !k.halted && !k.timers.anyDue(e, r.until) {
 		k.epoch = e
@@ -157,6 +160,18 @@ func (c *keyedChain[In, K, S]) visit(e *flow.Epoch, p *progress[K], l *lane[K], 
 	if l.done && r.next == order.Last && !p.ends && !k.halted {
 		p.passed[l.index] = true
 		k.gate.Pass()
+	}
+}
+
+// warmLanesAfter fetches ahead for the next two subtasks, if no earlier epoch is still at them. With
+// many subtasks, each has too few rows to do that for itself.
+func (c *keyedChain[In, K, S]) warmLanesAfter(e *flow.Epoch, l *lane[K]) {
+	lanes := l.round.lanes
+	if next := l.index + 1; next < len(lanes) && !lanes[next].done && c.all[next].gate.IsOpen(e.Number) {
+		c.all[next].table.WarmEntries(lanes[next].hashes)
+	}
+	if next := l.index + 2; next < len(lanes) && !lanes[next].done && c.all[next].gate.IsOpen(e.Number) {
+		c.all[next].table.WarmSlots(lanes[next].hashes)
 	}
 }
 

@@ -31,14 +31,36 @@ func (t *Table[K, V]) Warm(hashes []uint64) {
 			addresses = append(addresses, uintptr(unsafe.Pointer(unsafe.StringData(key))))
 		}
 	}
-	for _, hash := range group(3) {
+	prefetch(t.appendSlots(t.appendEntries(addresses, group(3)), group(5)))
+}
+
+// WarmSlots and then WarmEntries are Warm for a table that is about to get too few look-ups for that.
+func (t *Table[K, V]) WarmSlots(hashes []uint64) {
+	if len(t.index) > 0 {
+		prefetch(t.appendSlots(make([]uintptr, 0, WarmAhead), hashes[:min(len(hashes), WarmAhead)]))
+	}
+}
+
+// WarmEntries follows WarmSlots.
+func (t *Table[K, V]) WarmEntries(hashes []uint64) {
+	if len(t.index) > 0 && len(t.entries) > 0 {
+		prefetch(t.appendEntries(make([]uintptr, 0, 2*WarmAhead), hashes[:min(len(hashes), WarmAhead)]))
+	}
+}
+
+func (t *Table[K, V]) appendSlots(addresses []uintptr, hashes []uint64) []uintptr {
+	for _, hash := range hashes {
+		addresses = append(addresses, uintptr(unsafe.Pointer(&t.index[hash&uint64(len(t.index)-1)])))
+	}
+	return addresses
+}
+
+func (t *Table[K, V]) appendEntries(addresses []uintptr, hashes []uint64) []uintptr {
+	for _, hash := range hashes {
 		entry := uintptr(unsafe.Pointer(t.guess(hash)))
 		addresses = append(addresses, entry, entry+min(unsafe.Sizeof(t.entries[0])-1, 64))
 	}
-	for _, hash := range group(5) {
-		addresses = append(addresses, uintptr(unsafe.Pointer(&t.index[hash&uint64(len(t.index)-1)])))
-	}
-	prefetch(addresses)
+	return addresses
 }
 
 // guess returns, without a branch, what is nearly always the entry of hash if it has one.

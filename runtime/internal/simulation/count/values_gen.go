@@ -80,11 +80,7 @@ func sgKeyHashesCount(records []Row, hashes []uint64) {
 }
 
 func sgKeyGroupsCount(records []Row, groups []uint8) {
-	w := new(sgwire.Writer)
 	for i := range records {
-		key := records[i].Key
-		w.Buf = w.Buf[:0]
-		w.Int64(key)
-		groups[i] = sgstate.GroupOf(w.Buf)
+		groups[i] = sgstate.GroupOfInt(records[i].Key)
 	}
 }

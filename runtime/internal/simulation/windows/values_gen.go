@@ -106,12 +106,8 @@ func sgKeyHashesTumbling(records []Row, hashes []uint64) {
 }
 
 func sgKeyGroupsTumbling(records []Row, groups []uint8) {
-	w := new(sgwire.Writer)
 	for i := range records {
-		key := records[i].Key
-		w.Buf = w.Buf[:0]
-		w.Int64(key)
-		groups[i] = sgstate.GroupOf(w.Buf)
+		groups[i] = sgstate.GroupOfInt(records[i].Key)
 	}
 }
 
@@ -122,12 +118,8 @@ func sgKeyHashesSliding(records []Row, hashes []uint64) {
 }
 
 func sgKeyGroupsSliding(records []Row, groups []uint8) {
-	w := new(sgwire.Writer)
 	for i := range records {
-		key := records[i].Key
-		w.Buf = w.Buf[:0]
-		w.Int64(key)
-		groups[i] = sgstate.GroupOf(w.Buf)
+		groups[i] = sgstate.GroupOfInt(records[i].Key)
 	}
 }
 
@@ -138,11 +130,7 @@ func sgKeyHashesSession(records []Row, hashes []uint64) {
 }
 
 func sgKeyGroupsSession(records []Row, groups []uint8) {
-	w := new(sgwire.Writer)
 	for i := range records {
-		key := records[i].Key
-		w.Buf = w.Buf[:0]
-		w.Int64(key)
-		groups[i] = sgstate.GroupOf(w.Buf)
+		groups[i] = sgstate.GroupOfInt(records[i].Key)
 	}
 }
