@@ -14,14 +14,13 @@ type budget struct {
 	spent     int // bytes emitted, ever
 	allowed   int
 	suspendAt int
-	overdraft int // how far suspendAt may yet be put off, so that a checkpoint need not wait
 	deadline  flow.Deadline
 }
 
+// grant lets calls begin until so many bytes are spent, and go on until slack more are.
 func (b *budget) grant(bytes, slack int, deadline flow.Deadline) {
 	b.allowed = b.spent + bytes
 	b.suspendAt = b.allowed + slack
-	b.overdraft = 8 * slack
 	b.deadline = deadline
 }
 
@@ -38,10 +37,7 @@ func (s *Subtask) Spend(bytes int) {
 }
 
 func (s *Subtask) suspend() {
-	if s.overdraft > 0 && s.epoch.Closing.Load() {
-		s.suspendAt += s.overdraft
-		s.overdraft = 0
-	} else if !s.yield(true) {
+	if !s.yield(true) {
 		s.halt()
 	}
 }

@@ -178,7 +178,7 @@ func (c *chain[K]) Run(e *flow.Epoch) flow.Outcome {
 		slice = longSlice
 	}
 	p.deadline, p.worked = e.Ticker.After(slice), 0
-	defer c.notePace(p)
+	defer c.notePace(e, p)
 	for p.round.open || c.beginRound(e, p) {
 		if !c.runSlice(e, p) {
 			return flow.Paused
@@ -191,9 +191,11 @@ func (c *chain[K]) Run(e *flow.Epoch) flow.Outcome {
 	return flow.Finished
 }
 
-// notePace takes a pass with next to nothing to do for no sign of speed.
-func (c *chain[K]) notePace(p *progress[K]) {
-	if slow := p.worked >= slowPass; slow != c.slow.Load() && (slow || p.bytes <= 0 || len(p.round.via) > 0) {
+// notePace allows for the time that emitting takes, and takes a pass with no rows for no sign of speed.
+func (c *chain[K]) notePace(e *flow.Epoch, p *progress[K]) {
+	quotas := (e.Quota - p.bytes) / e.Quota
+	slow := p.worked >= slowPass*time.Duration(1+2*quotas)
+	if slow != c.slow.Load() && (slow || quotas > 0 || len(p.round.via) > 0) {
 		c.slow.Store(slow)
 	}
 }

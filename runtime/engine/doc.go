@@ -6,7 +6,7 @@
 //	pipeline.go   declares nodes, streams, sources and sinks
 //	subtask.go    is what a generated chain embeds; operator.go opens and closes the user's types
 //	chain.go      cuts an epoch's input into rounds, between the elements that broadcast.go applies
-//	round.go      gives each subtask its lane of a round, and pauses it at the quota of bytes or time
+//	round.go      gives each subtask a turn at its lane.go, within a budget.go of bytes and time
 //	merge.go      puts what the lanes emit into the order of one sequential run
 //	unkeyed.go    shares rows out in turn; keyed.go by key group
 //	keys.go       is a keyed subtask's table; timers.go, expiry.go, window.go and end.go work on it

@@ -66,41 +66,6 @@ func (c *chain[K]) precedes(a, b *call[K]) bool {
 	return c.key.Compare(a.key, b.key) < 0
 }
 
-// An emission is what lanes have emitted, one lane after another. A record's tag is as Subtask.Call.
-type emission[K comparable] struct {
-	buffers []flow.Buffer // for each of the chain's Outputs
-	calls   []call[K]
-}
-
-func (m *emission[K]) prepare(outputs []flow.AnyStream) {
-	for _, s := range outputs[len(m.buffers):] {
-		m.buffers = append(m.buffers, s.NewBuffer())
-	}
-}
-
-func (m *emission[K]) isEmpty() bool {
-	for _, b := range m.buffers {
-		if len(b.Tags()) > 0 {
-			return false
-		}
-	}
-	return true
-}
-
-func (m *emission[K]) absorb(other *emission[K]) {
-	for i, b := range other.buffers {
-		tags := b.Tags()
-		for j, tag := range tags {
-			if tag < 0 {
-				tags[j] -= int32(len(m.calls))
-			}
-		}
-		m.buffers[i].Absorb(b)
-	}
-	m.calls = append(m.calls, other.calls...)
-	other.calls = order.Reuse(other.calls)
-}
-
 // merging is the memory of merge. Its first two are indexed by a tag plus the number of calls.
 type merging struct {
 	ranks   []int32 // among all rows and calls
@@ -111,6 +76,7 @@ type merging struct {
 
 // merge puts what a round has emitted up to cut on the chain's streams, in order, and keeps the rest.
 func (c *chain[K]) merge(e *flow.Epoch, r *round[K], cut *call[K]) {
+	c.takeHeld(e, r, cut)
 	switch {
 	case r.out.isEmpty():
 	case len(r.lanes) == 1 && len(r.out.calls) == 0 && cut == nil && !r.resumed:
@@ -127,6 +93,7 @@ func (c *chain[K]) merge(e *flow.Epoch, r *round[K], cut *call[K]) {
 		for _, b := range r.out.buffers {
 			r.deliverRanked(e, b, offset, passing)
 		}
+		c.holdRest(r)
 	}
 }
 

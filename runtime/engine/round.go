@@ -1,10 +1,7 @@
 package engine
 
 import (
-	"fmt"
-	"slices"
 	"sync"
-	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
 	"github.com/streamgen-dev/streamgen/runtime/internal/order"
@@ -20,12 +17,16 @@ type round[K comparable] struct {
 	via     []int32 // the step of each row
 	todo    []int32 // the rows to share out, until there are lanes
 	lanes   []lane[K]
-	out     emission[K]
+	out     emission[K]  // of the current slice
+	held    []heldRun[K] // of earlier ones
+	spare   emission[K]
 
 	limit  order.Position // a failure makes the calls from here on needless
 	slices int
 	cut    call[K]
 	fault  *fault[K]
+	// lastOpen is, while a checkpoint waits, the last call that is suspended. No later one begins.
+	lastOpen *call[K]
 
 	shares
 	merging
@@ -58,44 +59,12 @@ type fault[K comparable] struct {
 	err  error
 }
 
-// A lane is one subtask's share of a round.
-type lane[K comparable] struct {
-	chain *chain[K]
-	round *round[K]
-	index int // of its subtask
-	*Subtask
-
-	rows   []int32 // that are left
-	hashes []uint64
-	next   call[K] // none of its calls to come precedes it
-	done   bool
-	failed *fault[K]
-	inCall bool          // its subtask is suspended
-	worked time.Duration // in this slice
-
-	// A lane that is ahead gets no more bytes until the cut has reached where it last got some.
-	bytes      int
-	refilledAt call[K]
-
-	out     *emission[K] // the round's, or private while lanes run side by side
-	private emission[K]
-	current call[K] // if that is not a row
-	mark    int     // what the subtask had spent when that began
-}
-
 func (r *round[K]) begin(e *flow.Epoch, spec roundSpec, via []int32) {
 	r.roundSpec = spec
 	r.open, r.resumed = true, false
 	r.via, r.todo = via, e.Rows(len(via))
 	r.lanes = r.lanes[:0]
 	r.slices, r.cut, r.fault = 0, call[K]{}, nil
-}
-
-// addLane reuses the memory of an earlier round's lane.
-func (c *chain[K]) addLane(r *round[K], subtask int, rows []int32, hashes []uint64) {
-	r.lanes = slices.Grow(r.lanes, len(c.subtasks)-len(r.lanes))[:len(r.lanes)+1] // suspended calls point into it
-	l := &r.lanes[len(r.lanes)-1]
-	*l = lane[K]{chain: c, round: r, index: subtask, Subtask: c.subtasks[subtask], rows: rows, hashes: hashes, private: l.private}
 }
 
 // runSlice reports whether the round is over.
@@ -110,6 +79,7 @@ func (c *chain[K]) runSlice(e *flow.Epoch, p *progress[K]) bool {
 	}
 	r.limit = e.Limit(c.head.Rank)
 	c.prepare(e, p)
+	r.lastOpen = c.findLastOpen(e, r)
 	if p.spreads && len(r.lanes) > 1 {
 		c.visitSideBySide(e, p)
 	} else {
@@ -150,6 +120,18 @@ func (c *chain[K]) allot(e *flow.Epoch, p *progress[K]) {
 	}
 }
 
+func (c *chain[K]) findLastOpen(e *flow.Epoch, r *round[K]) (last *call[K]) {
+	if !e.Closing.Load() {
+		return nil
+	}
+	for i := range r.lanes {
+		if l := &r.lanes[i]; l.inCall && (last == nil || c.precedes(last, &l.next)) {
+			last = new(l.next)
+		}
+	}
+	return last
+}
+
 // mayRun reports whether a turn is of use to l. Once a failure has made its calls needless, one that
 // is suspended needs a turn to end.
 func (c *chain[K]) mayRun(l *lane[K]) bool {
@@ -158,7 +140,7 @@ func (c *chain[K]) mayRun(l *lane[K]) bool {
 		return false
 	}
 	if l.next.at.Before(r.limit) && (r.fault == nil || c.precedes(&l.next, &r.fault.call)) {
-		return l.bytes > 0
+		return l.bytes > 0 && (l.inCall || r.lastOpen == nil || c.precedes(&l.next, r.lastOpen))
 	}
 	if l.inCall {
 		l.halt()
@@ -212,88 +194,6 @@ func (p *progress[K]) spend(e *flow.Epoch, bytes int) {
 	e.Spend(bytes)
 }
 
-// started is any moment. The time since it costs half as much to read as time.Now.
-var started = time.Now()
-
-// runLane has the lane's subtask, which no one else is using, work until it has emitted so many
-// bytes, its time is up, or the lane is done.
-func (c *chain[K]) runLane(e *flow.Epoch, p *progress[K], l *lane[K], bytes int) {
-	s := l.Subtask
-	if s.halted && !l.inCall {
-		l.done = true
-		return
-	}
-	s.epoch, s.via, s.work = e, l.round.via, l
-	for i, port := range s.leaving {
-		port.bind(l.out.buffers[i])
-	}
-	if !s.halted {
-		s.grant(bytes, max(bytes, e.Quota/16), p.deadline)
-	}
-	before := s.spent
-	if l.inCall && s.Call < 0 {
-		l.beginCall(l.current)
-	}
-	began := time.Since(started)
-	s.resume()
-	l.worked += time.Since(started) - began
-	if s.suspended {
-		l.endCall()
-	}
-	l.bytes -= s.spent - before
-	for i, port := range s.leaving {
-		port.unbind(l.out.buffers[i])
-	}
-	for _, port := range s.outputs {
-		port.flushCount()
-	}
-	c.noteOutcome(e, l)
-}
-
-// do runs in the subtask's coroutine.
-func (l *lane[K]) do() {
-	r := l.round
-	if r.limit != order.Last {
-		n, _ := slices.BinarySearch(l.rows, int32(l.epoch.CountBefore(r.via, r.limit)))
-		l.rows = l.rows[:n]
-	}
-	if r.kind == elementRound {
-		l.chain.applyElements(l)
-	} else {
-		l.chain.work(l)
-	}
-}
-
-func (c *chain[K]) noteOutcome(e *flow.Epoch, l *lane[K]) {
-	s := l.Subtask
-	if l.inCall != s.suspended {
-		l.inCall = s.suspended
-		if l.inCall {
-			e.OpenCalls.Add(1)
-		} else {
-			e.OpenCalls.Add(-1)
-		}
-	}
-	switch failure := s.failure; {
-	case failure.err != nil:
-		e.OpenCalls.Add(1) // for good: its state is half changed
-		s.failure.err = nil
-		l.failed = &fault[K]{call: l.current, at: failure.at}
-		if failure.call >= 0 {
-			l.failed.call = l.round.rowCall(e, failure.call)
-		}
-		if l.failed.call.isFiring() {
-			failure.err = fmt.Errorf("key %v: %w", l.current.key, failure.err)
-		}
-		l.failed.err = e.Describe(failure.at, c.Operators[failure.operator].Blame(failure.err))
-		l.done = true
-	case s.halted:
-		l.done = true
-	case !l.done && s.Call >= 0:
-		l.next = l.round.rowCall(e, s.Call)
-	}
-}
-
 // findCut reports whether any lane has more to do. One step may fail for several keys, on any of the
 // subtasks, so each goes on up to the earliest fault so far.
 func (c *chain[K]) findCut(r *round[K]) (more bool) {
@@ -325,21 +225,5 @@ func (c *chain[K]) endRound(e *flow.Epoch, p *progress[K]) {
 	if r.kind == elementRound {
 		p.elements += uint64(len(r.via))
 		c.countTables()
-	}
-}
-
-// beginCall makes a call that no row stands for the current one.
-func (l *lane[K]) beginCall(c call[K]) {
-	l.current = c
-	l.at = c.at
-	l.Call = ^int32(len(l.out.calls))
-	l.mark = l.spent
-}
-
-// endCall lists the current call if it has emitted anything, since only that has to be put in order.
-func (l *lane[K]) endCall() {
-	if l.Call < 0 && l.spent != l.mark {
-		l.out.calls = append(l.out.calls, l.current)
-		l.mark = l.spent
 	}
 }

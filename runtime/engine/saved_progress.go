@@ -29,6 +29,7 @@ func (c *chain[K]) SaveProgress(e *flow.Epoch, w *wire.Writer) {
 	r.next.Put(w, order.Position{})
 	w.Int32(int32(len(r.via)))
 	rowsCodec.Put(w, r.rowsLeft())
+	c.takeHeld(e, r, nil)
 	w.Len(len(r.out.calls))
 	for _, next := range r.out.calls {
 		c.putCall(w, next, &call[K]{})

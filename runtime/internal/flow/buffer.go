@@ -13,8 +13,8 @@ type Buffer interface {
 	Prepare(e *Epoch)
 	// Tags returns the tags, which the caller may change.
 	Tags() []int32
-	// Absorb moves the records of other to the end.
-	Absorb(other Buffer)
+	// Absorb moves the first n records of other to the end.
+	Absorb(other Buffer, n int)
 	// Deliver moves record i to places[i], if there are places, and then the first n records to the
 	// stream. The tags of those must be steps by now.
 	Deliver(e *Epoch, places []int32, n int)
@@ -48,9 +48,14 @@ func (b *TypedBuffer[T]) Tags() []int32 { return b.Steps }
 func (b *TypedBuffer[T]) Clear() { b.empty() }
 
 // Absorb implements Buffer.
-func (b *TypedBuffer[T]) Absorb(other Buffer) {
-	b.append(other.(*TypedBuffer[T]).Batch)
-	other.Clear()
+func (b *TypedBuffer[T]) Absorb(other Buffer, n int) {
+	from := other.(*TypedBuffer[T])
+	b.append(from.Slice(0, n))
+	if n == from.Len() {
+		from.empty()
+	} else {
+		from.Batch = from.Slice(n, from.Len())
+	}
 }
 
 // Deliver implements Buffer.

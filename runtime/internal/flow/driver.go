@@ -51,9 +51,9 @@ type Driver struct {
 	Done       order.Gate // counts the epochs that have ended
 	Safepoints order.Safepoints
 	Ticker     *Ticker
-	// OpenCalls counts the calls of user code that have paused or failed. No checkpoint can hold one.
+	// OpenCalls counts the calls of user code that are suspended or have failed. No checkpoint can hold one.
 	OpenCalls atomic.Int32
-	// Closing asks calls not to pause if they can help it, because a checkpoint is waiting.
+	// Closing asks chains to bring those calls to an end, because a checkpoint is waiting.
 	Closing atomic.Bool
 
 	graph  *Graph
