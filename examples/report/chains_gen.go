@@ -10,6 +10,7 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
+	sgwindow "github.com/streamgen-dev/streamgen/runtime/engine/window"
 	sgcell "github.com/streamgen-dev/streamgen/runtime/format/cell"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 )
@@ -232,7 +233,7 @@ func (out *PriceCollector) Collect(record Fare) {
 // sgChainByZone is one subtask of by_zone.
 type sgChainByZone struct {
 	sgengine.Keys[string, sgSlotByZone]
-	windows  sgengine.Windows
+	windows  sgwindow.Windows
 	opByZone *ByZone
 	toByZone sgengine.Output[ZoneDay]
 }
@@ -244,7 +245,7 @@ const (
 
 // sgSlotByZone is all that by_zone holds for one key.
 type sgSlotByZone struct {
-	panes       sgstate.List[sgengine.Pane[Sum]]
+	panes       sgstate.List[sgwindow.Pane[Sum]]
 	eventTimers sgstate.Timers
 }
 
@@ -261,7 +262,7 @@ func sgAddChainByZone(s *sgStreams) {
 		KeyBy: "zone",
 		Timed: true,
 		States: []sgengine.KeyedState[sgSlotByZone]{
-			sgengine.KeyedPanes("windows of 24h0m0s every 24h0m0s in America/New_York", func(slot *sgSlotByZone) *sgstate.List[sgengine.Pane[Sum]] { return &slot.panes }, sgCodecSum()),
+			sgengine.KeyedPanes("windows of 24h0m0s every 24h0m0s in America/New_York", func(slot *sgSlotByZone) *sgstate.List[sgwindow.Pane[Sum]] { return &slot.panes }, sgCodecSum()),
 		},
 		EventTimers: func(slot *sgSlotByZone) *sgstate.Timers { return &slot.eventTimers },
 	}
@@ -275,7 +276,7 @@ func sgNewChainByZone(s *sgStreams) *sgChainByZone {
 	c := new(sgChainByZone)
 	c.opByZone = sgengine.NewOperator[ByZone](&c.Subtask, s.ByZone.Node())
 	sgengine.Connect(&c.Subtask, &c.toByZone, s.ByZone)
-	c.windows = sgengine.Windows{Size: 24 * time.Hour, Slide: 24 * time.Hour, Zone: sgcell.Zone("America/New_York")}
+	c.windows = sgwindow.Windows{Size: 24 * time.Hour, Slide: 24 * time.Hour, Zone: sgcell.Zone("America/New_York")}
 	return c
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
+	sgwindow "github.com/streamgen-dev/streamgen/runtime/engine/window"
 	sgcell "github.com/streamgen-dev/streamgen/runtime/format/cell"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 )
@@ -16,7 +17,7 @@ import (
 // sgChainTumbling is one subtask of tumbling.
 type sgChainTumbling struct {
 	sgengine.Keys[string, sgSlotTumbling]
-	windows    sgengine.Windows
+	windows    sgwindow.Windows
 	opTumbling *Tumbling
 	toTumbling sgengine.Output[Count]
 }
@@ -28,7 +29,7 @@ const (
 
 // sgSlotTumbling is all that tumbling holds for one key.
 type sgSlotTumbling struct {
-	panes       sgstate.List[sgengine.Pane[Tally]]
+	panes       sgstate.List[sgwindow.Pane[Tally]]
 	eventTimers sgstate.Timers
 }
 
@@ -45,7 +46,7 @@ func sgAddChainTumbling(s *sgStreams) {
 		KeyBy: "user",
 		Timed: true,
 		States: []sgengine.KeyedState[sgSlotTumbling]{
-			sgengine.KeyedPanes("windows of 1h0m0s every 1h0m0s", func(slot *sgSlotTumbling) *sgstate.List[sgengine.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
+			sgengine.KeyedPanes("windows of 1h0m0s every 1h0m0s", func(slot *sgSlotTumbling) *sgstate.List[sgwindow.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
 		EventTimers: func(slot *sgSlotTumbling) *sgstate.Timers { return &slot.eventTimers },
 	}
@@ -59,7 +60,7 @@ func sgNewChainTumbling(s *sgStreams) *sgChainTumbling {
 	c := new(sgChainTumbling)
 	c.opTumbling = sgengine.NewOperator[Tumbling](&c.Subtask, s.Tumbling.Node())
 	sgengine.Connect(&c.Subtask, &c.toTumbling, s.Tumbling)
-	c.windows = sgengine.Windows{Size: 1 * time.Hour, Slide: 1 * time.Hour}
+	c.windows = sgwindow.Windows{Size: 1 * time.Hour, Slide: 1 * time.Hour}
 	return c
 }
 
@@ -108,7 +109,7 @@ func (c *sgChainTumbling) result(window runtime.Window, acc Tally) {
 // sgChainSliding is one subtask of sliding.
 type sgChainSliding struct {
 	sgengine.Keys[string, sgSlotSliding]
-	windows   sgengine.Windows
+	windows   sgwindow.Windows
 	opSliding *Sliding
 	toSliding sgengine.Output[Count]
 }
@@ -120,7 +121,7 @@ const (
 
 // sgSlotSliding is all that sliding holds for one key.
 type sgSlotSliding struct {
-	panes       sgstate.List[sgengine.Pane[Tally]]
+	panes       sgstate.List[sgwindow.Pane[Tally]]
 	eventTimers sgstate.Timers
 }
 
@@ -137,7 +138,7 @@ func sgAddChainSliding(s *sgStreams) {
 		KeyBy: "user",
 		Timed: true,
 		States: []sgengine.KeyedState[sgSlotSliding]{
-			sgengine.KeyedPanes("windows of 1h0m0s every 30m0s", func(slot *sgSlotSliding) *sgstate.List[sgengine.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
+			sgengine.KeyedPanes("windows of 1h0m0s every 30m0s", func(slot *sgSlotSliding) *sgstate.List[sgwindow.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
 		EventTimers: func(slot *sgSlotSliding) *sgstate.Timers { return &slot.eventTimers },
 	}
@@ -151,7 +152,7 @@ func sgNewChainSliding(s *sgStreams) *sgChainSliding {
 	c := new(sgChainSliding)
 	c.opSliding = sgengine.NewOperator[Sliding](&c.Subtask, s.Sliding.Node())
 	sgengine.Connect(&c.Subtask, &c.toSliding, s.Sliding)
-	c.windows = sgengine.Windows{Size: 1 * time.Hour, Slide: 30 * time.Minute}
+	c.windows = sgwindow.Windows{Size: 1 * time.Hour, Slide: 30 * time.Minute}
 	return c
 }
 
@@ -200,7 +201,7 @@ func (c *sgChainSliding) result(window runtime.Window, acc Tally) {
 // sgChainSession is one subtask of session.
 type sgChainSession struct {
 	sgengine.Keys[string, sgSlotSession]
-	windows   sgengine.Windows
+	windows   sgwindow.Windows
 	opSession *Session
 	toSession sgengine.Output[Count]
 }
@@ -212,7 +213,7 @@ const (
 
 // sgSlotSession is all that session holds for one key.
 type sgSlotSession struct {
-	panes       sgstate.List[sgengine.Pane[Tally]]
+	panes       sgstate.List[sgwindow.Pane[Tally]]
 	eventTimers sgstate.Timers
 }
 
@@ -229,7 +230,7 @@ func sgAddChainSession(s *sgStreams) {
 		KeyBy: "user",
 		Timed: true,
 		States: []sgengine.KeyedState[sgSlotSession]{
-			sgengine.KeyedPanes("sessions of gap 10m0s", func(slot *sgSlotSession) *sgstate.List[sgengine.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
+			sgengine.KeyedPanes("sessions of gap 10m0s", func(slot *sgSlotSession) *sgstate.List[sgwindow.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
 		EventTimers: func(slot *sgSlotSession) *sgstate.Timers { return &slot.eventTimers },
 	}
@@ -243,7 +244,7 @@ func sgNewChainSession(s *sgStreams) *sgChainSession {
 	c := new(sgChainSession)
 	c.opSession = sgengine.NewOperator[Session](&c.Subtask, s.Session.Node())
 	sgengine.Connect(&c.Subtask, &c.toSession, s.Session)
-	c.windows = sgengine.Windows{Gap: 10 * time.Minute}
+	c.windows = sgwindow.Windows{Gap: 10 * time.Minute}
 	return c
 }
 
@@ -292,7 +293,7 @@ func (c *sgChainSession) result(window runtime.Window, acc Tally) {
 // sgChainDaily is one subtask of daily.
 type sgChainDaily struct {
 	sgengine.Keys[string, sgSlotDaily]
-	windows sgengine.Windows
+	windows sgwindow.Windows
 	opDaily *Daily
 	toDaily sgengine.Output[Count]
 }
@@ -304,7 +305,7 @@ const (
 
 // sgSlotDaily is all that daily holds for one key.
 type sgSlotDaily struct {
-	panes       sgstate.List[sgengine.Pane[Tally]]
+	panes       sgstate.List[sgwindow.Pane[Tally]]
 	eventTimers sgstate.Timers
 }
 
@@ -321,7 +322,7 @@ func sgAddChainDaily(s *sgStreams) {
 		KeyBy: "user",
 		Timed: true,
 		States: []sgengine.KeyedState[sgSlotDaily]{
-			sgengine.KeyedPanes("windows of 24h0m0s every 24h0m0s in Europe/Berlin", func(slot *sgSlotDaily) *sgstate.List[sgengine.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
+			sgengine.KeyedPanes("windows of 24h0m0s every 24h0m0s in Europe/Berlin", func(slot *sgSlotDaily) *sgstate.List[sgwindow.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
 		EventTimers: func(slot *sgSlotDaily) *sgstate.Timers { return &slot.eventTimers },
 	}
@@ -335,7 +336,7 @@ func sgNewChainDaily(s *sgStreams) *sgChainDaily {
 	c := new(sgChainDaily)
 	c.opDaily = sgengine.NewOperator[Daily](&c.Subtask, s.Daily.Node())
 	sgengine.Connect(&c.Subtask, &c.toDaily, s.Daily)
-	c.windows = sgengine.Windows{Size: 24 * time.Hour, Slide: 24 * time.Hour, Zone: sgcell.Zone("Europe/Berlin")}
+	c.windows = sgwindow.Windows{Size: 24 * time.Hour, Slide: 24 * time.Hour, Zone: sgcell.Zone("Europe/Berlin")}
 	return c
 }
 

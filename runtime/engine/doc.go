@@ -9,7 +9,7 @@
 //	round.go      gives each subtask a turn at its lane.go, within a budget.go of bytes and time
 //	merge.go      puts what the lanes emit into the order of one sequential run
 //	unkeyed.go    shares rows out in turn; keyed.go by key group
-//	keys.go       is a keyed subtask's table; timers.go, expiry.go, window.go and end.go work on it
+//	keys.go       is a keyed subtask's table; timers.go, expiry.go, panes.go and end.go work on it
 //	exchange.go   is a chain whose other subtasks are in other processes
 //	saved_*.go    are what checkpoints hold
 package engine

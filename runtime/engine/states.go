@@ -100,13 +100,6 @@ func KeyedList[S, V any](name string, field func(*S) *state.List[V], item wire.C
 	}
 }
 
-// KeyedPanes describes the open windows that field finds.
-func KeyedPanes[S, A any](name string, field func(*S) *state.List[Pane[A]], acc wire.Codec[A]) KeyedState[S] {
-	s := KeyedList(name, field, paneCodec(acc))
-	s.due = func(slot *S) order.Instant { return field(slot).At(0).end - 1 }
-	return s
-}
-
 // KeyedMap describes the map state that field finds.
 func KeyedMap[S any, K comparable, V any](name string, field func(*S) *state.Map[K, V], key KeyType[K], value wire.Codec[V]) KeyedState[S] {
 	return KeyedState[S]{
@@ -115,25 +108,5 @@ func KeyedMap[S any, K comparable, V any](name string, field func(*S) *state.Map
 		clear: func(s *S) { field(s).Clear() },
 		save:  func(w *wire.Writer, s *S) { putMap(w, field(s), key, value) },
 		load:  func(r *wire.Reader, s *S) { getMap(r, field(s), key, value) },
-	}
-}
-
-func paneCodec[A any](acc wire.Codec[A]) wire.Codec[Pane[A]] {
-	return wire.Codec[Pane[A]]{
-		Type: wire.Record(
-			wire.Field{Name: "start", Type: wire.Int64().Type},
-			wire.Field{Name: "end", Type: wire.Int64().Type},
-			wire.Field{Name: "more", Type: wire.Int64().Type},
-			wire.Field{Name: "accumulator", Type: acc.Type}),
-		Put: func(w *wire.Writer, p Pane[A]) {
-			p.start.Put(w)
-			p.end.Put(w)
-			w.Int64(int64(p.more))
-			acc.Put(w, p.Acc)
-		},
-		Get: func(r *wire.Reader) Pane[A] {
-			windows := windowRun{bounds{order.GetInstant(r), order.GetInstant(r)}, int(r.Int64())}
-			return Pane[A]{windowRun: windows, Acc: acc.Get(r)}
-		},
 	}
 }

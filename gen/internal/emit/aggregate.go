@@ -18,7 +18,7 @@ func accumulatorField(op *plan.Operator) slotField {
 	if op.Window == nil {
 		return slotField{"total", st("Value").Index(recordType(op.Accumulator))}
 	}
-	return slotField{"panes", st("List").Index(engine("Pane").Index(recordType(op.Accumulator)))}
+	return slotField{"panes", st("List").Index(jen.Qual(windowPackage, "Pane").Index(recordType(op.Accumulator)))}
 }
 
 func (e *emitter) accumulatorSpec(op *plan.Operator) jen.Code {
@@ -46,7 +46,7 @@ func windowStateName(w *schema.Window) string {
 
 func windowSpec(w *schema.Window) jen.Code {
 	if w.Gap > 0 {
-		return engine("Windows").Values(field("Gap", duration(w.Gap)))
+		return jen.Qual(windowPackage, "Windows").Values(field("Gap", duration(w.Gap)))
 	}
 	fields := []jen.Code{field("Size", duration(w.Size)), field("Slide", duration(w.Slide))}
 	if w.Offset != 0 {
@@ -55,7 +55,7 @@ func windowSpec(w *schema.Window) jen.Code {
 	if w.Timezone != "" {
 		fields = append(fields, field("Zone", jen.Qual(gotype.Runtime+"/format/cell", "Zone").Call(jen.Lit(w.Timezone))))
 	}
-	return engine("Windows").Values(fields...)
+	return jen.Qual(windowPackage, "Windows").Values(fields...)
 }
 
 func (e *emitter) aggregateMethods(f *jen.File, op *plan.Operator) {

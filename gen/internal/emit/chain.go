@@ -88,7 +88,7 @@ func chainType(f *jen.File, s *plan.Stage) {
 			g.Id(plan.PrefetchField(table)).Add(engine("Prefetcher"))
 		}
 		if head.Window != nil {
-			g.Id("windows").Add(engine("Windows"))
+			g.Id("windows").Add(jen.Qual(windowPackage, "Windows"))
 		}
 		for _, op := range s.Operators {
 			operatorFields(g, op)

@@ -15,6 +15,7 @@ import (
 const (
 	enginePackage  = gotype.Runtime + "/engine"
 	harnessPackage = enginePackage + "/harness"
+	windowPackage  = enginePackage + "/window"
 	flinkPackage   = gotype.Runtime + "/flink"
 	statePackage   = gotype.Runtime + "/state"
 	wirePackage    = gotype.Runtime + "/wire"

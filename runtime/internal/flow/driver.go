@@ -58,6 +58,7 @@ type Driver struct {
 
 	graph  *Graph
 	stages []stage
+	chains int // how many of the stages, which come first, are chains
 }
 
 type stage struct {
@@ -87,6 +88,9 @@ func (d *Driver) Add(s Stage, outputs ...AnyStream) {
 		out.Describe().stage = len(d.stages)
 	}
 	d.stages = append(d.stages, stage{s, outputs})
+	if _, ok := s.(Chain); ok {
+		d.chains = len(d.stages)
+	}
 }
 
 // NewEpoch returns the memory of a worker. No stage or Local may be added afterwards.
@@ -186,6 +190,20 @@ func (e *Epoch) Reach(at order.Position) {
 	if e.stage.frontier.Before(at) && at != order.Last {
 		e.stage.frontier = at
 	}
+}
+
+// Settled returns the first step in which a chain may yet fail, so that no sink should write it. But
+// if a chain is held up for lack of room, the sinks must take what there is of that step too.
+func (e *Epoch) Settled() order.Position {
+	first, full := order.Last, false
+	for _, s := range e.stages[:e.chains] {
+		first = order.Earlier(first, s.frontier)
+		full = full || s.backlog >= e.Quota
+	}
+	if full {
+		return first.Next()
+	}
+	return first
 }
 
 // Spend says that the running stage has emitted so many bytes.

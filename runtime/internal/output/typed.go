@@ -74,6 +74,7 @@ func (s *typedSink[T]) open(ctx context.Context, w connector.Writing) (writer, e
 
 func (s *typedSink[T]) Run(e *flow.Epoch) flow.Outcome {
 	p, in := s.progress.Of(e), s.from.Ready(e)
+	in = in.Slice(0, e.CountBefore(in.Steps, e.Settled()))
 	p.held = in.Len()
 	if first := max(p.skip-p.drained, 0); first < in.Len() {
 		encoded, n, err := s.encode(p.encoded[:0], in.Records[first:])

@@ -7,6 +7,7 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
+	sgwindow "github.com/streamgen-dev/streamgen/runtime/engine/window"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 )
 
@@ -15,7 +16,7 @@ import (
 // sgChainTumbling is one subtask of tumbling.
 type sgChainTumbling struct {
 	sgengine.Keys[int64, sgSlotTumbling]
-	windows    sgengine.Windows
+	windows    sgwindow.Windows
 	opTumbling *Tumbling
 	toTumbling sgengine.Output[Total]
 }
@@ -27,7 +28,7 @@ const (
 
 // sgSlotTumbling is all that tumbling holds for one key.
 type sgSlotTumbling struct {
-	panes       sgstate.List[sgengine.Pane[Tally]]
+	panes       sgstate.List[sgwindow.Pane[Tally]]
 	eventTimers sgstate.Timers
 }
 
@@ -44,7 +45,7 @@ func sgAddChainTumbling(s *sgStreams) {
 		KeyBy: "key",
 		Timed: true,
 		States: []sgengine.KeyedState[sgSlotTumbling]{
-			sgengine.KeyedPanes("windows of 30s every 30s", func(slot *sgSlotTumbling) *sgstate.List[sgengine.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
+			sgengine.KeyedPanes("windows of 30s every 30s", func(slot *sgSlotTumbling) *sgstate.List[sgwindow.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
 		EventTimers: func(slot *sgSlotTumbling) *sgstate.Timers { return &slot.eventTimers },
 	}
@@ -58,7 +59,7 @@ func sgNewChainTumbling(s *sgStreams) *sgChainTumbling {
 	c := new(sgChainTumbling)
 	c.opTumbling = sgengine.NewOperator[Tumbling](&c.Subtask, s.Tumbling.Node())
 	sgengine.Connect(&c.Subtask, &c.toTumbling, s.Tumbling)
-	c.windows = sgengine.Windows{Size: 30 * time.Second, Slide: 30 * time.Second}
+	c.windows = sgwindow.Windows{Size: 30 * time.Second, Slide: 30 * time.Second}
 	return c
 }
 
@@ -109,7 +110,7 @@ func (c *sgChainTumbling) result(window runtime.Window, acc Tally) {
 // sgChainSliding is one subtask of sliding.
 type sgChainSliding struct {
 	sgengine.Keys[int64, sgSlotSliding]
-	windows   sgengine.Windows
+	windows   sgwindow.Windows
 	opSliding *Sliding
 	toSliding sgengine.Output[Total]
 }
@@ -121,7 +122,7 @@ const (
 
 // sgSlotSliding is all that sliding holds for one key.
 type sgSlotSliding struct {
-	panes       sgstate.List[sgengine.Pane[Tally]]
+	panes       sgstate.List[sgwindow.Pane[Tally]]
 	eventTimers sgstate.Timers
 }
 
@@ -138,7 +139,7 @@ func sgAddChainSliding(s *sgStreams) {
 		KeyBy: "key",
 		Timed: true,
 		States: []sgengine.KeyedState[sgSlotSliding]{
-			sgengine.KeyedPanes("windows of 30s every 15s", func(slot *sgSlotSliding) *sgstate.List[sgengine.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
+			sgengine.KeyedPanes("windows of 30s every 15s", func(slot *sgSlotSliding) *sgstate.List[sgwindow.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
 		EventTimers: func(slot *sgSlotSliding) *sgstate.Timers { return &slot.eventTimers },
 	}
@@ -152,7 +153,7 @@ func sgNewChainSliding(s *sgStreams) *sgChainSliding {
 	c := new(sgChainSliding)
 	c.opSliding = sgengine.NewOperator[Sliding](&c.Subtask, s.Sliding.Node())
 	sgengine.Connect(&c.Subtask, &c.toSliding, s.Sliding)
-	c.windows = sgengine.Windows{Size: 30 * time.Second, Slide: 15 * time.Second}
+	c.windows = sgwindow.Windows{Size: 30 * time.Second, Slide: 15 * time.Second}
 	return c
 }
 
@@ -203,7 +204,7 @@ func (c *sgChainSliding) result(window runtime.Window, acc Tally) {
 // sgChainSession is one subtask of session.
 type sgChainSession struct {
 	sgengine.Keys[int64, sgSlotSession]
-	windows   sgengine.Windows
+	windows   sgwindow.Windows
 	opSession *Session
 	toSession sgengine.Output[Total]
 }
@@ -215,7 +216,7 @@ const (
 
 // sgSlotSession is all that session holds for one key.
 type sgSlotSession struct {
-	panes       sgstate.List[sgengine.Pane[Tally]]
+	panes       sgstate.List[sgwindow.Pane[Tally]]
 	eventTimers sgstate.Timers
 }
 
@@ -232,7 +233,7 @@ func sgAddChainSession(s *sgStreams) {
 		KeyBy: "key",
 		Timed: true,
 		States: []sgengine.KeyedState[sgSlotSession]{
-			sgengine.KeyedPanes("sessions of gap 20s", func(slot *sgSlotSession) *sgstate.List[sgengine.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
+			sgengine.KeyedPanes("sessions of gap 20s", func(slot *sgSlotSession) *sgstate.List[sgwindow.Pane[Tally]] { return &slot.panes }, sgCodecTally()),
 		},
 		EventTimers: func(slot *sgSlotSession) *sgstate.Timers { return &slot.eventTimers },
 	}
@@ -246,7 +247,7 @@ func sgNewChainSession(s *sgStreams) *sgChainSession {
 	c := new(sgChainSession)
 	c.opSession = sgengine.NewOperator[Session](&c.Subtask, s.Session.Node())
 	sgengine.Connect(&c.Subtask, &c.toSession, s.Session)
-	c.windows = sgengine.Windows{Gap: 20 * time.Second}
+	c.windows = sgwindow.Windows{Gap: 20 * time.Second}
 	return c
 }
 

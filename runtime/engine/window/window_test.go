@@ -1,4 +1,4 @@
-package engine
+package window
 
 import (
 	"maps"
@@ -86,7 +86,7 @@ func TestOffsetShiftsTheBounds(t *testing.T) {
 	require.Equal(t, []bounds{{parseInstant(t, "2026-03-23T00:00+01:00"), parseInstant(t, "2026-03-30T00:00+02:00")}}, weeks.listed())
 }
 
-// OpenPanes takes a key's open panes for the first of the current windows, and reuses those until w.until.
+// Open takes a key's open panes for the first of the current windows, and reuses those until w.until.
 func TestWindowsOpenAndCloseInOrderAcrossClockChanges(t *testing.T) {
 	for zone, change := range map[string]string{
 		"America/New_York": "2026-03-08T07:00Z", "Europe/Berlin": "2026-10-25T01:00Z",
@@ -136,7 +136,7 @@ func TestSharedPanesAgreeWithOneAccumulatorForEachWindow(t *testing.T) {
 		{"Australia/Lord_Howe", "2026-10-03T15:30Z"}, {"Pacific/Apia", "2011-12-30T10:00Z"},
 		{"America/New_York", "2040-12-31T00:00Z"}, {"Asia/Kolkata", "2026-01-01T00:00Z"},
 	}
-	codec := wire.Slice(paneCodec(wire.Codec[int64]{Type: wire.Int64().Type, Put: (*wire.Writer).Int64, Get: (*wire.Reader).Int64}))
+	codec := wire.Slice(Codec(wire.Codec[int64]{Type: wire.Int64().Type, Put: (*wire.Writer).Int64, Get: (*wire.Reader).Int64}))
 	for seed := range uint64(450) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		upTo := func(d time.Duration) time.Duration {
