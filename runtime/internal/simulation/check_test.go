@@ -34,6 +34,7 @@ func (w *world) expectProgress() { w.awaitRows() }
 // awaitRows waits for all rows so far to come out, or for a hindered run to say why they do not.
 // It reports false if the service is down.
 func (w *world) awaitRows() bool {
+	w.speedUp()
 	began := time.Now()
 	w.history.add("all is quiet")
 	for pause := time.Second; ; pause = min(2*pause, 16*time.Second) {
@@ -151,6 +152,10 @@ func (w *world) checkAll(closed []*row) {
 	}
 	if !w.timed {
 		w.checkCounts()
+	}
+	if w.copies() {
+		w.checkCopies()
+		return
 	}
 	for _, s := range w.sinks[2:] {
 		w.checkWindows(s, closed)

@@ -114,6 +114,7 @@ func (w *world) finishLine(l *log) {
 
 // trickle keeps one log busy while the others are quiet, which must not hold up their rows.
 func (w *world) trickle() {
+	w.speedUp()
 	l, began, same := oneOf(w, w.logs...), time.Now(), w.run
 	for time.Since(began) < max(w.patience(), reportInterval+notice) {
 		w.write(l, w.newRow(goodRow))

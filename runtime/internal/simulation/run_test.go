@@ -11,7 +11,9 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk/memdisk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/simulation/busy"
 	"github.com/streamgen-dev/streamgen/runtime/internal/simulation/count"
+	"github.com/streamgen-dev/streamgen/runtime/internal/simulation/pace"
 	"github.com/streamgen-dev/streamgen/runtime/internal/simulation/windows"
 )
 
@@ -50,6 +52,11 @@ func (w *world) launch(options ...runtime.Option) *run {
 	pipeline := count.NewPipeline()
 	if w.timed {
 		pipeline = windows.NewPipeline()
+	} else if w.busy {
+		pipeline = busy.NewPipeline()
+	}
+	if w.busy {
+		options = append(options, w.busyOptions()...)
 	}
 	ctx, cancel := context.WithCancel(disk.With(context.Background(), r.process))
 	r.cancel = cancel
@@ -265,11 +272,12 @@ func (w *world) calmRun() {
 }
 
 func (w *world) unhindered() bool {
-	return w.run != nil && !w.run.stuck && !w.run.stale && w.folder == inputFolder
+	return w.run != nil && !w.run.stuck && !w.run.stale && w.delay == 0 && w.folder == inputFolder
 }
 
 // shutDown waits for the goroutines of all runs, the killed ones too.
 func (w *world) shutDown() {
+	pace.Set(0)
 	w.disk.CutPower()
 	w.runs.Wait()
 }

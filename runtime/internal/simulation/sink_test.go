@@ -33,6 +33,9 @@ func (w *world) newSinks() []*sink {
 			&sink{path: "out/slid.csv", header: header, windows: 2},
 			&sink{path: "out/sessions.csv", header: header, windows: 1})
 	}
+	if w.copies() {
+		sinks = append(sinks, &sink{path: "out/copies.csv", header: "id,key,copy,version,nth"})
+	}
 	for _, s := range sinks {
 		s.had = map[string]bool{}
 	}

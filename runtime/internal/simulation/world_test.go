@@ -22,11 +22,16 @@ type world struct {
 	racing  bool     // files may change between any two of a run's operations
 	oddRows []rowKind
 
+	busy    bool
+	delay   time.Duration // of each call of user code
+	version int64         // of the table
+	probe   *row          // written after the last change of the table
+
 	folder string // where the logs are now
 	logs   []*log
 	rows   []*row        // by id
 	lag    time.Duration // of new rows' times behind the clock
-	sinks  []*sink       // the rows, the rejects, and any windows
+	sinks  []*sink       // the rows, the rejects, and any windows or copies
 
 	run        *run // nil while the service is down
 	runs       sync.WaitGroup
@@ -72,6 +77,7 @@ var (
 
 func newWorld(t *testing.T, seed uint64, story *history) *world {
 	w := &world{t: t, random: rand.New(rand.NewPCG(seed, 1)), history: story, disk: memdisk.New(seed), folder: inputFolder}
+	w.busy = isBusy(seed)
 	w.timed = w.oneIn(2)
 	w.racing = w.oneIn(2)
 	w.oddRows = someOf(w, badRow, strayQuote, longRow)
@@ -87,13 +93,18 @@ func newWorld(t *testing.T, seed uint64, story *history) *world {
 	}
 	w.paths = oneOf(w, []string{inputFolder + "/*.csv"}, []string{inputFolder + "/*.csv*"}, names)
 	w.sinks = w.newSinks()
+	w.replaceTable()
 	w.history.add("timed: %t, following %v", w.timed, w.paths)
 	return w
 }
 
 func (w *world) play() {
 	var deck []func(*world)
-	for _, e := range slices.Concat(usualEvents, someOf(w, otherEvents...)) {
+	events := slices.Concat(usualEvents, someOf(w, otherEvents...))
+	if w.busy {
+		events = append(events, busyEvents...)
+	}
+	for _, e := range events {
 		for range e.weight {
 			deck = append(deck, e.happen)
 		}
@@ -120,12 +131,19 @@ func (w *world) finish() {
 	}
 	w.decide()
 	w.calmRun()
+	w.speedUp()
+	if w.copies() {
+		w.probeTable()
+	}
 	last := len(w.rows)
 	if w.timed {
 		w.closeWindows()
 	}
 	for w.start(); !w.awaitRows(); w.start() {
 		w.history.add("the supervisor steps in")
+	}
+	if w.copies() {
+		w.sleep(time.Second) // for the last timers
 	}
 	w.stop()
 	w.checkAll(w.rows[:last])

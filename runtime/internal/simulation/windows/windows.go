@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/streamgen-dev/streamgen/runtime"
+	"github.com/streamgen-dev/streamgen/runtime/internal/simulation/pace"
 )
 
 //go:generate go tool streamgen generate
@@ -23,10 +24,12 @@ type Session struct{ roll }
 type roll struct{}
 
 func (roll) Add(tally *Tally, row Row) error {
+	pace.Work()
 	tally.Members += " " + strconv.FormatInt(row.ID, 10)
 	return nil
 }
 
 func (roll) Result(key int64, window runtime.Window, tally Tally) (Total, error) {
+	pace.Work()
 	return Total{Key: key, Start: window.Start, End: window.End, Late: window.Late, Members: strings.TrimSpace(tally.Members)}, nil
 }
