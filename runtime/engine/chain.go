@@ -180,9 +180,13 @@ func (c *chain[K]) Run(e *flow.Epoch) flow.Outcome {
 	p.deadline, p.worked = e.Ticker.After(slice), 0
 	defer c.notePace(e, p)
 	for p.round.open || c.beginRound(e, p) {
-		if !c.runSlice(e, p) {
-			return flow.Paused
+		if c.runSlice(e, p) {
+			continue
 		}
+		if p.round.hasOpenCall() {
+			return flow.Suspended
+		}
+		return flow.Paused
 	}
 	if !p.inputEnd {
 		return flow.Starved

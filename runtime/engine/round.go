@@ -120,6 +120,15 @@ func (c *chain[K]) allot(e *flow.Epoch, p *progress[K]) {
 	}
 }
 
+func (r *round[K]) hasOpenCall() bool {
+	for i := range r.lanes {
+		if r.lanes[i].inCall {
+			return true
+		}
+	}
+	return false
+}
+
 func (c *chain[K]) findLastOpen(e *flow.Epoch, r *round[K]) (last *call[K]) {
 	if !e.Closing.Load() {
 		return nil

@@ -21,9 +21,10 @@ type Outcome uint8
 
 // The outcomes.
 const (
-	Starved  Outcome = iota // it waits for an earlier stage
-	Paused                  // it has used its bytes or its time
-	Finished                // it has done all of the epoch, and passed its gates
+	Starved   Outcome = iota // it waits for an earlier stage
+	Paused                   // it has used its bytes or its time
+	Suspended                // so, but in the middle of a call of user code
+	Finished                 // it has done all of the epoch, and passed its gates
 )
 
 // A Saver is a Stage that holds more of an unfinished epoch than its inputs do.
@@ -68,11 +69,12 @@ type stage struct {
 
 // A stageState is how far a stage has come with an epoch.
 type stageState struct {
-	frontier order.Position // it has emitted all that precedes this step
-	backlog  int            // bytes that it has emitted since its readers last caught up
-	spent    int            // bytes that it has emitted in all
-	ran      bool
-	finished bool
+	frontier  order.Position // it has emitted all that precedes this step
+	backlog   int            // bytes that it has emitted since its readers last caught up
+	spent     int            // bytes that it has emitted in all
+	ran       bool
+	suspended bool
+	finished  bool
 }
 
 // NewDriver returns a driver with no stage.
@@ -111,8 +113,13 @@ func (d *Driver) Abort(err error) {
 // entered Safepoints.
 func (e *Epoch) Drive() {
 	for stalls := 0; ; {
+		first := 0
+		if stalls == 0 && e.Closing.Load() {
+			// Earlier stages rest, or they might suspend new calls as fast as later ones end theirs.
+			first = max(slices.IndexFunc(e.stages, func(s stageState) bool { return s.suspended }), 0)
+		}
 		// Two unions may each wait for a stage that the other holds up. Then memory must give way.
-		if e.pass(stalls >= 2) {
+		if e.pass(first, stalls >= 2) {
 			stalls = 0
 		} else {
 			stalls++
@@ -137,11 +144,11 @@ func Detached(f func()) {
 	done.Wait()
 }
 
-// pass gives the stages a turn, and reports whether any had more to do than wait for input.
-func (e *Epoch) pass(force bool) (moved bool) {
+// pass gives the stages from first on a turn, and reports whether any had more to do than wait for input.
+func (e *Epoch) pass(first int, force bool) (moved bool) {
 	for i, s := range e.Driver.stages {
 		state := &e.stages[i]
-		if state.finished {
+		if i < first || state.finished {
 			continue
 		}
 		if state.ran && !slices.ContainsFunc(s.outputs, func(out AnyStream) bool { return out.isBackedUp(e) }) {
@@ -152,7 +159,7 @@ func (e *Epoch) pass(force bool) (moved bool) {
 		}
 		outcome := e.run(s, state)
 		moved = moved || outcome != Starved
-		if outcome == Paused && state.backlog < e.Quota && !e.IsOldest() {
+		if (outcome == Paused || outcome == Suspended) && state.backlog < e.Quota && !e.IsOldest() {
 			break // later stages would only queue behind earlier epochs
 		}
 	}
@@ -168,6 +175,7 @@ func (e *Epoch) run(s stage, state *stageState) Outcome {
 	state.ran = true
 	e.stage = state
 	outcome := s.Run(e)
+	state.suspended = outcome == Suspended
 	if outcome == Finished {
 		state.finished = true
 		state.frontier = order.Last
