@@ -27,6 +27,8 @@ type timerService[K comparable, S any] struct {
 	lastFired order.Instant
 	firstSet  order.Instant // the earliest timer that the current call of OnTimer has set
 	rearms    map[K]int     // after the end of input
+	// passedOver is when the timers were due that fireByClock has moved out of its way.
+	passedOver map[K]order.Instant
 }
 
 func (t *timerService[K, S]) init(k *Keys[K, S]) {
@@ -76,8 +78,18 @@ func (t *timerService[K, S]) fireBefore(until order.Instant) bool {
 
 // fireByClock fires the processing timers that are due, before the epoch's records.
 func (t *timerService[K, S]) fireByClock() bool {
-	e := t.keys.epoch
-	return t.fireAll(&t.processing, e.Now+1, call[K]{at: order.Position{Time: e.From, Place: order.BeforeRecords}, kind: clockFiring})
+	k, e := t.keys, t.keys.epoch
+	done := t.fireAll(&t.processing, e.Now+1, call[K]{at: order.Position{Time: e.From, Place: order.BeforeRecords}, kind: clockFiring})
+	for key, due := range t.passedOver { // the next epoch may have the same Now, and must fire them
+		if !k.find(key) {
+			continue // its timers had been deleted
+		}
+		timers := t.processing.Timers(&k.Current.Value)
+		timers.Disarm()
+		k.arm(&t.processing, timers, due)
+	}
+	t.passedOver = nil
+	return done
 }
 
 // drainProcessing fires all the processing timers, at the end of input.
@@ -114,7 +126,8 @@ func (t *timerService[K, S]) wakeKey(q *state.TimerQueue[K, S], c call[K], drain
 	timers := q.Timers(&k.Current.Value)
 	switch {
 	case c.kind == clockFiring && k.rung != nil && k.rung[k.space.Key.groupOf(new(wire.Writer), c.key)]:
-		due = k.epoch.Now + 1 // the epoch set it itself, before the checkpoint
+		t.passOver(c.key, due) // the epoch set it itself, before the checkpoint
+		due = k.epoch.Now + 1
 		q.Take()
 	case t.isDue(timers, c.key, due, draining):
 		k.lane.beginCall(c)
@@ -131,6 +144,13 @@ func (t *timerService[K, S]) wakeKey(q *state.TimerQueue[K, S], c call[K], drain
 	k.arm(q, timers, due)
 	k.leave()
 	return !k.halted
+}
+
+func (t *timerService[K, S]) passOver(key K, due order.Instant) {
+	if t.passedOver == nil {
+		t.passedOver = map[K]order.Instant{}
+	}
+	t.passedOver[key] = due
 }
 
 func (t *timerService[K, S]) isDue(timers *state.Timers, key K, due order.Instant, draining bool) bool {
