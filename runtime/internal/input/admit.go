@@ -36,7 +36,7 @@ func (r *Reader) Admit(e *flow.Epoch, journal *wire.Writer) {
 		a.block.admit(e, a.partition)
 	}
 	if journal != nil {
-		r.putEntry(e, journal)
+		r.PutEntry(e, journal)
 	}
 	r.release(e)
 	r.failAtReject(e)

@@ -22,7 +22,8 @@ func (r *Reader) BringsNews(e *flow.Epoch) bool {
 	return a.partition != nil || len(a.added) > 0
 }
 
-func (r *Reader) putEntry(e *flow.Epoch, w *wire.Writer) {
+// PutEntry writes what e has taken in.
+func (r *Reader) PutEntry(e *flow.Epoch, w *wire.Writer) {
 	a := r.arrivals.Of(e)
 	for _, i := range []order.Instant{e.Now, e.From, e.Horizon.Time, e.Latest, a.lastLate} {
 		i.Put(w)
@@ -90,7 +91,7 @@ type Entry struct {
 	admit     func(*flow.Epoch)
 }
 
-// GetEntry reads what Admit wrote.
+// GetEntry reads what PutEntry wrote.
 func GetEntry(r *wire.Reader) *Entry {
 	n := &Entry{now: order.GetInstant(r), from: order.GetInstant(r)}
 	n.reading = eventtime.Reading{Horizon: order.Position{Time: order.GetInstant(r)}, Latest: order.GetInstant(r), LastLate: order.GetInstant(r)}

@@ -175,13 +175,25 @@ func (j *journal) enable() error {
 	return err
 }
 
+// enterAdopted gives entries to the unfinished epochs of a run that kept no journal, since a replay
+// counts epochs by them.
+func (j *journal) enterAdopted() {
+	for i, e := range j.run.workers.unclaimed {
+		if entry := j.entries.Of(e); i > 0 && len(entry.Buf) == 0 {
+			j.run.Reader.PutEntry(e, entry)
+		}
+	}
+}
+
 // start commits batches in the background, until the run is over. A run that recovers first
 // publishes what its sinks have found missing from their files.
 func (j *journal) start(past *replay) error {
 	if err := j.enable(); err != nil || !j.enabled {
 		return err
 	}
-	if past != nil {
+	if past == nil {
+		j.enterAdopted()
+	} else {
 		j.log = j.run.checkpoints.store.InterimJournal()
 		j.batch.unfinished = past.published(j.sinks)
 		j.batch.urgent = true

@@ -41,10 +41,10 @@ func (c *checkpoints) readJournals() (*replay, error) {
 		return nil, err
 	}
 	p := &replay{run: c.run}
-	for _, e := range c.run.workers.unclaimed {
-		if len(c.run.journal.entries.Of(e).Buf) == 0 {
-			p.adopted++
-		}
+	// Only the oldest epoch can have reached the journal. It is unfinished until a record says otherwise.
+	if epochs := c.run.workers.unclaimed; len(epochs) > 0 && len(c.run.journal.entries.Of(epochs[0]).Buf) == 0 {
+		p.adopted = 1
+		p.unfinished = map[string]int{}
 	}
 	for _, records := range journals {
 		if err := p.readJournal(records[0], records[1:]); err != nil {
