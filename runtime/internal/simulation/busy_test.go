@@ -88,10 +88,13 @@ func (w *world) replaceTable() {
 
 // busyOptions returns more settings that must make no difference.
 func (w *world) busyOptions() []runtime.Option {
-	// With a patience below zero, a checkpoint follows every pass that it can.
-	patience := oneOf(w, -2*time.Hour, 0, 0, 3*time.Second)
+	patience := oneOf(w, 0, 0, 3*time.Second)
 	w.history.add("checkpoints have a patience of %v", patience)
 	options := []runtime.Option{func(o *config.Options) { o.Patience = patience }}
+	if w.oneIn(2) {
+		w.history.add("and one is always due")
+		options = append(options, runtime.WithCheckpointInterval(time.Millisecond))
+	}
 	dropping := w.oneIn(4)
 	if dropping {
 		w.history.add("the operator passes -drop-state table")

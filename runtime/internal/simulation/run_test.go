@@ -249,7 +249,7 @@ func (w *world) stickSink() {
 
 // failReads fails the next few reads, or no more of them.
 func (w *world) failReads() {
-	if w.sleep(time.Millisecond); w.run == nil {
+	if w.sleep(time.Millisecond); w.run == nil || w.busy { // a busy run may still be starting, which a failed read ends
 		return
 	}
 	n := oneOf(w, 1, 3, 1_000_000)
