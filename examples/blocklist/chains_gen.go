@@ -25,9 +25,7 @@ type sgChainScreen struct {
 }
 
 // The operators of sgChainScreen.
-const (
-	sgOpScreen = 0
-)
+const sgOpScreen = 0
 
 // sgSharedScreen is the broadcast state of screen, which its subtasks share.
 type sgSharedScreen struct {
@@ -46,9 +44,7 @@ func sgAddChainScreen(s *sgStreams) {
 			),
 		},
 	}
-	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Request] {
-		return sgNewChainScreen(s, shared)
-	})
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Request] { return sgNewChainScreen(s, shared) })
 }
 
 func sgNewChainScreen(s *sgStreams, shared *sgSharedScreen) *sgChainScreen {
@@ -91,34 +87,22 @@ func (c *sgChainScreen) loadNetworks(row Network) (replaced bool) {
 
 // ScreenContext is what screen knows of the current record. It is valid during the call that it is
 // passed to.
-type ScreenContext struct {
-	c *sgChainScreen
-}
+type ScreenContext struct{ c *sgChainScreen }
 
 // Context is done when the run has been stopped.
-func (ctx *ScreenContext) Context() context.Context {
-	return ctx.c.Context()
-}
+func (ctx *ScreenContext) Context() context.Context { return ctx.c.Context() }
 
 // Networks returns the lookup networks.
-func (ctx *ScreenContext) Networks() Screen_NetworksView {
-	return Screen_NetworksView{ctx.c}
-}
+func (ctx *ScreenContext) Networks() Screen_NetworksView { return Screen_NetworksView{ctx.c} }
 
 // ScreenBroadcastView is the broadcast state of screen, read-only, for OnBroadcastChange.
-type ScreenBroadcastView struct {
-	c *sgChainScreen
-}
+type ScreenBroadcastView struct{ c *sgChainScreen }
 
 // Networks returns the lookup networks.
-func (ctx ScreenBroadcastView) Networks() Screen_NetworksView {
-	return Screen_NetworksView{ctx.c}
-}
+func (ctx ScreenBroadcastView) Networks() Screen_NetworksView { return Screen_NetworksView{ctx.c} }
 
 // Screen_NetworksView is the table networks of screen, read-only.
-type Screen_NetworksView struct {
-	c *sgChainScreen
-}
+type Screen_NetworksView struct{ c *sgChainScreen }
 
 // Get returns the value of key, and whether there is one.
 func (s Screen_NetworksView) Get(key string) (Network, bool) {
@@ -135,9 +119,7 @@ func (s Screen_NetworksView) Contains(key string) bool {
 }
 
 // Len returns the number of keys.
-func (s Screen_NetworksView) Len() int {
-	return s.c.shared.Networks.Len()
-}
+func (s Screen_NetworksView) Len() int { return s.c.shared.Networks.Len() }
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Screen_NetworksView) All() iter.Seq2[string, Network] {
@@ -145,9 +127,7 @@ func (s Screen_NetworksView) All() iter.Seq2[string, Network] {
 }
 
 // ScreenCollector takes what screen emits. It is valid during the call that it is passed to.
-type ScreenCollector struct {
-	c *sgChainScreen
-}
+type ScreenCollector struct{ c *sgChainScreen }
 
 // Collect emits a record.
 func (out *ScreenCollector) Collect(record Hit) {

@@ -4,13 +4,7 @@ package main
 
 import sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 
-var sgCSVColumnsHit = []string{
-	"time",
-	"client",
-	"request",
-	"cidr",
-	"reason",
-}
+var sgCSVColumnsHit = []string{"time", "client", "request", "cidr", "reason"}
 
 // sgCSVEncodeHit appends rows to dst as CSV.
 func sgCSVEncodeHit(w *sgcsv.Writer, dst []byte, rows []Hit) []byte {

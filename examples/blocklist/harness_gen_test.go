@@ -32,9 +32,7 @@ func NewScreenHarness(t testing.TB, op *Screen) *ScreenHarness {
 }
 
 // The broadcast inputs of screen.
-const (
-	sgInputScreen_LoadNetworks = 0
-)
+const sgInputScreen_LoadNetworks = 0
 
 // Process passes records to the main input.
 func (h *ScreenHarness) Process(records ...Request) {
@@ -66,6 +64,4 @@ func (h *ScreenHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *ScreenHarness) Output() []Hit {
-	return h.toScreen()
-}
+func (h *ScreenHarness) Output() []Hit { return h.toScreen() }

@@ -23,16 +23,11 @@ type sgStubScreen interface {
 }
 
 // If one of these fails to compile, go generate says what the schema now expects.
-var (
-	_ = sgengine.StubMustMatchSchema[sgStubScreen]((*Screen)(nil))
-)
+var _ = sgengine.StubMustMatchSchema[sgStubScreen]((*Screen)(nil))
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("blocklist", sgengine.Definition{
-		Build:   sgBuildPipeline,
-		Rejects: sgfile.Rejects,
-	})
+	return sgengine.NewPipeline("blocklist", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {
@@ -59,10 +54,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "-",
 		Formats: []sgformat.Output[Hit]{sgcsv.NewOutput(sgCSVColumnsHit, sgCSVEncodeHit, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Hits, sgengine.Sink[Hit]{
-		Connector: filesOfHits,
-		File:      filesOfHits.At,
-	})
+	sgengine.AddSink(g, s.Hits, sgengine.Sink[Hit]{Connector: filesOfHits, File: filesOfHits.At})
 }
 
 // sgStreams holds the streams and the sinks of one run.

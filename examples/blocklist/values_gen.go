@@ -23,14 +23,11 @@ func sgGetNetwork(r *sgwire.Reader) Network {
 }
 
 func sgCodecNetwork() sgwire.Codec[Network] {
-	return sgwire.Codec[Network]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "cidr", Type: sgwire.String().Type},
-			sgwire.Field{Name: "reason", Type: sgwire.String().Type},
-		),
-		Put: sgPutNetwork,
-		Get: sgGetNetwork,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "cidr", Type: sgwire.String().Type},
+		sgwire.Field{Name: "reason", Type: sgwire.String().Type},
+	)
+	return sgwire.Codec[Network]{Type: layout, Put: sgPutNetwork, Get: sgGetNetwork}
 }
 
 func sgPutRequest(w *sgwire.Writer, v Request) {
@@ -48,15 +45,12 @@ func sgGetRequest(r *sgwire.Reader) Request {
 }
 
 func sgCodecRequest() sgwire.Codec[Request] {
-	return sgwire.Codec[Request]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "time", Type: sgwire.Timestamp().Type},
-			sgwire.Field{Name: "client", Type: sgwire.String().Type},
-			sgwire.Field{Name: "request", Type: sgwire.String().Type},
-		),
-		Put: sgPutRequest,
-		Get: sgGetRequest,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "time", Type: sgwire.Timestamp().Type},
+		sgwire.Field{Name: "client", Type: sgwire.String().Type},
+		sgwire.Field{Name: "request", Type: sgwire.String().Type},
+	)
+	return sgwire.Codec[Request]{Type: layout, Put: sgPutRequest, Get: sgGetRequest}
 }
 
 func sgPutHit(w *sgwire.Writer, v Hit) {
@@ -78,17 +72,14 @@ func sgGetHit(r *sgwire.Reader) Hit {
 }
 
 func sgCodecHit() sgwire.Codec[Hit] {
-	return sgwire.Codec[Hit]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "time", Type: sgwire.Timestamp().Type},
-			sgwire.Field{Name: "client", Type: sgwire.String().Type},
-			sgwire.Field{Name: "request", Type: sgwire.String().Type},
-			sgwire.Field{Name: "cidr", Type: sgwire.String().Type},
-			sgwire.Field{Name: "reason", Type: sgwire.String().Type},
-		),
-		Put: sgPutHit,
-		Get: sgGetHit,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "time", Type: sgwire.Timestamp().Type},
+		sgwire.Field{Name: "client", Type: sgwire.String().Type},
+		sgwire.Field{Name: "request", Type: sgwire.String().Type},
+		sgwire.Field{Name: "cidr", Type: sgwire.String().Type},
+		sgwire.Field{Name: "reason", Type: sgwire.String().Type},
+	)
+	return sgwire.Codec[Hit]{Type: layout, Put: sgPutHit, Get: sgGetHit}
 }
 
 func sgKeyType_string() sgengine.KeyType[string] {

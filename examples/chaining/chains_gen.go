@@ -13,17 +13,11 @@ type sgChainNotComment struct {
 }
 
 // The operators of sgChainNotComment.
-const (
-	sgOpNotComment = 0
-)
+const sgOpNotComment = 0
 
 func sgAddChainNotComment(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.NotComment.Node()},
-	}
-	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Text] {
-		return sgNewChainNotComment(s)
-	})
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.NotComment.Node()}}
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Text] { return sgNewChainNotComment(s) })
 }
 
 func sgNewChainNotComment(s *sgStreams) *sgChainNotComment {
@@ -64,17 +58,11 @@ type sgChainSplit struct {
 }
 
 // The operators of sgChainSplit.
-const (
-	sgOpSplit = 0
-)
+const sgOpSplit = 0
 
 func sgAddChainSplit(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Split.Node()},
-	}
-	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Text] {
-		return sgNewChainSplit(s)
-	})
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Split.Node()}}
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Text] { return sgNewChainSplit(s) })
 }
 
 func sgNewChainSplit(s *sgStreams) *sgChainSplit {
@@ -99,9 +87,7 @@ func (c *sgChainSplit) Process(records []Text, rows []int32) (done int) {
 }
 
 // SplitCollector takes what split emits. It is valid during the call that it is passed to.
-type SplitCollector struct {
-	c *sgChainSplit
-}
+type SplitCollector struct{ c *sgChainSplit }
 
 // Collect emits a record.
 func (out *SplitCollector) Collect(record Text) {
@@ -123,17 +109,11 @@ type sgChainLower struct {
 }
 
 // The operators of sgChainLower.
-const (
-	sgOpLower = 0
-)
+const sgOpLower = 0
 
 func sgAddChainLower(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Lower.Node()},
-	}
-	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Text] {
-		return sgNewChainLower(s)
-	})
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Lower.Node()}}
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Text] { return sgNewChainLower(s) })
 }
 
 func sgNewChainLower(s *sgStreams) *sgChainLower {
@@ -170,17 +150,11 @@ type sgChainStrip struct {
 }
 
 // The operators of sgChainStrip.
-const (
-	sgOpStrip = 0
-)
+const sgOpStrip = 0
 
 func sgAddChainStrip(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Strip.Node()},
-	}
-	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Text] {
-		return sgNewChainStrip(s)
-	})
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Strip.Node()}}
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Text] { return sgNewChainStrip(s) })
 }
 
 func sgNewChainStrip(s *sgStreams) *sgChainStrip {
@@ -217,17 +191,11 @@ type sgChainMeasure struct {
 }
 
 // The operators of sgChainMeasure.
-const (
-	sgOpMeasure = 0
-)
+const sgOpMeasure = 0
 
 func sgAddChainMeasure(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Measure.Node()},
-	}
-	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Text] {
-		return sgNewChainMeasure(s)
-	})
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Measure.Node()}}
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Text] { return sgNewChainMeasure(s) })
 }
 
 func sgNewChainMeasure(s *sgStreams) *sgChainMeasure {
@@ -264,17 +232,11 @@ type sgChainLong struct {
 }
 
 // The operators of sgChainLong.
-const (
-	sgOpLong = 0
-)
+const sgOpLong = 0
 
 func sgAddChainLong(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Long.Node()},
-	}
-	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Word] {
-		return sgNewChainLong(s)
-	})
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Long.Node()}}
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Word] { return sgNewChainLong(s) })
 }
 
 func sgNewChainLong(s *sgStreams) *sgChainLong {

@@ -15,10 +15,7 @@ func sgCSVDecodeText(b *sgcsv.Batch, rows []Text) {
 	}
 }
 
-var sgCSVColumnsWord = []string{
-	"word",
-	"letters",
-}
+var sgCSVColumnsWord = []string{"word", "letters"}
 
 // sgCSVEncodeWord appends rows to dst as CSV.
 func sgCSVEncodeWord(w *sgcsv.Writer, dst []byte, rows []Word) []byte {

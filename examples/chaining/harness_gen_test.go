@@ -53,6 +53,4 @@ func (h *SplitHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *SplitHarness) Output() []Text {
-	return h.toSplit()
-}
+func (h *SplitHarness) Output() []Text { return h.toSplit() }

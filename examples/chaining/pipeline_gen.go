@@ -25,10 +25,7 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("chaining", sgengine.Definition{
-		Build:   sgBuildPipeline,
-		Rejects: sgfile.Rejects,
-	})
+	return sgengine.NewPipeline("chaining", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {
@@ -59,10 +56,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "-",
 		Formats: []sgformat.Output[Word]{sgcsv.NewOutput(sgCSVColumnsWord, sgCSVEncodeWord, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Out, sgengine.Sink[Word]{
-		Connector: filesOfOut,
-		File:      filesOfOut.At,
-	})
+	sgengine.AddSink(g, s.Out, sgengine.Sink[Word]{Connector: filesOfOut, File: filesOfOut.At})
 }
 
 // sgStreams holds the streams and the sinks of one run.

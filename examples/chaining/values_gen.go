@@ -4,9 +4,7 @@ package main
 
 import sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 
-func sgPutText(w *sgwire.Writer, v Text) {
-	w.String(v.Text)
-}
+func sgPutText(w *sgwire.Writer, v Text) { w.String(v.Text) }
 
 func sgGetText(r *sgwire.Reader) Text {
 	return Text{
@@ -15,13 +13,10 @@ func sgGetText(r *sgwire.Reader) Text {
 }
 
 func sgCodecText() sgwire.Codec[Text] {
-	return sgwire.Codec[Text]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "text", Type: sgwire.String().Type},
-		),
-		Put: sgPutText,
-		Get: sgGetText,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "text", Type: sgwire.String().Type},
+	)
+	return sgwire.Codec[Text]{Type: layout, Put: sgPutText, Get: sgGetText}
 }
 
 func sgPutWord(w *sgwire.Writer, v Word) {
@@ -37,12 +32,9 @@ func sgGetWord(r *sgwire.Reader) Word {
 }
 
 func sgCodecWord() sgwire.Codec[Word] {
-	return sgwire.Codec[Word]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "word", Type: sgwire.String().Type},
-			sgwire.Field{Name: "letters", Type: sgwire.Int64().Type},
-		),
-		Put: sgPutWord,
-		Get: sgGetWord,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "word", Type: sgwire.String().Type},
+		sgwire.Field{Name: "letters", Type: sgwire.Int64().Type},
+	)
+	return sgwire.Codec[Word]{Type: layout, Put: sgPutWord, Get: sgGetWord}
 }

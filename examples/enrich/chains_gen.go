@@ -20,17 +20,11 @@ type sgChainPaid struct {
 }
 
 // The operators of sgChainPaid.
-const (
-	sgOpPaid = 0
-)
+const sgOpPaid = 0
 
 func sgAddChainPaid(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Paid.Node()},
-	}
-	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Order] {
-		return sgNewChainPaid(s)
-	})
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Paid.Node()}}
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Order] { return sgNewChainPaid(s) })
 }
 
 func sgNewChainPaid(s *sgStreams) *sgChainPaid {
@@ -77,9 +71,7 @@ type sgChainAttachUser struct {
 }
 
 // The operators of sgChainAttachUser.
-const (
-	sgOpAttachUser = 0
-)
+const sgOpAttachUser = 0
 
 // sgSharedAttachUser is the broadcast state of attach_user, which its subtasks share.
 type sgSharedAttachUser struct {
@@ -98,9 +90,7 @@ func sgAddChainAttachUser(s *sgStreams) {
 			),
 		},
 	}
-	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Order] {
-		return sgNewChainAttachUser(s, shared)
-	})
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Order] { return sgNewChainAttachUser(s, shared) })
 }
 
 func sgNewChainAttachUser(s *sgStreams, shared *sgSharedAttachUser) *sgChainAttachUser {
@@ -140,30 +130,20 @@ func (c *sgChainAttachUser) broadcast(in User) {
 
 // AttachUserContext is what attach_user knows of the current record. It is valid during the call
 // that it is passed to.
-type AttachUserContext struct {
-	c *sgChainAttachUser
-}
+type AttachUserContext struct{ c *sgChainAttachUser }
 
 // Context is done when the run has been stopped.
-func (ctx *AttachUserContext) Context() context.Context {
-	return ctx.c.Context()
-}
+func (ctx *AttachUserContext) Context() context.Context { return ctx.c.Context() }
 
 // Users returns the broadcast state users, read-only.
-func (ctx *AttachUserContext) Users() AttachUser_UsersView {
-	return AttachUser_UsersView{ctx.c}
-}
+func (ctx *AttachUserContext) Users() AttachUser_UsersView { return AttachUser_UsersView{ctx.c} }
 
 // AttachUserBroadcastContext is what attach_user knows of the current broadcast element. It is
 // valid during the call that it is passed to.
-type AttachUserBroadcastContext struct {
-	c *sgChainAttachUser
-}
+type AttachUserBroadcastContext struct{ c *sgChainAttachUser }
 
 // Context is done when the run has been stopped.
-func (ctx *AttachUserBroadcastContext) Context() context.Context {
-	return ctx.c.Context()
-}
+func (ctx *AttachUserBroadcastContext) Context() context.Context { return ctx.c.Context() }
 
 // Users returns the broadcast state users.
 func (ctx *AttachUserBroadcastContext) Users() AttachUser_UsersState {
@@ -171,19 +151,13 @@ func (ctx *AttachUserBroadcastContext) Users() AttachUser_UsersState {
 }
 
 // AttachUserBroadcastView is the broadcast state of attach_user, read-only, for OnBroadcastChange.
-type AttachUserBroadcastView struct {
-	c *sgChainAttachUser
-}
+type AttachUserBroadcastView struct{ c *sgChainAttachUser }
 
 // Users returns the broadcast state users, read-only.
-func (ctx AttachUserBroadcastView) Users() AttachUser_UsersView {
-	return AttachUser_UsersView{ctx.c}
-}
+func (ctx AttachUserBroadcastView) Users() AttachUser_UsersView { return AttachUser_UsersView{ctx.c} }
 
 // AttachUser_UsersView is the table users of attach_user, read-only.
-type AttachUser_UsersView struct {
-	c *sgChainAttachUser
-}
+type AttachUser_UsersView struct{ c *sgChainAttachUser }
 
 // Get returns the value of key, and whether there is one.
 func (s AttachUser_UsersView) Get(key int64) (User, bool) {
@@ -200,9 +174,7 @@ func (s AttachUser_UsersView) Contains(key int64) bool {
 }
 
 // Len returns the number of keys.
-func (s AttachUser_UsersView) Len() int {
-	return s.c.shared.Users.Len()
-}
+func (s AttachUser_UsersView) Len() int { return s.c.shared.Users.Len() }
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s AttachUser_UsersView) All() iter.Seq2[int64, User] {
@@ -210,9 +182,7 @@ func (s AttachUser_UsersView) All() iter.Seq2[int64, User] {
 }
 
 // AttachUser_UsersState is the broadcast state users of attach_user.
-type AttachUser_UsersState struct {
-	c *sgChainAttachUser
-}
+type AttachUser_UsersState struct{ c *sgChainAttachUser }
 
 // Get returns the value of key, and whether there is one.
 func (s AttachUser_UsersState) Get(key int64) (User, bool) {
@@ -227,9 +197,7 @@ func (s AttachUser_UsersState) Contains(key int64) bool {
 }
 
 // Len returns the number of keys.
-func (s AttachUser_UsersState) Len() int {
-	return s.c.shared.Users.Len()
-}
+func (s AttachUser_UsersState) Len() int { return s.c.shared.Users.Len() }
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s AttachUser_UsersState) All() iter.Seq2[int64, User] {
@@ -257,15 +225,11 @@ func (s AttachUser_UsersState) Delete(key int64) {
 }
 
 // Clear empties the state.
-func (s AttachUser_UsersState) Clear() {
-	s.c.shared.Users.Clear()
-}
+func (s AttachUser_UsersState) Clear() { s.c.shared.Users.Clear() }
 
 // AttachUserCollector takes what attach_user emits. It is valid during the call that it is passed
 // to.
-type AttachUserCollector struct {
-	c *sgChainAttachUser
-}
+type AttachUserCollector struct{ c *sgChainAttachUser }
 
 // Collect emits a record.
 func (out *AttachUserCollector) Collect(record Enriched) {

@@ -49,11 +49,7 @@ func sgCSVDecodeOrder(b *sgcsv.Batch, rows []Order) {
 	}
 }
 
-var sgCSVColumnsEnriched = []string{
-	"order_id",
-	"name",
-	"amount",
-}
+var sgCSVColumnsEnriched = []string{"order_id", "name", "amount"}
 
 // sgCSVEncodeEnriched appends rows to dst as CSV.
 func sgCSVEncodeEnriched(w *sgcsv.Writer, dst []byte, rows []Enriched) []byte {
@@ -67,12 +63,7 @@ func sgCSVEncodeEnriched(w *sgcsv.Writer, dst []byte, rows []Enriched) []byte {
 	return dst
 }
 
-var sgCSVColumnsOrder = []string{
-	"id",
-	"user_id",
-	"amount",
-	"note",
-}
+var sgCSVColumnsOrder = []string{"id", "user_id", "amount", "note"}
 
 // sgCSVEncodeOrder appends rows to dst as CSV.
 func sgCSVEncodeOrder(w *sgcsv.Writer, dst []byte, rows []Order) []byte {

@@ -35,9 +35,7 @@ func NewAttachUserHarness(t testing.TB, op *AttachUser) *AttachUserHarness {
 }
 
 // The broadcast inputs of attach_user.
-const (
-	sgInputAttachUser_Broadcast = 0
-)
+const sgInputAttachUser_Broadcast = 0
 
 // Process passes records to the main input.
 func (h *AttachUserHarness) Process(records ...Order) {
@@ -69,11 +67,7 @@ func (h *AttachUserHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *AttachUserHarness) Output() []Enriched {
-	return h.toAttachUser()
-}
+func (h *AttachUserHarness) Output() []Enriched { return h.toAttachUser() }
 
 // Unmatched returns all that has been emitted to unmatched so far.
-func (h *AttachUserHarness) Unmatched() []Order {
-	return h.toAttachUser_Unmatched()
-}
+func (h *AttachUserHarness) Unmatched() []Order { return h.toAttachUser_Unmatched() }

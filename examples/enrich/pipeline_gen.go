@@ -27,10 +27,7 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("enrich", sgengine.Definition{
-		Build:   sgBuildPipeline,
-		Rejects: sgfile.Rejects,
-	})
+	return sgengine.NewPipeline("enrich", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {
@@ -57,18 +54,12 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "-",
 		Formats: []sgformat.Output[Enriched]{sgcsv.NewOutput(sgCSVColumnsEnriched, sgCSVEncodeEnriched, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Out, sgengine.Sink[Enriched]{
-		Connector: filesOfOut,
-		File:      filesOfOut.At,
-	})
+	sgengine.AddSink(g, s.Out, sgengine.Sink[Enriched]{Connector: filesOfOut, File: filesOfOut.At})
 	filesOfOrphans := sgfile.Sink[Order]{
 		Path:    "out/orphans.csv",
 		Formats: []sgformat.Output[Order]{sgcsv.NewOutput(sgCSVColumnsOrder, sgCSVEncodeOrder, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Orphans, sgengine.Sink[Order]{
-		Connector: filesOfOrphans,
-		File:      filesOfOrphans.At,
-	})
+	sgengine.AddSink(g, s.Orphans, sgengine.Sink[Order]{Connector: filesOfOrphans, File: filesOfOrphans.At})
 }
 
 // sgStreams holds the streams and the sinks of one run.

@@ -26,15 +26,12 @@ func sgGetUser(r *sgwire.Reader) User {
 }
 
 func sgCodecUser() sgwire.Codec[User] {
-	return sgwire.Codec[User]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "name", Type: sgwire.String().Type},
-			sgwire.Field{Name: "age", Type: sgwire.Int32().Type},
-		),
-		Put: sgPutUser,
-		Get: sgGetUser,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "name", Type: sgwire.String().Type},
+		sgwire.Field{Name: "age", Type: sgwire.Int32().Type},
+	)
+	return sgwire.Codec[User]{Type: layout, Put: sgPutUser, Get: sgGetUser}
 }
 
 func sgPut_null_string(w *sgwire.Writer, v runtime.Null[string]) {
@@ -68,16 +65,13 @@ func sgGetOrder(r *sgwire.Reader) Order {
 }
 
 func sgCodecOrder() sgwire.Codec[Order] {
-	return sgwire.Codec[Order]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "user_id", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "amount", Type: sgwire.Decimal().Type},
-			sgwire.Field{Name: "note", Type: sgwire.Nullable(sgwire.String().Type)},
-		),
-		Put: sgPutOrder,
-		Get: sgGetOrder,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "user_id", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "amount", Type: sgwire.Decimal().Type},
+		sgwire.Field{Name: "note", Type: sgwire.Nullable(sgwire.String().Type)},
+	)
+	return sgwire.Codec[Order]{Type: layout, Put: sgPutOrder, Get: sgGetOrder}
 }
 
 func sgPutEnriched(w *sgwire.Writer, v Enriched) {
@@ -95,15 +89,12 @@ func sgGetEnriched(r *sgwire.Reader) Enriched {
 }
 
 func sgCodecEnriched() sgwire.Codec[Enriched] {
-	return sgwire.Codec[Enriched]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "order_id", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "name", Type: sgwire.String().Type},
-			sgwire.Field{Name: "amount", Type: sgwire.Decimal().Type},
-		),
-		Put: sgPutEnriched,
-		Get: sgGetEnriched,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "order_id", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "name", Type: sgwire.String().Type},
+		sgwire.Field{Name: "amount", Type: sgwire.Decimal().Type},
+	)
+	return sgwire.Codec[Enriched]{Type: layout, Put: sgPutEnriched, Get: sgGetEnriched}
 }
 
 func sgKeyType_int64() sgengine.KeyType[int64] {

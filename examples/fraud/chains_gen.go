@@ -30,9 +30,7 @@ type sgChainDetector struct {
 }
 
 // The operators of sgChainDetector.
-const (
-	sgOpDetector = 0
-)
+const sgOpDetector = 0
 
 // sgSlotDetector is all that detector holds for one key.
 type sgSlotDetector struct {
@@ -125,39 +123,25 @@ func (c *sgChainDetector) broadcast(in Command) {
 
 // DetectorContext is what detector knows of the current record. It is valid during the call that it
 // is passed to.
-type DetectorContext struct {
-	c *sgChainDetector
-}
+type DetectorContext struct{ c *sgChainDetector }
 
 // Context is done when the run has been stopped.
-func (ctx *DetectorContext) Context() context.Context {
-	return ctx.c.Context()
-}
+func (ctx *DetectorContext) Context() context.Context { return ctx.c.Context() }
 
 // Timestamp returns the event time of the current record or timer.
-func (ctx *DetectorContext) Timestamp() time.Time {
-	return ctx.c.Timestamp()
-}
+func (ctx *DetectorContext) Timestamp() time.Time { return ctx.c.Timestamp() }
 
 // Key returns the current key.
-func (ctx *DetectorContext) Key() string {
-	return ctx.c.Current.Key
-}
+func (ctx *DetectorContext) Key() string { return ctx.c.Current.Key }
 
 // Recent returns the current key's state recent.
-func (ctx *DetectorContext) Recent() Detector_RecentState {
-	return Detector_RecentState{ctx.c}
-}
+func (ctx *DetectorContext) Recent() Detector_RecentState { return Detector_RecentState{ctx.c} }
 
 // Rules returns the broadcast state rules, read-only.
-func (ctx *DetectorContext) Rules() Detector_RulesView {
-	return Detector_RulesView{ctx.c}
-}
+func (ctx *DetectorContext) Rules() Detector_RulesView { return Detector_RulesView{ctx.c} }
 
 // ProcessingTime returns the clock that processing timers go by, which a test harness controls.
-func (ctx *DetectorContext) ProcessingTime() time.Time {
-	return ctx.c.ProcessingTime()
-}
+func (ctx *DetectorContext) ProcessingTime() time.Time { return ctx.c.ProcessingTime() }
 
 // RegisterEventTimer has OnTimer called for the current key after the records of time t. A key has
 // one timer for each time.
@@ -166,9 +150,7 @@ func (ctx *DetectorContext) RegisterEventTimer(t time.Time) {
 }
 
 // DeleteEventTimer removes the current key's timer for t, if there is one.
-func (ctx *DetectorContext) DeleteEventTimer(t time.Time) {
-	ctx.c.Current.Value.eventTimers.Delete(t)
-}
+func (ctx *DetectorContext) DeleteEventTimer(t time.Time) { ctx.c.Current.Value.eventTimers.Delete(t) }
 
 // RegisterProcessingTimer has OnTimer called for the current key when the clock reaches t. A key
 // has one timer for each time.
@@ -183,24 +165,16 @@ func (ctx *DetectorContext) DeleteProcessingTimer(t time.Time) {
 
 // DetectorBroadcastContext is what detector knows of the current broadcast element. It is valid
 // during the call that it is passed to.
-type DetectorBroadcastContext struct {
-	c *sgChainDetector
-}
+type DetectorBroadcastContext struct{ c *sgChainDetector }
 
 // Context is done when the run has been stopped.
-func (ctx *DetectorBroadcastContext) Context() context.Context {
-	return ctx.c.Context()
-}
+func (ctx *DetectorBroadcastContext) Context() context.Context { return ctx.c.Context() }
 
 // Timestamp returns the event time of the current record or timer.
-func (ctx *DetectorBroadcastContext) Timestamp() time.Time {
-	return ctx.c.Timestamp()
-}
+func (ctx *DetectorBroadcastContext) Timestamp() time.Time { return ctx.c.Timestamp() }
 
 // Rules returns the broadcast state rules.
-func (ctx *DetectorBroadcastContext) Rules() Detector_RulesState {
-	return Detector_RulesState{ctx.c}
-}
+func (ctx *DetectorBroadcastContext) Rules() Detector_RulesState { return Detector_RulesState{ctx.c} }
 
 // ForEachKey visits every key that holds state, in ascending order, and stops at an error.
 func (ctx *DetectorBroadcastContext) ForEachKey(visit func(*DetectorContext) error) error {
@@ -208,34 +182,22 @@ func (ctx *DetectorBroadcastContext) ForEachKey(visit func(*DetectorContext) err
 }
 
 // DetectorBroadcastView is the broadcast state of detector, read-only, for OnBroadcastChange.
-type DetectorBroadcastView struct {
-	c *sgChainDetector
-}
+type DetectorBroadcastView struct{ c *sgChainDetector }
 
 // Rules returns the broadcast state rules, read-only.
-func (ctx DetectorBroadcastView) Rules() Detector_RulesView {
-	return Detector_RulesView{ctx.c}
-}
+func (ctx DetectorBroadcastView) Rules() Detector_RulesView { return Detector_RulesView{ctx.c} }
 
 // Detector_RecentState is the state recent of detector, for the current key.
-type Detector_RecentState struct {
-	c *sgChainDetector
-}
+type Detector_RecentState struct{ c *sgChainDetector }
 
 // Len returns the number of items.
-func (s Detector_RecentState) Len() int {
-	return s.c.Current.Value.Recent.Len()
-}
+func (s Detector_RecentState) Len() int { return s.c.Current.Value.Recent.Len() }
 
 // At returns item i, counted from 0.
-func (s Detector_RecentState) At(i int) Payment {
-	return s.c.Current.Value.Recent.At(i)
-}
+func (s Detector_RecentState) At(i int) Payment { return s.c.Current.Value.Recent.At(i) }
 
 // All visits the items in order, as they were when it was called.
-func (s Detector_RecentState) All() iter.Seq[Payment] {
-	return s.c.Current.Value.Recent.All()
-}
+func (s Detector_RecentState) All() iter.Seq[Payment] { return s.c.Current.Value.Recent.All() }
 
 // Append adds an item at the end.
 func (s Detector_RecentState) Append(value Payment) {
@@ -252,19 +214,13 @@ func (s Detector_RecentState) Replace(values []Payment) {
 }
 
 // DropFirst removes the first n items, or all if there are fewer.
-func (s Detector_RecentState) DropFirst(n int) {
-	s.c.Current.Value.Recent.DropFirst(n)
-}
+func (s Detector_RecentState) DropFirst(n int) { s.c.Current.Value.Recent.DropFirst(n) }
 
 // Clear empties the state.
-func (s Detector_RecentState) Clear() {
-	s.c.Current.Value.Recent.Clear()
-}
+func (s Detector_RecentState) Clear() { s.c.Current.Value.Recent.Clear() }
 
 // Detector_RulesView is the table rules of detector, read-only.
-type Detector_RulesView struct {
-	c *sgChainDetector
-}
+type Detector_RulesView struct{ c *sgChainDetector }
 
 // Get returns the value of key, and whether there is one.
 func (s Detector_RulesView) Get(key string) (Rule, bool) {
@@ -281,9 +237,7 @@ func (s Detector_RulesView) Contains(key string) bool {
 }
 
 // Len returns the number of keys.
-func (s Detector_RulesView) Len() int {
-	return s.c.shared.Rules.Len()
-}
+func (s Detector_RulesView) Len() int { return s.c.shared.Rules.Len() }
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Detector_RulesView) All() iter.Seq2[string, Rule] {
@@ -291,9 +245,7 @@ func (s Detector_RulesView) All() iter.Seq2[string, Rule] {
 }
 
 // Detector_RulesState is the broadcast state rules of detector.
-type Detector_RulesState struct {
-	c *sgChainDetector
-}
+type Detector_RulesState struct{ c *sgChainDetector }
 
 // Get returns the value of key, and whether there is one.
 func (s Detector_RulesState) Get(key string) (Rule, bool) {
@@ -308,9 +260,7 @@ func (s Detector_RulesState) Contains(key string) bool {
 }
 
 // Len returns the number of keys.
-func (s Detector_RulesState) Len() int {
-	return s.c.shared.Rules.Len()
-}
+func (s Detector_RulesState) Len() int { return s.c.shared.Rules.Len() }
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Detector_RulesState) All() iter.Seq2[string, Rule] {
@@ -327,9 +277,7 @@ func (s Detector_RulesState) entry(key string) *Rule {
 }
 
 // Put sets the value of key.
-func (s Detector_RulesState) Put(key string, value Rule) {
-	*s.entry(key) = value
-}
+func (s Detector_RulesState) Put(key string, value Rule) { *s.entry(key) = value }
 
 // Delete removes key, if it is there.
 func (s Detector_RulesState) Delete(key string) {
@@ -338,14 +286,10 @@ func (s Detector_RulesState) Delete(key string) {
 }
 
 // Clear empties the state.
-func (s Detector_RulesState) Clear() {
-	s.c.shared.Rules.Clear()
-}
+func (s Detector_RulesState) Clear() { s.c.shared.Rules.Clear() }
 
 // DetectorCollector takes what detector emits. It is valid during the call that it is passed to.
-type DetectorCollector struct {
-	c *sgChainDetector
-}
+type DetectorCollector struct{ c *sgChainDetector }
 
 // Collect emits a record.
 func (out *DetectorCollector) Collect(record Alert) {

@@ -54,12 +54,7 @@ func sgCSVDecodePayment(b *sgcsv.Batch, rows []Payment) {
 	}
 }
 
-var sgCSVColumnsAlert = []string{
-	"at",
-	"account",
-	"rule",
-	"spent",
-}
+var sgCSVColumnsAlert = []string{"at", "account", "rule", "spent"}
 
 // sgCSVEncodeAlert appends rows to dst as CSV.
 func sgCSVEncodeAlert(w *sgcsv.Writer, dst []byte, rows []Alert) []byte {
@@ -74,12 +69,7 @@ func sgCSVEncodeAlert(w *sgcsv.Writer, dst []byte, rows []Alert) []byte {
 	return dst
 }
 
-var sgCSVColumnsFlushed = []string{
-	"at",
-	"account",
-	"payments",
-	"spent",
-}
+var sgCSVColumnsFlushed = []string{"at", "account", "payments", "spent"}
 
 // sgCSVEncodeFlushed appends rows to dst as CSV.
 func sgCSVEncodeFlushed(w *sgcsv.Writer, dst []byte, rows []Flushed) []byte {
@@ -94,13 +84,7 @@ func sgCSVEncodeFlushed(w *sgcsv.Writer, dst []byte, rows []Flushed) []byte {
 	return dst
 }
 
-var sgCSVColumnsCommand = []string{
-	"at",
-	"action",
-	"rule",
-	"minutes",
-	"limit",
-}
+var sgCSVColumnsCommand = []string{"at", "action", "rule", "minutes", "limit"}
 
 // sgCSVEncodeCommand appends rows to dst as CSV.
 func sgCSVEncodeCommand(w *sgcsv.Writer, dst []byte, rows []Command) []byte {

@@ -37,9 +37,7 @@ func NewDetectorHarness(t testing.TB, op *Detector) *DetectorHarness {
 }
 
 // The broadcast inputs of detector.
-const (
-	sgInputDetector_Broadcast = 0
-)
+const sgInputDetector_Broadcast = 0
 
 // Process passes records to the main input. The clock moves forward to the At of each.
 func (h *DetectorHarness) Process(records ...Payment) {
@@ -71,16 +69,10 @@ func (h *DetectorHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *DetectorHarness) Output() []Alert {
-	return h.toDetector()
-}
+func (h *DetectorHarness) Output() []Alert { return h.toDetector() }
 
 // Flushed returns all that has been emitted to flushed so far.
-func (h *DetectorHarness) Flushed() []Flushed {
-	return h.toDetector_Flushed()
-}
+func (h *DetectorHarness) Flushed() []Flushed { return h.toDetector_Flushed() }
 
 // Refused returns all that has been emitted to refused so far.
-func (h *DetectorHarness) Refused() []Command {
-	return h.toDetector_Refused()
-}
+func (h *DetectorHarness) Refused() []Command { return h.toDetector_Refused() }

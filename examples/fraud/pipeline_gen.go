@@ -23,16 +23,11 @@ type sgStubDetector interface {
 }
 
 // If one of these fails to compile, go generate says what the schema now expects.
-var (
-	_ = sgengine.StubMustMatchSchema[sgStubDetector]((*Detector)(nil))
-)
+var _ = sgengine.StubMustMatchSchema[sgStubDetector]((*Detector)(nil))
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("fraud", sgengine.Definition{
-		Build:   sgBuildPipeline,
-		Rejects: sgfile.Rejects,
-	})
+	return sgengine.NewPipeline("fraud", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {
@@ -75,26 +70,17 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "-",
 		Formats: []sgformat.Output[Alert]{sgcsv.NewOutput(sgCSVColumnsAlert, sgCSVEncodeAlert, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Alerts, sgengine.Sink[Alert]{
-		Connector: filesOfAlerts,
-		File:      filesOfAlerts.At,
-	})
+	sgengine.AddSink(g, s.Alerts, sgengine.Sink[Alert]{Connector: filesOfAlerts, File: filesOfAlerts.At})
 	filesOfFlushed := sgfile.Sink[Flushed]{
 		Path:    "out/flushed.csv",
 		Formats: []sgformat.Output[Flushed]{sgcsv.NewOutput(sgCSVColumnsFlushed, sgCSVEncodeFlushed, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Flushed, sgengine.Sink[Flushed]{
-		Connector: filesOfFlushed,
-		File:      filesOfFlushed.At,
-	})
+	sgengine.AddSink(g, s.Flushed, sgengine.Sink[Flushed]{Connector: filesOfFlushed, File: filesOfFlushed.At})
 	filesOfRefused := sgfile.Sink[Command]{
 		Path:    "out/refused.csv",
 		Formats: []sgformat.Output[Command]{sgcsv.NewOutput(sgCSVColumnsCommand, sgCSVEncodeCommand, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Refused, sgengine.Sink[Command]{
-		Connector: filesOfRefused,
-		File:      filesOfRefused.At,
-	})
+	sgengine.AddSink(g, s.Refused, sgengine.Sink[Command]{Connector: filesOfRefused, File: filesOfRefused.At})
 }
 
 // sgStreams holds the streams and the sinks of one run.

@@ -73,17 +73,14 @@ func sgGetCommand(r *sgwire.Reader) Command {
 }
 
 func sgCodecCommand() sgwire.Codec[Command] {
-	return sgwire.Codec[Command]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
-			sgwire.Field{Name: "action", Type: sgwire.String().Type},
-			sgwire.Field{Name: "rule", Type: sgwire.Nullable(sgwire.String().Type)},
-			sgwire.Field{Name: "minutes", Type: sgwire.Nullable(sgwire.Int32().Type)},
-			sgwire.Field{Name: "limit", Type: sgwire.Nullable(sgwire.Decimal().Type)},
-		),
-		Put: sgPutCommand,
-		Get: sgGetCommand,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+		sgwire.Field{Name: "action", Type: sgwire.String().Type},
+		sgwire.Field{Name: "rule", Type: sgwire.Nullable(sgwire.String().Type)},
+		sgwire.Field{Name: "minutes", Type: sgwire.Nullable(sgwire.Int32().Type)},
+		sgwire.Field{Name: "limit", Type: sgwire.Nullable(sgwire.Decimal().Type)},
+	)
+	return sgwire.Codec[Command]{Type: layout, Put: sgPutCommand, Get: sgGetCommand}
 }
 
 func sgPutPayment(w *sgwire.Writer, v Payment) {
@@ -101,15 +98,12 @@ func sgGetPayment(r *sgwire.Reader) Payment {
 }
 
 func sgCodecPayment() sgwire.Codec[Payment] {
-	return sgwire.Codec[Payment]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
-			sgwire.Field{Name: "account", Type: sgwire.String().Type},
-			sgwire.Field{Name: "amount", Type: sgwire.Decimal().Type},
-		),
-		Put: sgPutPayment,
-		Get: sgGetPayment,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+		sgwire.Field{Name: "account", Type: sgwire.String().Type},
+		sgwire.Field{Name: "amount", Type: sgwire.Decimal().Type},
+	)
+	return sgwire.Codec[Payment]{Type: layout, Put: sgPutPayment, Get: sgGetPayment}
 }
 
 func sgPutAlert(w *sgwire.Writer, v Alert) {
@@ -129,16 +123,13 @@ func sgGetAlert(r *sgwire.Reader) Alert {
 }
 
 func sgCodecAlert() sgwire.Codec[Alert] {
-	return sgwire.Codec[Alert]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
-			sgwire.Field{Name: "account", Type: sgwire.String().Type},
-			sgwire.Field{Name: "rule", Type: sgwire.String().Type},
-			sgwire.Field{Name: "spent", Type: sgwire.Decimal().Type},
-		),
-		Put: sgPutAlert,
-		Get: sgGetAlert,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+		sgwire.Field{Name: "account", Type: sgwire.String().Type},
+		sgwire.Field{Name: "rule", Type: sgwire.String().Type},
+		sgwire.Field{Name: "spent", Type: sgwire.Decimal().Type},
+	)
+	return sgwire.Codec[Alert]{Type: layout, Put: sgPutAlert, Get: sgGetAlert}
 }
 
 func sgPutFlushed(w *sgwire.Writer, v Flushed) {
@@ -158,16 +149,13 @@ func sgGetFlushed(r *sgwire.Reader) Flushed {
 }
 
 func sgCodecFlushed() sgwire.Codec[Flushed] {
-	return sgwire.Codec[Flushed]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
-			sgwire.Field{Name: "account", Type: sgwire.String().Type},
-			sgwire.Field{Name: "payments", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "spent", Type: sgwire.Decimal().Type},
-		),
-		Put: sgPutFlushed,
-		Get: sgGetFlushed,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+		sgwire.Field{Name: "account", Type: sgwire.String().Type},
+		sgwire.Field{Name: "payments", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "spent", Type: sgwire.Decimal().Type},
+	)
+	return sgwire.Codec[Flushed]{Type: layout, Put: sgPutFlushed, Get: sgGetFlushed}
 }
 
 func sgKeyType_string() sgengine.KeyType[string] {
@@ -192,14 +180,11 @@ func sgGetRule(r *sgwire.Reader) Rule {
 }
 
 func sgCodecRule() sgwire.Codec[Rule] {
-	return sgwire.Codec[Rule]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "minutes", Type: sgwire.Int32().Type},
-			sgwire.Field{Name: "limit", Type: sgwire.Decimal().Type},
-		),
-		Put: sgPutRule,
-		Get: sgGetRule,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "minutes", Type: sgwire.Int32().Type},
+		sgwire.Field{Name: "limit", Type: sgwire.Decimal().Type},
+	)
+	return sgwire.Codec[Rule]{Type: layout, Put: sgPutRule, Get: sgGetRule}
 }
 
 func sgKeyHashesDetector(records []Payment, hashes []uint64) {

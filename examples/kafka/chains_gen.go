@@ -24,23 +24,17 @@ type sgChainLimit struct {
 }
 
 // The operators of sgChainLimit.
-const (
-	sgOpLimit = 0
-)
+const sgOpLimit = 0
 
 // sgSlotLimit is all that limit holds for one key.
 type sgSlotLimit struct {
 	Spent sgstate.Value[decimal.Decimal]
 }
 
-func (slot *sgSlotLimit) empty() bool {
-	return slot.Spent.Empty()
-}
+func (slot *sgSlotLimit) empty() bool { return slot.Spent.Empty() }
 
 func sgAddChainLimit(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Limit.Node()},
-	}
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Limit.Node()}}
 	keyed := sgengine.Keyed[string, sgSlotLimit]{
 		Key:   sgKeyType_string(),
 		KeyBy: "account",
@@ -83,54 +77,34 @@ func (c *sgChainLimit) Process(records []Payment, rows []int32, hashes []uint64)
 
 // LimitContext is what limit knows of the current record. It is valid during the call that it is
 // passed to.
-type LimitContext struct {
-	c *sgChainLimit
-}
+type LimitContext struct{ c *sgChainLimit }
 
 // Context is done when the run has been stopped.
-func (ctx *LimitContext) Context() context.Context {
-	return ctx.c.Context()
-}
+func (ctx *LimitContext) Context() context.Context { return ctx.c.Context() }
 
 // Timestamp returns the event time of the current record or timer.
-func (ctx *LimitContext) Timestamp() time.Time {
-	return ctx.c.Timestamp()
-}
+func (ctx *LimitContext) Timestamp() time.Time { return ctx.c.Timestamp() }
 
 // Key returns the current key.
-func (ctx *LimitContext) Key() string {
-	return ctx.c.Current.Key
-}
+func (ctx *LimitContext) Key() string { return ctx.c.Current.Key }
 
 // Spent returns the current key's state spent.
-func (ctx *LimitContext) Spent() Limit_SpentState {
-	return Limit_SpentState{ctx.c}
-}
+func (ctx *LimitContext) Spent() Limit_SpentState { return Limit_SpentState{ctx.c} }
 
 // Limit_SpentState is the state spent of limit, for the current key.
-type Limit_SpentState struct {
-	c *sgChainLimit
-}
+type Limit_SpentState struct{ c *sgChainLimit }
 
 // Get returns the value, and whether there is one.
-func (s Limit_SpentState) Get() (decimal.Decimal, bool) {
-	return s.c.Current.Value.Spent.Get()
-}
+func (s Limit_SpentState) Get() (decimal.Decimal, bool) { return s.c.Current.Value.Spent.Get() }
 
 // Set stores a value.
-func (s Limit_SpentState) Set(value decimal.Decimal) {
-	s.c.Current.Value.Spent.Set(value)
-}
+func (s Limit_SpentState) Set(value decimal.Decimal) { s.c.Current.Value.Spent.Set(value) }
 
 // Clear empties the state.
-func (s Limit_SpentState) Clear() {
-	s.c.Current.Value.Spent.Clear()
-}
+func (s Limit_SpentState) Clear() { s.c.Current.Value.Spent.Clear() }
 
 // LimitCollector takes what limit emits. It is valid during the call that it is passed to.
-type LimitCollector struct {
-	c *sgChainLimit
-}
+type LimitCollector struct{ c *sgChainLimit }
 
 // Collect emits a record.
 func (out *LimitCollector) Collect(record Alert) {

@@ -45,11 +45,7 @@ func sgJSONEncodeAlert(dst []byte, r *Alert) ([]byte, error) {
 	return append(dst, "}"...), nil
 }
 
-var sgCSVColumnsAlert = []string{
-	"at",
-	"account",
-	"spent",
-}
+var sgCSVColumnsAlert = []string{"at", "account", "spent"}
 
 // sgCSVEncodeAlert appends rows to dst as CSV.
 func sgCSVEncodeAlert(w *sgcsv.Writer, dst []byte, rows []Alert) []byte {

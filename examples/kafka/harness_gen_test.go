@@ -53,6 +53,4 @@ func (h *LimitHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *LimitHarness) Output() []Alert {
-	return h.toLimit()
-}
+func (h *LimitHarness) Output() []Alert { return h.toLimit() }

@@ -24,16 +24,11 @@ type sgStubLimit interface {
 }
 
 // If one of these fails to compile, go generate says what the schema now expects.
-var (
-	_ = sgengine.StubMustMatchSchema[sgStubLimit]((*Limit)(nil))
-)
+var _ = sgengine.StubMustMatchSchema[sgStubLimit]((*Limit)(nil))
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("kafka", sgengine.Definition{
-		Build:   sgBuildPipeline,
-		Rejects: sgfile.Rejects,
-	})
+	return sgengine.NewPipeline("kafka", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {
@@ -44,10 +39,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Payments, sgengine.Source[Payment]{
 		Connector: sgkafka.Source[Payment]{
-			Topic: sgkafka.Topic{
-				Brokers: []string{"${KAFKA_BROKERS}"},
-				Name:    "payments",
-			},
+			Topic:  sgkafka.Topic{Brokers: []string{"${KAFKA_BROKERS}"}, Name: "payments"},
 			Group:  "limits",
 			Format: formatOfPayments,
 			SetKey: func(r *Payment, key string, syntax sgcell.Syntax) (err error) {
@@ -75,10 +67,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSink(g, s.Alerts, sgengine.Sink[Alert]{
 		Connector: sgkafka.Sink[Alert]{
-			Topic: sgkafka.Topic{
-				Brokers: []string{"${KAFKA_BROKERS}"},
-				Name:    "alerts",
-			},
+			Topic:  sgkafka.Topic{Brokers: []string{"${KAFKA_BROKERS}"}, Name: "alerts"},
 			Format: formatOfAlerts,
 			AppendKey: func(dst []byte, r *Alert) ([]byte, bool) {
 				return append(dst, r.Account...), true

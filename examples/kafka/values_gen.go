@@ -25,15 +25,12 @@ func sgGetPayment(r *sgwire.Reader) Payment {
 }
 
 func sgCodecPayment() sgwire.Codec[Payment] {
-	return sgwire.Codec[Payment]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
-			sgwire.Field{Name: "account", Type: sgwire.String().Type},
-			sgwire.Field{Name: "amount", Type: sgwire.Decimal().Type},
-		),
-		Put: sgPutPayment,
-		Get: sgGetPayment,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+		sgwire.Field{Name: "account", Type: sgwire.String().Type},
+		sgwire.Field{Name: "amount", Type: sgwire.Decimal().Type},
+	)
+	return sgwire.Codec[Payment]{Type: layout, Put: sgPutPayment, Get: sgGetPayment}
 }
 
 func sgPutAlert(w *sgwire.Writer, v Alert) {
@@ -51,15 +48,12 @@ func sgGetAlert(r *sgwire.Reader) Alert {
 }
 
 func sgCodecAlert() sgwire.Codec[Alert] {
-	return sgwire.Codec[Alert]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
-			sgwire.Field{Name: "account", Type: sgwire.String().Type},
-			sgwire.Field{Name: "spent", Type: sgwire.Decimal().Type},
-		),
-		Put: sgPutAlert,
-		Get: sgGetAlert,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+		sgwire.Field{Name: "account", Type: sgwire.String().Type},
+		sgwire.Field{Name: "spent", Type: sgwire.Decimal().Type},
+	)
+	return sgwire.Codec[Alert]{Type: layout, Put: sgPutAlert, Get: sgGetAlert}
 }
 
 func sgKeyType_string() sgengine.KeyType[string] {

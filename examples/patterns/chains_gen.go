@@ -28,9 +28,7 @@ type sgChainMatcher struct {
 }
 
 // The operators of sgChainMatcher.
-const (
-	sgOpMatcher = 0
-)
+const sgOpMatcher = 0
 
 // sgSlotMatcher is all that matcher holds for one key.
 type sgSlotMatcher struct {
@@ -38,9 +36,7 @@ type sgSlotMatcher struct {
 	expiryPrevious sgstate.Timers
 }
 
-func (slot *sgSlotMatcher) empty() bool {
-	return slot.Previous.Empty()
-}
+func (slot *sgSlotMatcher) empty() bool { return slot.Previous.Empty() }
 
 // sgSharedMatcher is the broadcast state of matcher, which its subtasks share.
 type sgSharedMatcher struct {
@@ -113,45 +109,29 @@ func (c *sgChainMatcher) broadcast(in Pattern) {
 
 // MatcherContext is what matcher knows of the current record. It is valid during the call that it
 // is passed to.
-type MatcherContext struct {
-	c *sgChainMatcher
-}
+type MatcherContext struct{ c *sgChainMatcher }
 
 // Context is done when the run has been stopped.
-func (ctx *MatcherContext) Context() context.Context {
-	return ctx.c.Context()
-}
+func (ctx *MatcherContext) Context() context.Context { return ctx.c.Context() }
 
 // Timestamp returns the event time of the current record or timer.
-func (ctx *MatcherContext) Timestamp() time.Time {
-	return ctx.c.Timestamp()
-}
+func (ctx *MatcherContext) Timestamp() time.Time { return ctx.c.Timestamp() }
 
 // Key returns the current key.
-func (ctx *MatcherContext) Key() int64 {
-	return ctx.c.Current.Key
-}
+func (ctx *MatcherContext) Key() int64 { return ctx.c.Current.Key }
 
 // Previous returns the current key's state previous.
-func (ctx *MatcherContext) Previous() Matcher_PreviousState {
-	return Matcher_PreviousState{ctx.c}
-}
+func (ctx *MatcherContext) Previous() Matcher_PreviousState { return Matcher_PreviousState{ctx.c} }
 
 // Patterns returns the broadcast state patterns, read-only.
-func (ctx *MatcherContext) Patterns() Matcher_PatternsView {
-	return Matcher_PatternsView{ctx.c}
-}
+func (ctx *MatcherContext) Patterns() Matcher_PatternsView { return Matcher_PatternsView{ctx.c} }
 
 // MatcherBroadcastContext is what matcher knows of the current broadcast element. It is valid
 // during the call that it is passed to.
-type MatcherBroadcastContext struct {
-	c *sgChainMatcher
-}
+type MatcherBroadcastContext struct{ c *sgChainMatcher }
 
 // Context is done when the run has been stopped.
-func (ctx *MatcherBroadcastContext) Context() context.Context {
-	return ctx.c.Context()
-}
+func (ctx *MatcherBroadcastContext) Context() context.Context { return ctx.c.Context() }
 
 // Patterns returns the broadcast state patterns.
 func (ctx *MatcherBroadcastContext) Patterns() Matcher_PatternsState {
@@ -164,27 +144,19 @@ func (ctx *MatcherBroadcastContext) ForEachKey(visit func(*MatcherContext) error
 }
 
 // MatcherBroadcastView is the broadcast state of matcher, read-only, for OnBroadcastChange.
-type MatcherBroadcastView struct {
-	c *sgChainMatcher
-}
+type MatcherBroadcastView struct{ c *sgChainMatcher }
 
 // Patterns returns the broadcast state patterns, read-only.
-func (ctx MatcherBroadcastView) Patterns() Matcher_PatternsView {
-	return Matcher_PatternsView{ctx.c}
-}
+func (ctx MatcherBroadcastView) Patterns() Matcher_PatternsView { return Matcher_PatternsView{ctx.c} }
 
 // Matcher_PreviousState is the state previous of matcher, for the current key.
-type Matcher_PreviousState struct {
-	c *sgChainMatcher
-}
+type Matcher_PreviousState struct{ c *sgChainMatcher }
 
 // sgStateMatcher_Previous is the place of previous among the states of matcher.
 const sgStateMatcher_Previous = 0
 
 // Get returns the value, and whether there is one.
-func (s Matcher_PreviousState) Get() (string, bool) {
-	return s.c.Current.Value.Previous.Get()
-}
+func (s Matcher_PreviousState) Get() (string, bool) { return s.c.Current.Value.Previous.Get() }
 
 // Set stores a value.
 func (s Matcher_PreviousState) Set(value string) {
@@ -193,14 +165,10 @@ func (s Matcher_PreviousState) Set(value string) {
 }
 
 // Clear empties the state.
-func (s Matcher_PreviousState) Clear() {
-	s.c.Current.Value.Previous.Clear()
-}
+func (s Matcher_PreviousState) Clear() { s.c.Current.Value.Previous.Clear() }
 
 // Matcher_PatternsView is the table patterns of matcher, read-only.
-type Matcher_PatternsView struct {
-	c *sgChainMatcher
-}
+type Matcher_PatternsView struct{ c *sgChainMatcher }
 
 // Get returns the value of key, and whether there is one.
 func (s Matcher_PatternsView) Get(key string) (Pattern, bool) {
@@ -217,9 +185,7 @@ func (s Matcher_PatternsView) Contains(key string) bool {
 }
 
 // Len returns the number of keys.
-func (s Matcher_PatternsView) Len() int {
-	return s.c.shared.Patterns.Len()
-}
+func (s Matcher_PatternsView) Len() int { return s.c.shared.Patterns.Len() }
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Matcher_PatternsView) All() iter.Seq2[string, Pattern] {
@@ -227,9 +193,7 @@ func (s Matcher_PatternsView) All() iter.Seq2[string, Pattern] {
 }
 
 // Matcher_PatternsState is the broadcast state patterns of matcher.
-type Matcher_PatternsState struct {
-	c *sgChainMatcher
-}
+type Matcher_PatternsState struct{ c *sgChainMatcher }
 
 // Get returns the value of key, and whether there is one.
 func (s Matcher_PatternsState) Get(key string) (Pattern, bool) {
@@ -244,9 +208,7 @@ func (s Matcher_PatternsState) Contains(key string) bool {
 }
 
 // Len returns the number of keys.
-func (s Matcher_PatternsState) Len() int {
-	return s.c.shared.Patterns.Len()
-}
+func (s Matcher_PatternsState) Len() int { return s.c.shared.Patterns.Len() }
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Matcher_PatternsState) All() iter.Seq2[string, Pattern] {
@@ -274,14 +236,10 @@ func (s Matcher_PatternsState) Delete(key string) {
 }
 
 // Clear empties the state.
-func (s Matcher_PatternsState) Clear() {
-	s.c.shared.Patterns.Clear()
-}
+func (s Matcher_PatternsState) Clear() { s.c.shared.Patterns.Clear() }
 
 // MatcherCollector takes what matcher emits. It is valid during the call that it is passed to.
-type MatcherCollector struct {
-	c *sgChainMatcher
-}
+type MatcherCollector struct{ c *sgChainMatcher }
 
 // Collect emits a record.
 func (out *MatcherCollector) Collect(record Match) {

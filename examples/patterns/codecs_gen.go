@@ -42,11 +42,7 @@ func sgCSVDecodeAction(b *sgcsv.Batch, rows []Action) {
 	}
 }
 
-var sgCSVColumnsMatch = []string{
-	"user_id",
-	"pattern",
-	"at",
-}
+var sgCSVColumnsMatch = []string{"user_id", "pattern", "at"}
 
 // sgCSVEncodeMatch appends rows to dst as CSV.
 func sgCSVEncodeMatch(w *sgcsv.Writer, dst []byte, rows []Match) []byte {

@@ -33,9 +33,7 @@ func NewMatcherHarness(t testing.TB, op *Matcher) *MatcherHarness {
 }
 
 // The broadcast inputs of matcher.
-const (
-	sgInputMatcher_Broadcast = 0
-)
+const sgInputMatcher_Broadcast = 0
 
 // Process passes records to the main input. The clock moves forward to the At of each.
 func (h *MatcherHarness) Process(records ...Action) {
@@ -67,6 +65,4 @@ func (h *MatcherHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *MatcherHarness) Output() []Match {
-	return h.toMatcher()
-}
+func (h *MatcherHarness) Output() []Match { return h.toMatcher() }

@@ -22,16 +22,11 @@ type sgStubMatcher interface {
 }
 
 // If one of these fails to compile, go generate says what the schema now expects.
-var (
-	_ = sgengine.StubMustMatchSchema[sgStubMatcher]((*Matcher)(nil))
-)
+var _ = sgengine.StubMustMatchSchema[sgStubMatcher]((*Matcher)(nil))
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("patterns", sgengine.Definition{
-		Build:   sgBuildPipeline,
-		Rejects: sgfile.Rejects,
-	})
+	return sgengine.NewPipeline("patterns", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {
@@ -65,10 +60,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "-",
 		Formats: []sgformat.Output[Match]{sgcsv.NewOutput(sgCSVColumnsMatch, sgCSVEncodeMatch, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Out, sgengine.Sink[Match]{
-		Connector: filesOfOut,
-		File:      filesOfOut.At,
-	})
+	sgengine.AddSink(g, s.Out, sgengine.Sink[Match]{Connector: filesOfOut, File: filesOfOut.At})
 }
 
 // sgStreams holds the streams and the sinks of one run.

@@ -25,15 +25,12 @@ func sgGetPattern(r *sgwire.Reader) Pattern {
 }
 
 func sgCodecPattern() sgwire.Codec[Pattern] {
-	return sgwire.Codec[Pattern]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "name", Type: sgwire.String().Type},
-			sgwire.Field{Name: "first", Type: sgwire.String().Type},
-			sgwire.Field{Name: "second", Type: sgwire.String().Type},
-		),
-		Put: sgPutPattern,
-		Get: sgGetPattern,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "name", Type: sgwire.String().Type},
+		sgwire.Field{Name: "first", Type: sgwire.String().Type},
+		sgwire.Field{Name: "second", Type: sgwire.String().Type},
+	)
+	return sgwire.Codec[Pattern]{Type: layout, Put: sgPutPattern, Get: sgGetPattern}
 }
 
 func sgPutAction(w *sgwire.Writer, v Action) {
@@ -51,15 +48,12 @@ func sgGetAction(r *sgwire.Reader) Action {
 }
 
 func sgCodecAction() sgwire.Codec[Action] {
-	return sgwire.Codec[Action]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "user_id", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "action", Type: sgwire.String().Type},
-			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
-		),
-		Put: sgPutAction,
-		Get: sgGetAction,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "user_id", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "action", Type: sgwire.String().Type},
+		sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+	)
+	return sgwire.Codec[Action]{Type: layout, Put: sgPutAction, Get: sgGetAction}
 }
 
 func sgPutMatch(w *sgwire.Writer, v Match) {
@@ -77,15 +71,12 @@ func sgGetMatch(r *sgwire.Reader) Match {
 }
 
 func sgCodecMatch() sgwire.Codec[Match] {
-	return sgwire.Codec[Match]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "user_id", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "pattern", Type: sgwire.String().Type},
-			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
-		),
-		Put: sgPutMatch,
-		Get: sgGetMatch,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "user_id", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "pattern", Type: sgwire.String().Type},
+		sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+	)
+	return sgwire.Codec[Match]{Type: layout, Put: sgPutMatch, Get: sgGetMatch}
 }
 
 func sgKeyType_string() sgengine.KeyType[string] {

@@ -30,9 +30,7 @@ type sgChainPrice struct {
 }
 
 // The operators of sgChainPrice.
-const (
-	sgOpPrice = 0
-)
+const sgOpPrice = 0
 
 // sgSharedPrice is the broadcast state of price, which its subtasks share.
 type sgSharedPrice struct {
@@ -57,9 +55,7 @@ func sgAddChainPrice(s *sgStreams) {
 			),
 		},
 	}
-	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Trip] {
-		return sgNewChainPrice(s, shared)
-	})
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Trip] { return sgNewChainPrice(s, shared) })
 }
 
 func sgNewChainPrice(s *sgStreams, shared *sgSharedPrice) *sgChainPrice {
@@ -115,49 +111,31 @@ func (c *sgChainPrice) loadRates(row Rate) (replaced bool) {
 
 // PriceContext is what price knows of the current record. It is valid during the call that it is
 // passed to.
-type PriceContext struct {
-	c *sgChainPrice
-}
+type PriceContext struct{ c *sgChainPrice }
 
 // Context is done when the run has been stopped.
-func (ctx *PriceContext) Context() context.Context {
-	return ctx.c.Context()
-}
+func (ctx *PriceContext) Context() context.Context { return ctx.c.Context() }
 
 // Timestamp returns the event time of the current record or timer.
-func (ctx *PriceContext) Timestamp() time.Time {
-	return ctx.c.Timestamp()
-}
+func (ctx *PriceContext) Timestamp() time.Time { return ctx.c.Timestamp() }
 
 // Zones returns the lookup zones.
-func (ctx *PriceContext) Zones() Price_ZonesView {
-	return Price_ZonesView{ctx.c}
-}
+func (ctx *PriceContext) Zones() Price_ZonesView { return Price_ZonesView{ctx.c} }
 
 // Rates returns the lookup rates.
-func (ctx *PriceContext) Rates() Price_RatesView {
-	return Price_RatesView{ctx.c}
-}
+func (ctx *PriceContext) Rates() Price_RatesView { return Price_RatesView{ctx.c} }
 
 // PriceBroadcastView is the broadcast state of price, read-only, for OnBroadcastChange.
-type PriceBroadcastView struct {
-	c *sgChainPrice
-}
+type PriceBroadcastView struct{ c *sgChainPrice }
 
 // Zones returns the lookup zones.
-func (ctx PriceBroadcastView) Zones() Price_ZonesView {
-	return Price_ZonesView{ctx.c}
-}
+func (ctx PriceBroadcastView) Zones() Price_ZonesView { return Price_ZonesView{ctx.c} }
 
 // Rates returns the lookup rates.
-func (ctx PriceBroadcastView) Rates() Price_RatesView {
-	return Price_RatesView{ctx.c}
-}
+func (ctx PriceBroadcastView) Rates() Price_RatesView { return Price_RatesView{ctx.c} }
 
 // Price_ZonesView is the table zones of price, read-only.
-type Price_ZonesView struct {
-	c *sgChainPrice
-}
+type Price_ZonesView struct{ c *sgChainPrice }
 
 // Get returns the value of key, and whether there is one.
 func (s Price_ZonesView) Get(key int64) (Zone, bool) {
@@ -174,9 +152,7 @@ func (s Price_ZonesView) Contains(key int64) bool {
 }
 
 // Len returns the number of keys.
-func (s Price_ZonesView) Len() int {
-	return s.c.shared.Zones.Len()
-}
+func (s Price_ZonesView) Len() int { return s.c.shared.Zones.Len() }
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Price_ZonesView) All() iter.Seq2[int64, Zone] {
@@ -184,9 +160,7 @@ func (s Price_ZonesView) All() iter.Seq2[int64, Zone] {
 }
 
 // Price_RatesView is the table rates of price, read-only.
-type Price_RatesView struct {
-	c *sgChainPrice
-}
+type Price_RatesView struct{ c *sgChainPrice }
 
 // Get returns the value of key, and whether there is one.
 func (s Price_RatesView) Get(key int64) (Rate, bool) {
@@ -203,9 +177,7 @@ func (s Price_RatesView) Contains(key int64) bool {
 }
 
 // Len returns the number of keys.
-func (s Price_RatesView) Len() int {
-	return s.c.shared.Rates.Len()
-}
+func (s Price_RatesView) Len() int { return s.c.shared.Rates.Len() }
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Price_RatesView) All() iter.Seq2[int64, Rate] {
@@ -213,9 +185,7 @@ func (s Price_RatesView) All() iter.Seq2[int64, Rate] {
 }
 
 // PriceCollector takes what price emits. It is valid during the call that it is passed to.
-type PriceCollector struct {
-	c *sgChainPrice
-}
+type PriceCollector struct{ c *sgChainPrice }
 
 // Collect emits a record.
 func (out *PriceCollector) Collect(record Fare) {
@@ -239,9 +209,7 @@ type sgChainByZone struct {
 }
 
 // The operators of sgChainByZone.
-const (
-	sgOpByZone = 0
-)
+const sgOpByZone = 0
 
 // sgSlotByZone is all that by_zone holds for one key.
 type sgSlotByZone struct {
@@ -249,14 +217,10 @@ type sgSlotByZone struct {
 	eventTimers sgstate.Timers
 }
 
-func (slot *sgSlotByZone) empty() bool {
-	return slot.panes.Empty() && slot.eventTimers.Empty()
-}
+func (slot *sgSlotByZone) empty() bool { return slot.panes.Empty() && slot.eventTimers.Empty() }
 
 func sgAddChainByZone(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.ByZone.Node()},
-	}
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.ByZone.Node()}}
 	keyed := sgengine.Keyed[string, sgSlotByZone]{
 		Key:   sgKeyType_string(),
 		KeyBy: "zone",
@@ -330,23 +294,17 @@ type sgChainByVendor struct {
 }
 
 // The operators of sgChainByVendor.
-const (
-	sgOpByVendor = 0
-)
+const sgOpByVendor = 0
 
 // sgSlotByVendor is all that by_vendor holds for one key.
 type sgSlotByVendor struct {
 	total sgstate.Value[Sum]
 }
 
-func (slot *sgSlotByVendor) empty() bool {
-	return slot.total.Empty()
-}
+func (slot *sgSlotByVendor) empty() bool { return slot.total.Empty() }
 
 func sgAddChainByVendor(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.ByVendor.Node()},
-	}
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.ByVendor.Node()}}
 	keyed := sgengine.Keyed[int64, sgSlotByVendor]{
 		Key:   sgKeyType_int64(),
 		KeyBy: "vendor",
@@ -390,9 +348,7 @@ func (c *sgChainByVendor) runByVendor(in *Fare) {
 	}
 }
 
-func (c *sgChainByVendor) OnEnd() {
-	c.result(runtime.Window{}, *c.Current.Value.total.Edit())
-}
+func (c *sgChainByVendor) OnEnd() { c.result(runtime.Window{}, *c.Current.Value.total.Edit()) }
 
 func (c *sgChainByVendor) result(window runtime.Window, acc Sum) {
 	record, err := c.opByVendor.Result(c.Current.Key, window, acc)

@@ -61,12 +61,7 @@ func sgCSVDecodeTrip(b *sgcsv.Batch, rows []Trip) {
 	}
 }
 
-var sgCSVColumnsZoneDay = []string{
-	"day",
-	"zone",
-	"trips",
-	"revenue",
-}
+var sgCSVColumnsZoneDay = []string{"day", "zone", "trips", "revenue"}
 
 // sgCSVEncodeZoneDay appends rows to dst as CSV.
 func sgCSVEncodeZoneDay(w *sgcsv.Writer, dst []byte, rows []ZoneDay) []byte {
@@ -81,11 +76,7 @@ func sgCSVEncodeZoneDay(w *sgcsv.Writer, dst []byte, rows []ZoneDay) []byte {
 	return dst
 }
 
-var sgCSVColumnsVendorTotal = []string{
-	"vendor",
-	"trips",
-	"revenue",
-}
+var sgCSVColumnsVendorTotal = []string{"vendor", "trips", "revenue"}
 
 // sgCSVEncodeVendorTotal appends rows to dst as CSV.
 func sgCSVEncodeVendorTotal(w *sgcsv.Writer, dst []byte, rows []VendorTotal) []byte {

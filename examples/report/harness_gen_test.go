@@ -75,9 +75,7 @@ func (h *PriceHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *PriceHarness) Output() []Fare {
-	return h.toPrice()
-}
+func (h *PriceHarness) Output() []Fare { return h.toPrice() }
 
 // ByZoneHarness runs by_zone alone, on a clock of its own. An error of the operator fails the test.
 type ByZoneHarness struct {
@@ -123,9 +121,7 @@ func (h *ByZoneHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *ByZoneHarness) Output() []ZoneDay {
-	return h.toByZone()
-}
+func (h *ByZoneHarness) Output() []ZoneDay { return h.toByZone() }
 
 // ByVendorHarness runs by_vendor alone, on a clock of its own. An error of the operator fails the
 // test.
@@ -172,6 +168,4 @@ func (h *ByVendorHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *ByVendorHarness) Output() []VendorTotal {
-	return h.toByVendor()
-}
+func (h *ByVendorHarness) Output() []VendorTotal { return h.toByVendor() }

@@ -42,10 +42,7 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("report", sgengine.Definition{
-		Build:   sgBuildPipeline,
-		Rejects: sgfile.Rejects,
-	})
+	return sgengine.NewPipeline("report", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {
@@ -90,18 +87,12 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "out/days.csv",
 		Formats: []sgformat.Output[ZoneDay]{sgcsv.NewOutput(sgCSVColumnsZoneDay, sgCSVEncodeZoneDay, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Days, sgengine.Sink[ZoneDay]{
-		Connector: filesOfDays,
-		File:      filesOfDays.At,
-	})
+	sgengine.AddSink(g, s.Days, sgengine.Sink[ZoneDay]{Connector: filesOfDays, File: filesOfDays.At})
 	filesOfVendors := sgfile.Sink[VendorTotal]{
 		Path:    "-",
 		Formats: []sgformat.Output[VendorTotal]{sgcsv.NewOutput(sgCSVColumnsVendorTotal, sgCSVEncodeVendorTotal, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Vendors, sgengine.Sink[VendorTotal]{
-		Connector: filesOfVendors,
-		File:      filesOfVendors.At,
-	})
+	sgengine.AddSink(g, s.Vendors, sgengine.Sink[VendorTotal]{Connector: filesOfVendors, File: filesOfVendors.At})
 }
 
 // sgStreams holds the streams and the sinks of one run.

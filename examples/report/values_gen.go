@@ -23,14 +23,11 @@ func sgGetZone(r *sgwire.Reader) Zone {
 }
 
 func sgCodecZone() sgwire.Codec[Zone] {
-	return sgwire.Codec[Zone]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "zone", Type: sgwire.String().Type},
-		),
-		Put: sgPutZone,
-		Get: sgGetZone,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "zone", Type: sgwire.String().Type},
+	)
+	return sgwire.Codec[Zone]{Type: layout, Put: sgPutZone, Get: sgGetZone}
 }
 
 func sgPutRate(w *sgwire.Writer, v Rate) {
@@ -46,14 +43,11 @@ func sgGetRate(r *sgwire.Reader) Rate {
 }
 
 func sgCodecRate() sgwire.Codec[Rate] {
-	return sgwire.Codec[Rate]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "fee", Type: sgwire.Decimal().Type},
-		),
-		Put: sgPutRate,
-		Get: sgGetRate,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "fee", Type: sgwire.Decimal().Type},
+	)
+	return sgwire.Codec[Rate]{Type: layout, Put: sgPutRate, Get: sgGetRate}
 }
 
 func sgPutTrip(w *sgwire.Writer, v Trip) {
@@ -75,17 +69,14 @@ func sgGetTrip(r *sgwire.Reader) Trip {
 }
 
 func sgCodecTrip() sgwire.Codec[Trip] {
-	return sgwire.Codec[Trip]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "vendor", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "ended", Type: sgwire.Timestamp().Type},
-			sgwire.Field{Name: "rate", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "zone", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "total", Type: sgwire.Decimal().Type},
-		),
-		Put: sgPutTrip,
-		Get: sgGetTrip,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "vendor", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "ended", Type: sgwire.Timestamp().Type},
+		sgwire.Field{Name: "rate", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "zone", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "total", Type: sgwire.Decimal().Type},
+	)
+	return sgwire.Codec[Trip]{Type: layout, Put: sgPutTrip, Get: sgGetTrip}
 }
 
 func sgPutFare(w *sgwire.Writer, v Fare) {
@@ -103,15 +94,12 @@ func sgGetFare(r *sgwire.Reader) Fare {
 }
 
 func sgCodecFare() sgwire.Codec[Fare] {
-	return sgwire.Codec[Fare]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "vendor", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "zone", Type: sgwire.String().Type},
-			sgwire.Field{Name: "revenue", Type: sgwire.Decimal().Type},
-		),
-		Put: sgPutFare,
-		Get: sgGetFare,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "vendor", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "zone", Type: sgwire.String().Type},
+		sgwire.Field{Name: "revenue", Type: sgwire.Decimal().Type},
+	)
+	return sgwire.Codec[Fare]{Type: layout, Put: sgPutFare, Get: sgGetFare}
 }
 
 func sgPutZoneDay(w *sgwire.Writer, v ZoneDay) {
@@ -131,16 +119,13 @@ func sgGetZoneDay(r *sgwire.Reader) ZoneDay {
 }
 
 func sgCodecZoneDay() sgwire.Codec[ZoneDay] {
-	return sgwire.Codec[ZoneDay]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "day", Type: sgwire.Date().Type},
-			sgwire.Field{Name: "zone", Type: sgwire.String().Type},
-			sgwire.Field{Name: "trips", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "revenue", Type: sgwire.Decimal().Type},
-		),
-		Put: sgPutZoneDay,
-		Get: sgGetZoneDay,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "day", Type: sgwire.Date().Type},
+		sgwire.Field{Name: "zone", Type: sgwire.String().Type},
+		sgwire.Field{Name: "trips", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "revenue", Type: sgwire.Decimal().Type},
+	)
+	return sgwire.Codec[ZoneDay]{Type: layout, Put: sgPutZoneDay, Get: sgGetZoneDay}
 }
 
 func sgPutVendorTotal(w *sgwire.Writer, v VendorTotal) {
@@ -158,15 +143,12 @@ func sgGetVendorTotal(r *sgwire.Reader) VendorTotal {
 }
 
 func sgCodecVendorTotal() sgwire.Codec[VendorTotal] {
-	return sgwire.Codec[VendorTotal]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "vendor", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "trips", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "revenue", Type: sgwire.Decimal().Type},
-		),
-		Put: sgPutVendorTotal,
-		Get: sgGetVendorTotal,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "vendor", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "trips", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "revenue", Type: sgwire.Decimal().Type},
+	)
+	return sgwire.Codec[VendorTotal]{Type: layout, Put: sgPutVendorTotal, Get: sgGetVendorTotal}
 }
 
 func sgKeyType_int64() sgengine.KeyType[int64] {
@@ -222,14 +204,11 @@ func sgGetSum(r *sgwire.Reader) Sum {
 }
 
 func sgCodecSum() sgwire.Codec[Sum] {
-	return sgwire.Codec[Sum]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "trips", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "revenue", Type: sgwire.Decimal().Type},
-		),
-		Put: sgPutSum,
-		Get: sgGetSum,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "trips", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "revenue", Type: sgwire.Decimal().Type},
+	)
+	return sgwire.Codec[Sum]{Type: layout, Put: sgPutSum, Get: sgGetSum}
 }
 
 func sgKeyHashesByZone(records []Fare, hashes []uint64) {

@@ -23,9 +23,7 @@ type sgChainTumbling struct {
 }
 
 // The operators of sgChainTumbling.
-const (
-	sgOpTumbling = 0
-)
+const sgOpTumbling = 0
 
 // sgSlotTumbling is all that tumbling holds for one key.
 type sgSlotTumbling struct {
@@ -33,14 +31,10 @@ type sgSlotTumbling struct {
 	eventTimers sgstate.Timers
 }
 
-func (slot *sgSlotTumbling) empty() bool {
-	return slot.panes.Empty() && slot.eventTimers.Empty()
-}
+func (slot *sgSlotTumbling) empty() bool { return slot.panes.Empty() && slot.eventTimers.Empty() }
 
 func sgAddChainTumbling(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Tumbling.Node()},
-	}
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Tumbling.Node()}}
 	keyed := sgengine.Keyed[string, sgSlotTumbling]{
 		Key:   sgKeyType_string(),
 		KeyBy: "user",
@@ -115,9 +109,7 @@ type sgChainSliding struct {
 }
 
 // The operators of sgChainSliding.
-const (
-	sgOpSliding = 0
-)
+const sgOpSliding = 0
 
 // sgSlotSliding is all that sliding holds for one key.
 type sgSlotSliding struct {
@@ -125,14 +117,10 @@ type sgSlotSliding struct {
 	eventTimers sgstate.Timers
 }
 
-func (slot *sgSlotSliding) empty() bool {
-	return slot.panes.Empty() && slot.eventTimers.Empty()
-}
+func (slot *sgSlotSliding) empty() bool { return slot.panes.Empty() && slot.eventTimers.Empty() }
 
 func sgAddChainSliding(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Sliding.Node()},
-	}
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Sliding.Node()}}
 	keyed := sgengine.Keyed[string, sgSlotSliding]{
 		Key:   sgKeyType_string(),
 		KeyBy: "user",
@@ -207,9 +195,7 @@ type sgChainSession struct {
 }
 
 // The operators of sgChainSession.
-const (
-	sgOpSession = 0
-)
+const sgOpSession = 0
 
 // sgSlotSession is all that session holds for one key.
 type sgSlotSession struct {
@@ -217,14 +203,10 @@ type sgSlotSession struct {
 	eventTimers sgstate.Timers
 }
 
-func (slot *sgSlotSession) empty() bool {
-	return slot.panes.Empty() && slot.eventTimers.Empty()
-}
+func (slot *sgSlotSession) empty() bool { return slot.panes.Empty() && slot.eventTimers.Empty() }
 
 func sgAddChainSession(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Session.Node()},
-	}
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Session.Node()}}
 	keyed := sgengine.Keyed[string, sgSlotSession]{
 		Key:   sgKeyType_string(),
 		KeyBy: "user",
@@ -299,9 +281,7 @@ type sgChainDaily struct {
 }
 
 // The operators of sgChainDaily.
-const (
-	sgOpDaily = 0
-)
+const sgOpDaily = 0
 
 // sgSlotDaily is all that daily holds for one key.
 type sgSlotDaily struct {
@@ -309,14 +289,10 @@ type sgSlotDaily struct {
 	eventTimers sgstate.Timers
 }
 
-func (slot *sgSlotDaily) empty() bool {
-	return slot.panes.Empty() && slot.eventTimers.Empty()
-}
+func (slot *sgSlotDaily) empty() bool { return slot.panes.Empty() && slot.eventTimers.Empty() }
 
 func sgAddChainDaily(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Daily.Node()},
-	}
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Daily.Node()}}
 	keyed := sgengine.Keyed[string, sgSlotDaily]{
 		Key:   sgKeyType_string(),
 		KeyBy: "user",

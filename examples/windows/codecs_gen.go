@@ -19,12 +19,7 @@ func sgCSVDecodeClick(b *sgcsv.Batch, rows []Click) {
 	}
 }
 
-var sgCSVColumnsCount = []string{
-	"user",
-	"start",
-	"end",
-	"clicks",
-}
+var sgCSVColumnsCount = []string{"user", "start", "end", "clicks"}
 
 // sgCSVEncodeCount appends rows to dst as CSV.
 func sgCSVEncodeCount(w *sgcsv.Writer, dst []byte, rows []Count) []byte {

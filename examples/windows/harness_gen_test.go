@@ -54,9 +54,7 @@ func (h *TumblingHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *TumblingHarness) Output() []Count {
-	return h.toTumbling()
-}
+func (h *TumblingHarness) Output() []Count { return h.toTumbling() }
 
 // SlidingHarness runs sliding alone, on a clock of its own. An error of the operator fails the
 // test.
@@ -103,9 +101,7 @@ func (h *SlidingHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *SlidingHarness) Output() []Count {
-	return h.toSliding()
-}
+func (h *SlidingHarness) Output() []Count { return h.toSliding() }
 
 // SessionHarness runs session alone, on a clock of its own. An error of the operator fails the
 // test.
@@ -152,9 +148,7 @@ func (h *SessionHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *SessionHarness) Output() []Count {
-	return h.toSession()
-}
+func (h *SessionHarness) Output() []Count { return h.toSession() }
 
 // DailyHarness runs daily alone, on a clock of its own. An error of the operator fails the test.
 type DailyHarness struct {
@@ -200,6 +194,4 @@ func (h *DailyHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *DailyHarness) Output() []Count {
-	return h.toDaily()
-}
+func (h *DailyHarness) Output() []Count { return h.toDaily() }

@@ -49,10 +49,7 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("windows", sgengine.Definition{
-		Build:   sgBuildPipeline,
-		Rejects: sgfile.Rejects,
-	})
+	return sgengine.NewPipeline("windows", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {
@@ -81,34 +78,22 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "out/hours.csv",
 		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Hours, sgengine.Sink[Count]{
-		Connector: filesOfHours,
-		File:      filesOfHours.At,
-	})
+	sgengine.AddSink(g, s.Hours, sgengine.Sink[Count]{Connector: filesOfHours, File: filesOfHours.At})
 	filesOfLastHour := sgfile.Sink[Count]{
 		Path:    "out/last_hour.csv",
 		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.LastHour, sgengine.Sink[Count]{
-		Connector: filesOfLastHour,
-		File:      filesOfLastHour.At,
-	})
+	sgengine.AddSink(g, s.LastHour, sgengine.Sink[Count]{Connector: filesOfLastHour, File: filesOfLastHour.At})
 	filesOfDays := sgfile.Sink[Count]{
 		Path:    "out/days.csv",
 		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Days, sgengine.Sink[Count]{
-		Connector: filesOfDays,
-		File:      filesOfDays.At,
-	})
+	sgengine.AddSink(g, s.Days, sgengine.Sink[Count]{Connector: filesOfDays, File: filesOfDays.At})
 	filesOfSessions := sgfile.Sink[Count]{
 		Path:    "-",
 		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Sessions, sgengine.Sink[Count]{
-		Connector: filesOfSessions,
-		File:      filesOfSessions.At,
-	})
+	sgengine.AddSink(g, s.Sessions, sgengine.Sink[Count]{Connector: filesOfSessions, File: filesOfSessions.At})
 }
 
 // sgStreams holds the streams and the sinks of one run.

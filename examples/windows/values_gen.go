@@ -23,14 +23,11 @@ func sgGetClick(r *sgwire.Reader) Click {
 }
 
 func sgCodecClick() sgwire.Codec[Click] {
-	return sgwire.Codec[Click]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "user", Type: sgwire.String().Type},
-			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
-		),
-		Put: sgPutClick,
-		Get: sgGetClick,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "user", Type: sgwire.String().Type},
+		sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+	)
+	return sgwire.Codec[Click]{Type: layout, Put: sgPutClick, Get: sgGetClick}
 }
 
 func sgPutCount(w *sgwire.Writer, v Count) {
@@ -50,16 +47,13 @@ func sgGetCount(r *sgwire.Reader) Count {
 }
 
 func sgCodecCount() sgwire.Codec[Count] {
-	return sgwire.Codec[Count]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "user", Type: sgwire.String().Type},
-			sgwire.Field{Name: "start", Type: sgwire.Timestamp().Type},
-			sgwire.Field{Name: "end", Type: sgwire.Timestamp().Type},
-			sgwire.Field{Name: "clicks", Type: sgwire.Int64().Type},
-		),
-		Put: sgPutCount,
-		Get: sgGetCount,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "user", Type: sgwire.String().Type},
+		sgwire.Field{Name: "start", Type: sgwire.Timestamp().Type},
+		sgwire.Field{Name: "end", Type: sgwire.Timestamp().Type},
+		sgwire.Field{Name: "clicks", Type: sgwire.Int64().Type},
+	)
+	return sgwire.Codec[Count]{Type: layout, Put: sgPutCount, Get: sgGetCount}
 }
 
 func sgKeyType_string() sgengine.KeyType[string] {
@@ -71,9 +65,7 @@ func sgKeyType_string() sgengine.KeyType[string] {
 	}
 }
 
-func sgPutTally(w *sgwire.Writer, v Tally) {
-	w.Int64(v.Clicks)
-}
+func sgPutTally(w *sgwire.Writer, v Tally) { w.Int64(v.Clicks) }
 
 func sgGetTally(r *sgwire.Reader) Tally {
 	return Tally{
@@ -82,13 +74,10 @@ func sgGetTally(r *sgwire.Reader) Tally {
 }
 
 func sgCodecTally() sgwire.Codec[Tally] {
-	return sgwire.Codec[Tally]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "clicks", Type: sgwire.Int64().Type},
-		),
-		Put: sgPutTally,
-		Get: sgGetTally,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "clicks", Type: sgwire.Int64().Type},
+	)
+	return sgwire.Codec[Tally]{Type: layout, Put: sgPutTally, Get: sgGetTally}
 }
 
 func sgKeyHashesTumbling(records []Click, hashes []uint64) {

@@ -7,15 +7,12 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
-const (
-	csvPath     = gotype.Runtime + "/format/csv"
-	cellPath    = gotype.Runtime + "/format/cell"
-	charsetPath = gotype.Runtime + "/format/charset"
-)
+const csvPath = gotype.Runtime + "/format/csv"
 
 // methods names what reads a column of each type from a csv.Batch, and writes a cell to a csv.Writer.
 var methods = map[schema.Scalar]struct{ read, write string }{
@@ -38,19 +35,16 @@ func encodeName(r *schema.Record) string  { return plan.Helper("CSVEncode", r.Go
 
 // Decoder emits what [Input] needs for sources of r.
 func Decoder(f *jen.File, r *schema.Record) {
-	f.ImportName(csvPath, "csv")
-	f.ImportName(cellPath, "cell")
-	f.ImportName(charsetPath, "charset")
-	f.Var().Id(fieldsName(r)).Op("=").Index().Qual(csvPath, "Field").CustomFunc(lines, func(g *jen.Group) {
-		for _, field := range r.Fields {
-			var s settings
-			s.set("Column", jen.Lit(field.Column))
-			s.flag("Text", field.Type.Scalar == schema.String)
-			s.flag("Nullable", field.Type.Nullable)
-			s.flag("Optional", field.Optional)
-			g.Values(s...)
-		}
-	})
+	var fields []jen.Code
+	for _, field := range r.Fields {
+		var s literal.Fields
+		s.Set("Column", jen.Lit(field.Column))
+		s.Flag("Text", field.Type.Scalar == schema.String)
+		s.Flag("Nullable", field.Type.Nullable)
+		s.Flag("Optional", field.Optional)
+		fields = append(fields, jen.Values(s...))
+	}
+	f.Var().Id(fieldsName(r)).Op("=").Index().Qual(csvPath, "Field").Add(literal.Lines(fields...))
 	f.Line()
 	f.Commentf("%s fills rows from a batch of CSV, one column at a time.", decodeName(r))
 	f.Func().Id(decodeName(r)).Params(
@@ -73,7 +67,7 @@ func readColumn(index int, field *schema.Field) jen.Code {
 		}
 		value = gotype.Of(field.Type).Values(jen.Id("V").Op(":").Id("v"), jen.Id("Valid").Op(":").Add(valid))
 	}
-	column := jen.Id("b").Dot(methods[field.Type.Scalar].read).Call(jen.Lit(index), layout(field))
+	column := jen.Id("b").Dot(methods[field.Type.Scalar].read).Call(jen.Lit(index), literal.Layout(field))
 	return jen.For(jen.List(jen.Id("i"), jen.Id("v")).Op(":=").Range().Add(column)).Block(
 		jen.Id("rows").Index(jen.Id("i")).Dot(field.GoName).Op("=").Add(value),
 	)
@@ -81,12 +75,7 @@ func readColumn(index int, field *schema.Field) jen.Code {
 
 // Encoder emits what [Output] needs for sinks of r.
 func Encoder(f *jen.File, r *schema.Record) {
-	f.ImportName(csvPath, "csv")
-	f.Var().Id(columnsName(r)).Op("=").Index().String().CustomFunc(lines, func(g *jen.Group) {
-		for _, field := range r.Fields {
-			g.Lit(field.Column)
-		}
-	})
+	f.Var().Id(columnsName(r)).Op("=").Add(literal.Columns(r))
 	f.Line()
 	f.Commentf("%s appends rows to dst as CSV.", encodeName(r))
 	f.Func().Id(encodeName(r)).Params(
@@ -137,104 +126,45 @@ func write(method string, args ...jen.Code) jen.Code {
 	return jen.Id("dst").Op("=").Id("w").Dot(method).Call(append([]jen.Code{jen.Id("dst")}, args...)...)
 }
 
-// layout is the last argument for a date or a timestamp, and nothing for other types.
-func layout(field *schema.Field) jen.Code {
-	if field.Type.Scalar == schema.Date || field.Type.Scalar == schema.Timestamp {
-		return jen.Lit(field.Format)
-	}
-	return jen.Null()
-}
-
 var unquoted = map[bool]string{true: "UnquotedEscapes", false: "UnquotedText"}
 
 // Input returns the format.Input of a source.
 func Input(n *schema.Node) jen.Code {
 	source, r := n.Source, n.Outputs[0].Record
 	s := endpointSettings(source.Endpoint)
-	s.flag("NoTrim", !source.Trim)
-	s.flag("NoQuote", source.NoQuote)
-	s.flag("Escape", source.Escape)
+	s.Flag("NoTrim", !source.Trim)
+	s.Flag("NoQuote", source.NoQuote)
+	s.Flag("Escape", source.Escape)
 	if source.EscapeUnquoted != nil {
-		s.set("Unquoted", jen.Qual(csvPath, unquoted[*source.EscapeUnquoted]))
+		s.Set("Unquoted", jen.Qual(csvPath, unquoted[*source.EscapeUnquoted]))
 	}
 	if source.Multiline != nil {
-		s.set("Multiline", jen.Qual(csvPath, multiline[*source.Multiline]))
+		s.Set("Multiline", jen.Qual(csvPath, multiline[*source.Multiline]))
 	}
-	if source.Comment != "" {
-		s.set("Comment", jen.Lit(source.Comment))
-	}
-	s.count("SkipRows", source.SkipRows)
-	s.count("SkipAfterHeader", source.SkipAfterHeader)
+	s.Text("Comment", source.Comment)
+	s.Count("SkipRows", source.SkipRows)
+	s.Count("SkipAfterHeader", source.SkipAfterHeader)
 	if source.SkipFooter != nil {
-		s.count("SkipFooter", *source.SkipFooter)
-		s.flag("NoFooter", *source.SkipFooter == 0)
+		s.Count("SkipFooter", *source.SkipFooter)
+		s.Flag("NoFooter", *source.SkipFooter == 0)
 	}
-	if len(source.NullValues) > 0 {
-		s.set("NullValues", jen.Index().String().ValuesFunc(func(g *jen.Group) {
-			for _, null := range source.NullValues {
-				g.Lit(null)
-			}
-		}))
-	}
-	if source.Encoding != "" {
-		s.set("Encoding", jen.Qual(charsetPath, "Named").Call(jen.Lit(source.Encoding)))
-	}
-	if source.Timezone != "" {
-		s.set("Zone", jen.Qual(cellPath, "Zone").Call(jen.Lit(source.Timezone)))
-	}
-	if source.RepeatedHour != "" {
-		s.set("RepeatedHour", gotype.RepeatedHour(source))
-	}
-	return jen.Qual(csvPath, "NewInput").Call(jen.Id(fieldsName(r)), jen.Id(decodeName(r)), s.of("InputOptions"))
+	s.Texts("NullValues", source.NullValues)
+	s.Encoding(source.Encoding)
+	s.Syntax(source)
+	return jen.Qual(csvPath, "NewInput").Call(jen.Id(fieldsName(r)), jen.Id(decodeName(r)), jen.Qual(csvPath, "InputOptions").Add(s.Compact()))
 }
 
 // Output returns the format.Output of a sink.
 func Output(n *schema.Node) jen.Code {
 	r := n.Main().Record()
 	s := endpointSettings(n.Sink.Endpoint)
-	s.flag("Spreadsheet", n.Sink.Spreadsheet)
-	return jen.Qual(csvPath, "NewOutput").Call(jen.Id(columnsName(r)), jen.Id(encodeName(r)), s.of("OutputOptions"))
+	s.Character("DecimalMark", n.Sink.DecimalMark)
+	s.Flag("Spreadsheet", n.Sink.Spreadsheet)
+	return jen.Qual(csvPath, "NewOutput").Call(jen.Id(columnsName(r)), jen.Id(encodeName(r)), jen.Qual(csvPath, "OutputOptions").Add(s.Compact()))
 }
 
-func endpointSettings(e schema.Endpoint) settings {
-	var s settings
-	s.flag("NoHeader", !e.Header)
-	s.character("Delimiter", e.Delimiter)
-	s.character("DecimalMark", e.DecimalMark)
+func endpointSettings(e schema.Endpoint) (s literal.Fields) {
+	s.Flag("NoHeader", !e.Header)
+	s.Character("Delimiter", e.Delimiter)
 	return s
-}
-
-// lines lays out a composite literal with one element on each line.
-var lines = jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}
-
-// settings are the elements of a struct literal, which leaves out zero values.
-type settings []jen.Code
-
-func (s *settings) set(name string, value jen.Code) {
-	*s = append(*s, jen.Id(name).Op(":").Add(value))
-}
-
-func (s *settings) flag(name string, on bool) {
-	if on {
-		s.set(name, jen.True())
-	}
-}
-
-func (s *settings) count(name string, n int) {
-	if n > 0 {
-		s.set(name, jen.Lit(n))
-	}
-}
-
-func (s *settings) character(name, value string) {
-	if value != "" {
-		s.set(name, jen.LitRune([]rune(value)[0]))
-	}
-}
-
-func (s settings) of(typeName string) jen.Code {
-	if len(s) > 2 {
-		return jen.Qual(csvPath, typeName).Custom(lines, s...)
-	}
-	return jen.Qual(csvPath, typeName).Values(s...)
 }

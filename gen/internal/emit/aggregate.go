@@ -6,7 +6,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
@@ -46,15 +46,13 @@ func windowStateName(w *schema.Window) string {
 
 func windowSpec(w *schema.Window) jen.Code {
 	if w.Gap > 0 {
-		return jen.Qual(windowPackage, "Windows").Values(field("Gap", duration(w.Gap)))
+		return jen.Qual(windowPackage, "Windows").Values(field("Gap", literal.Duration(w.Gap)))
 	}
-	fields := []jen.Code{field("Size", duration(w.Size)), field("Slide", duration(w.Slide))}
-	if w.Offset != 0 {
-		fields = append(fields, field("Offset", duration(w.Offset)))
-	}
-	if w.Timezone != "" {
-		fields = append(fields, field("Zone", jen.Qual(gotype.Runtime+"/format/cell", "Zone").Call(jen.Lit(w.Timezone))))
-	}
+	var fields literal.Fields
+	fields.Duration("Size", w.Size)
+	fields.Duration("Slide", w.Slide)
+	fields.Duration("Offset", w.Offset)
+	fields.Zone(w.Timezone)
 	return jen.Qual(windowPackage, "Windows").Values(fields...)
 }
 

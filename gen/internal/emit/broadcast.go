@@ -5,6 +5,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
@@ -28,7 +29,7 @@ func (e *emitter) broadcastSpecs(op *plan.Operator) jen.Code {
 	for _, in := range op.Broadcasts {
 		specs = append(specs, e.broadcastSpec(op, in))
 	}
-	return jen.Index().Add(engine("BroadcastInput")).Add(lines(specs...))
+	return jen.Index().Add(engine("BroadcastInput")).Add(literal.Lines(specs...))
 }
 
 // broadcastSpec returns the engine.BroadcastInput of a lookup or of the broadcast input.
@@ -40,11 +41,7 @@ func (e *emitter) broadcastSpec(op *plan.Operator, in *schema.Input) jen.Code {
 	if in.Role == schema.RoleBroadcast {
 		return engine("Broadcast").Add(arguments(args...))
 	}
-	keyField := ""
-	if !in.Key.IsStruct() {
-		keyField = in.Key.Fields[0].Name
-	}
-	return engine("Lookup").Add(arguments(append(args, jen.Lit(keyField))...))
+	return engine("Lookup").Add(arguments(append(args, jen.Lit(onlyField(in.Key)))...))
 }
 
 // broadcastMethods emits the methods that take the records of the lookups and the broadcast input.

@@ -4,6 +4,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
@@ -23,9 +24,10 @@ func byOrder(src *schema.Source, record *schema.Record) jen.Code {
 		of := jen.Func().Params(jen.Id("r").Op("*").Add(recordType(record))).Op("*").Add(timeType()).Block(body...)
 		timestamps = append(timestamps, jen.Values(field("Column", jen.Lit(f.Column)), field("Of", of)))
 	}
-	fields := []jen.Code{field("Fields", jen.Index().Qual(byOrderPackage, "Field").Index(recordType(record)).Add(lines(timestamps...)))}
-	if t := src.EventTime; t != nil && t.MaxDelay > 0 {
-		fields = append(fields, field("MaxDelay", duration(t.MaxDelay)))
+	var fields literal.Fields
+	fields.Set("Fields", jen.Index().Qual(byOrderPackage, "Field").Index(recordType(record)).Add(literal.Lines(timestamps...)))
+	if src.EventTime != nil {
+		fields.Duration("MaxDelay", src.EventTime.MaxDelay)
 	}
-	return jen.Qual(byOrderPackage, "Clocks").Index(recordType(record)).Add(lines(fields...)).Dot("Wrap")
+	return jen.Qual(byOrderPackage, "Clocks").Index(recordType(record)).Add(literal.Lines(fields...)).Dot("Wrap")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
@@ -131,15 +132,15 @@ func operatorList(s *plan.Stage) jen.Code {
 func (e *emitter) addChain(f *jen.File, s *plan.Stage) {
 	head := s.Head()
 	declare(f, "", jen.Func().Id(s.AddChain()).Params(streamsParam()).BlockFunc(func(g *jen.Group) {
-		fields := []jen.Code{operatorList(s)}
+		fields := jen.Values(operatorList(s))
 		if len(head.Broadcasts) > 0 {
 			g.Id("shared").Op(":=").New(jen.Id(s.SharedType()))
-			fields = append(fields, field("Broadcasts", e.broadcastSpecs(head)))
+			fields = literal.Lines(operatorList(s), field("Broadcasts", e.broadcastSpecs(head)))
 		}
-		g.Id("chain").Op(":=").Add(engine("Chain")).Add(lines(fields...))
+		g.Id("chain").Op(":=").Add(engine("Chain"), fields)
 		subtask := jen.Return(callNewChain(s, jen.Id("shared")))
 		if head.Key() == nil {
-			g.Add(engine("AddChain")).Call(jen.Id("chain"), jen.Func().Params().Add(engine("UnkeyedTask")).Index(inputType(head.Node)).Block(subtask))
+			g.Add(engine("AddChain")).Call(jen.Id("chain"), jen.Func().Params().Add(engine("UnkeyedTask")).Index(inputType(head.Node)).Values(subtask))
 			return
 		}
 		g.Id("keyed").Op(":=").Add(e.keyedSpec(head))
@@ -218,7 +219,7 @@ func runMethod(f *jen.File, op *plan.Operator, body ...jen.Code) {
 
 func collector(f *jen.File, op *plan.Operator) {
 	name := op.Names().Collector
-	declare(f, fmt.Sprintf("%s takes what %s emits. %s", name, op.Name, validDuringCall), jen.Type().Id(name).Struct(receiver(op.Stage)))
+	wrapper(f, name, "takes what "+op.Name+" emits. "+validDuringCall, receiver(op.Stage))
 	for _, out := range op.Outputs {
 		doc := out.CollectMethod() + " emits a record."
 		if out.Side != nil {

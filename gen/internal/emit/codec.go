@@ -4,6 +4,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
@@ -26,8 +27,8 @@ func (e *emitter) codec(t schema.Type) *jen.Statement {
 	}
 	result := wire("Codec").Index(heldType(t))
 	return e.helper(plan.TypeHelper("Codec", t), jen.Params().Add(result), func() []jen.Code {
-		fields := lines(field("Type", e.layout(t)), field("Put", e.putFunc(t)), field("Get", e.getFunc(t)))
-		return []jen.Code{jen.Return(jen.Add(result, fields))}
+		fields := jen.Values(jen.Id("Type: layout"), field("Put", e.putFunc(t)), field("Get", e.getFunc(t)))
+		return []jen.Code{jen.Id("layout :=").Add(e.layout(t)), jen.Return(jen.Add(result, fields))}
 	}).Call()
 }
 
@@ -111,7 +112,7 @@ func (e *emitter) getFunc(t schema.Type) *jen.Statement {
 			for _, f := range t.Record.Fields {
 				fields = append(fields, field(f.GoName, e.get(f.Type)))
 			}
-			return []jen.Code{jen.Return(gotype.Of(t).Add(lines(fields...)))}
+			return []jen.Code{jen.Return(gotype.Of(t).Add(literal.Lines(fields...)))}
 		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
 	"github.com/streamgen-dev/streamgen/gen/internal/jsongen"
 	"github.com/streamgen-dev/streamgen/gen/internal/kafkagen"
+	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
@@ -58,40 +59,33 @@ func endpointOf(n *schema.Node) schema.Endpoint {
 }
 
 // sourceConnector returns the fields Connector and Files of a source, and the variables that they use.
-func (e *emitter) sourceConnector(n *schema.Node) (variables *jen.Statement, fields []jen.Code) {
+func (e *emitter) sourceConnector(n *schema.Node) (variables *jen.Statement, fields literal.Fields) {
 	c, record := connectorOf(n), recordType(n.Outputs[0].Record)
 	if c.files == "" {
 		return jen.Null(), []jen.Code{field("Connector", c.source(n, nil))}
 	}
-	var settings, paths []jen.Code
-	for _, path := range n.Source.Paths {
-		paths = append(paths, jen.Lit(path))
-	}
-	if len(paths) > 0 {
-		settings = append(settings, field("Paths", jen.Index().String().Values(paths...)))
-	}
+	var settings literal.Fields
+	settings.Texts("Paths", n.Source.Paths)
 	variables, connector, inputs := c.wire(n, c.source, e.input)
-	settings = append(settings, field("Formats", jen.Index().Qual(formatPackage, "Input").Index(record).Values(inputs...)))
-	if n.Source.Reload > 0 {
-		settings = append(settings, field("Reload", duration(n.Source.Reload)))
-	}
-	variables.Add(filesOf(n)).Op(":=").Qual(c.files, "Source").Index(record).Add(lines(settings...)).Line()
+	settings.Set("Formats", jen.Index().Qual(formatPackage, "Input").Index(record).Values(inputs...))
+	settings.Duration("Reload", n.Source.Reload)
+	variables.Add(filesOf(n)).Op(":=").Qual(c.files, "Source").Index(record).Add(literal.Lines(settings...)).Line()
 	return variables, []jen.Code{field("Connector", connector), field("Files", filesOf(n).Dot("At"))}
 }
 
 // sinkConnector is sourceConnector for a sink.
-func (e *emitter) sinkConnector(n *schema.Node) (variables *jen.Statement, fields []jen.Code) {
+func (e *emitter) sinkConnector(n *schema.Node) (variables *jen.Statement, fields literal.Fields) {
 	c := connectorOf(n)
 	if c.files == "" {
 		return jen.Null(), []jen.Code{field("Connector", c.sink(n, nil))}
 	}
-	var settings []jen.Code
+	var settings literal.Fields
 	for _, path := range n.Sink.Paths {
-		settings = append(settings, field("Path", jen.Lit(path)))
+		settings.Text("Path", path)
 	}
 	variables, connector, outputs := c.wire(n, c.sink, e.output)
-	settings = append(settings, field("Formats", jen.Index().Qual(formatPackage, "Output").Index(inputType(n)).Values(outputs...)))
-	variables.Add(filesOf(n)).Op(":=").Qual(c.files, "Sink").Index(inputType(n)).Add(lines(settings...)).Line()
+	settings.Set("Formats", jen.Index().Qual(formatPackage, "Output").Index(inputType(n)).Values(outputs...))
+	variables.Add(filesOf(n)).Op(":=").Qual(c.files, "Sink").Index(inputType(n)).Add(literal.Lines(settings...)).Line()
 	return variables, []jen.Code{field("Connector", connector), field("File", filesOf(n).Dot("At"))}
 }
 
@@ -140,13 +134,9 @@ func customSink(n *schema.Node, _ jen.Code) jen.Code {
 
 func linesInput(n *schema.Node) jen.Code {
 	const linesPackage = gotype.Runtime + "/format/lines"
-	var options []jen.Code
-	if n.Source.SkipRows > 0 {
-		options = append(options, field("SkipRows", jen.Lit(n.Source.SkipRows)))
-	}
-	if n.Source.Encoding != "" {
-		options = append(options, field("Encoding", jen.Qual(gotype.Runtime+"/format/charset", "Named").Call(jen.Lit(n.Source.Encoding))))
-	}
+	var options literal.Fields
+	options.Count("SkipRows", n.Source.SkipRows)
+	options.Encoding(n.Source.Encoding)
 	return jen.Qual(linesPackage, "Input").Index(recordType(n.Outputs[0].Record)).
 		Call(jen.Id("Parse"+n.GoName), jen.Qual(linesPackage, "Options").Values(options...))
 }

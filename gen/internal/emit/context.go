@@ -31,8 +31,7 @@ func contexts(f *jen.File, op *plan.Operator) {
 }
 
 func declareContext(f *jen.File, op *plan.Operator, receiver, doc string) contextType {
-	name := strings.TrimPrefix(receiver, "*")
-	declare(f, name+" "+doc, jen.Type().Id(name).Struct(id("c *%s", op.Stage.ChainType())))
+	wrapper(f, strings.TrimPrefix(receiver, "*"), doc, id("c *%s", op.Stage.ChainType()))
 	return contextType{f, op, id("ctx %s", receiver)}
 }
 

@@ -3,6 +3,7 @@ package emit
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 )
 
@@ -18,10 +19,10 @@ func FlinkWorker(p *plan.Plan) ([]byte, error) {
 		links = append(links, flinkLink(l))
 	}
 	f := e.file("flink")
-	declare(f, "", jen.Func().Id("init").Params().Block(engine("Runner").Op("=").Add(flink("Runner")).Call(flink("Plan").Add(lines(
+	declare(f, "", jen.Func().Id("init").Params().Block(engine("Runner").Op("=").Add(flink("Runner")).Call(flink("Plan").Add(literal.Lines(
 		field("Name", jen.Lit(p.Pipeline.Name)),
-		field("Vertices", jen.Index().Add(flink("Vertex"), lines(vertices...))),
-		field("Links", jen.Index().Add(flink("Link"), lines(links...))),
+		field("Vertices", jen.Index().Add(flink("Vertex"), literal.Lines(vertices...))),
+		field("Links", jen.Index().Add(flink("Link"), literal.Lines(links...))),
 	)))))
 	return e.render(f)
 }
@@ -29,13 +30,13 @@ func FlinkWorker(p *plan.Plan) ([]byte, error) {
 func flink(name string) *jen.Statement { return jen.Qual(flinkPackage, name) }
 
 func flinkVertex(v *plan.Vertex) jen.Code {
-	var nodes []jen.Code
+	var nodes []string
 	for _, n := range v.Nodes {
-		nodes = append(nodes, jen.Lit(n.Name))
+		nodes = append(nodes, n.Name)
 	}
 	fields := []jen.Code{
 		field("Name", jen.Lit(v.Name)), field("UID", jen.Lit(v.UID)), field("Duty", flink(string(v.Duty))),
-		field("SlotGroup", jen.Lit(v.SlotGroup)), field("Stateful", jen.Lit(v.Stateful)), field("Nodes", jen.Index().String().Values(nodes...)),
+		field("SlotGroup", jen.Lit(v.SlotGroup)), field("Stateful", jen.Lit(v.Stateful)), field("Nodes", literal.Strings(nodes)),
 	}
 	if v.SizedBy != nil {
 		fields = append(fields, field("SizedBy", jen.Lit(v.SizedBy.Name)))

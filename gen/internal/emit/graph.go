@@ -5,6 +5,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
@@ -40,12 +41,11 @@ func (e *emitter) graph() {
 }
 
 func (e *emitter) definition() jen.Code {
-	var fields []jen.Code
-	if e.pipeline.Parallelism > 0 {
-		fields = append(fields, field("Parallelism", jen.Lit(e.pipeline.Parallelism)))
-	}
-	fields = append(fields, field("Build", jen.Id(plan.BuildPipeline)), field("Rejects", jen.Qual(filePackage, "Rejects")))
-	return engine("Definition").Add(lines(fields...))
+	var fields literal.Fields
+	fields.Count("Parallelism", e.pipeline.Parallelism)
+	fields.Set("Build", jen.Id(plan.BuildPipeline))
+	fields.Set("Rejects", jen.Qual(filePackage, "Rejects"))
+	return engine("Definition").Add(fields.Compact())
 }
 
 func (e *emitter) buildPipeline(f *jen.File) {
@@ -103,17 +103,14 @@ func (e *emitter) newStream(s *schema.Stream) jen.Code {
 
 // node adds n to the graph.
 func (e *emitter) node(n *schema.Node) jen.Code {
-	fields := []jen.Code{
-		field("Name", jen.Lit(n.Name)),
-		field("Kind", engine("Kind"+schema.GoName(string(n.Kind)))),
-		field("Chain", jen.Lit(e.plan.ChainOf(n).Number)),
-	}
+	var fields literal.Fields
+	fields.Text("Name", n.Name)
+	fields.Set("Kind", engine("Kind"+schema.GoName(string(n.Kind))))
+	fields.Count("Chain", e.plan.ChainOf(n).Number)
 	if n.UID != n.Name {
-		fields = append(fields, field("UID", jen.Lit(n.UID)))
+		fields.Text("UID", n.UID)
 	}
-	if parallelism := e.plan.FixedParallelism(n); parallelism > 0 {
-		fields = append(fields, field("Parallelism", jen.Lit(parallelism)))
-	}
+	fields.Count("Parallelism", e.plan.FixedParallelism(n))
 	args := append(params(engine("Node").Values(fields...)), streamRefs(n.InputsOf(schema.RoleMain)...)...)
 	node := jen.Id("g.Add").Call(args...)
 	if op := e.plan.Operator(n); op != nil {
@@ -141,7 +138,7 @@ func (e *emitter) stubAssertions(f *jen.File) {
 		}
 	}
 	if len(checks) > 0 {
-		declare(f, "If one of these fails to compile, go generate says what the schema now expects.", jen.Var().Defs(checks...))
+		declare(f, "If one of these fails to compile, go generate says what the schema now expects.", jen.Var().Add(definitions(checks...)))
 	}
 }
 

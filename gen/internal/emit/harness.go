@@ -5,6 +5,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
@@ -59,7 +60,7 @@ func harnessType(f *jen.File, op *plan.Operator) {
 
 func entryType(f *jen.File, op *plan.Operator) {
 	name := op.EntryType()
-	declare(f, fmt.Sprintf("%s enters the chain at %s.", name, op.Name), jen.Type().Id(name).Struct(id("*%s", op.Stage.ChainType())))
+	wrapper(f, name, "enters the chain at "+op.Name+".", id("*%s", op.Stage.ChainType()))
 	unkeyedLoop(f, id("c %s", name), op)
 }
 
@@ -90,7 +91,7 @@ func newHarness(f *jen.File, op *plan.Operator) {
 		jen.Id("run :=").Qual(harnessPackage, "New").Call(jen.Id("t")),
 		id("s := %s(run.Graph)", plan.DeclareStreams),
 		jen.Id("run.Start").Call(nodeRef(op.Node), instance, jen.Func().Params().Block(addChainAt(op))),
-		jen.Return(id("&%s", names.Harness).Add(lines(fields...)))))
+		jen.Return(id("&%s", names.Harness).Add(literal.Lines(fields...)))))
 }
 
 func harnessInput(f *jen.File, op *plan.Operator, in *schema.Input, index jen.Code) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
@@ -75,13 +76,10 @@ func slotType(f *jen.File, op *plan.Operator) {
 // keyedSpec returns the engine.Keyed that describes the key and the slot of op.
 func (e *emitter) keyedSpec(op *plan.Operator) jen.Code {
 	slot, key := jen.Id(op.Stage.SlotType()), op.Key()
-	fields := []jen.Code{field("Key", e.keySpec(key.Type))}
-	if !key.IsStruct() {
-		fields = append(fields, field("KeyBy", jen.Lit(key.Fields[0].Name)))
-	}
-	if op.Timed {
-		fields = append(fields, field("Timed", jen.True()))
-	}
+	var fields literal.Fields
+	fields.Set("Key", e.keySpec(key.Type))
+	fields.Text("KeyBy", onlyField(key))
+	fields.Flag("Timed", op.Timed)
 	var states []jen.Code
 	for _, s := range op.States {
 		states = append(states, e.keyedStateSpec(op, s))
@@ -90,15 +88,23 @@ func (e *emitter) keyedSpec(op *plan.Operator) jen.Code {
 		states = append(states, e.accumulatorSpec(op))
 	}
 	if len(states) > 0 {
-		fields = append(fields, field("States", jen.Index().Add(engine("KeyedState")).Index(slot).Add(lines(states...))))
+		fields.Set("States", jen.Index().Add(engine("KeyedState")).Index(slot).Add(literal.Lines(states...)))
 	}
 	if op.HasEventTimers() {
-		fields = append(fields, field("EventTimers", timersField(eventTimers).accessor(op)))
+		fields.Set("EventTimers", timersField(eventTimers).accessor(op))
 	}
 	if op.Timers {
-		fields = append(fields, field("ProcessingTimers", timersField(processingTimers).accessor(op)))
+		fields.Set("ProcessingTimers", timersField(processingTimers).accessor(op))
 	}
-	return engine("Keyed").Types(keyType(op.Node), slot).Add(lines(fields...))
+	return engine("Keyed").Types(keyType(op.Node), slot).Add(literal.Lines(fields...))
+}
+
+// onlyField names the field that is the key, or is empty for a struct.
+func onlyField(key *schema.Key) string {
+	if key.IsStruct() {
+		return ""
+	}
+	return key.Fields[0].Name
 }
 
 func (e *emitter) keyedStateSpec(op *plan.Operator, s *schema.State) jen.Code {
@@ -113,7 +119,7 @@ func (e *emitter) keyedStateSpec(op *plan.Operator, s *schema.State) jen.Code {
 		spec = engine("KeyedValue").Call(name, accessor, e.codec(t))
 	}
 	if s.TTL > 0 {
-		spec.Op(".").Line().Id("WithTTL").Call(duration(s.TTL), timersField(plan.ExpiryField(s)).accessor(op))
+		spec.Op(".").Line().Id("WithTTL").Call(literal.Duration(s.TTL), timersField(plan.ExpiryField(s)).accessor(op))
 	}
 	return spec
 }

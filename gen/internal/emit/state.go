@@ -48,7 +48,7 @@ func (e *emitter) stateHandles(f *jen.File, op *plan.Operator) {
 }
 
 func (e *emitter) declareHandle(f *jen.File, op *plan.Operator, name, doc, container string) handle {
-	declare(f, name+" "+doc, jen.Type().Id(name).Struct(receiver(op.Stage)))
+	wrapper(f, name, doc, receiver(op.Stage))
 	return handle{emitter: e, f: f, name: name, container: container}
 }
 

@@ -2,7 +2,7 @@ package emit
 
 import (
 	"fmt"
-	"time"
+	"slices"
 
 	"github.com/dave/jennifer/jen"
 
@@ -30,19 +30,41 @@ func declare(f *jen.File, doc string, code jen.Code) {
 
 // method declares a method.
 func method(f *jen.File, doc string, receiver jen.Code, name string, params []jen.Code, result jen.Code, body ...jen.Code) {
-	declare(f, doc, jen.Func().Params(receiver).Id(name).Params(params...).Add(result).Block(body...))
+	declare(f, doc, jen.Func().Params(receiver).Id(name).Params(params...).Add(result, block(body...)))
+}
+
+// block is the body of a function. One statement goes on the line of the signature, unless gofmt
+// finds that too long.
+func block(body ...jen.Code) jen.Code {
+	body = slices.DeleteFunc(body, func(statement jen.Code) bool { return statement == nil })
+	if len(body) == 1 {
+		return jen.Values(body...)
+	}
+	return jen.Block(body...)
+}
+
+// definitions is what follows const or var. It has parentheses only for several.
+func definitions(specs ...jen.Code) jen.Code {
+	if len(specs) == 1 {
+		return specs[0]
+	}
+	return jen.Defs(specs...)
+}
+
+// wrapper declares a struct of one field.
+func wrapper(f *jen.File, name, doc string, field jen.Code) {
+	declare(f, name+" "+doc, jen.Type().Id(name).Id("struct").Values(field))
 }
 
 // enumerate declares constants that count from 0.
 func enumerate(f *jen.File, doc string, names []string) {
-	if len(names) == 0 {
-		return
+	var specs []jen.Code
+	for i, name := range names {
+		specs = append(specs, id("%s = %d", name, i))
 	}
-	declare(f, doc, jen.Const().DefsFunc(func(g *jen.Group) {
-		for i, name := range names {
-			g.Id(name).Op("=").Lit(i)
-		}
-	}))
+	if len(specs) > 0 {
+		declare(f, doc, jen.Const().Add(definitions(specs...)))
+	}
 }
 
 func rt(name string) *jen.Statement { return jen.Qual(gotype.Runtime, name) }
@@ -70,24 +92,7 @@ func timeType() *jen.Statement { return jen.Qual("time", "Time") }
 
 func field(name string, value jen.Code) jen.Code { return jen.Id(name).Op(":").Add(value) }
 
-// lines lays out the items of a composite literal one to a line.
-func lines(items ...jen.Code) *jen.Statement {
-	return jen.Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, items...)
-}
-
 // arguments lays out the arguments of a call one to a line.
 func arguments(items ...jen.Code) *jen.Statement {
 	return jen.Custom(jen.Options{Open: "(", Close: ")", Separator: ",", Multi: true}, items...)
-}
-
-func duration(d time.Duration) jen.Code {
-	for _, unit := range []struct {
-		name string
-		size time.Duration
-	}{{"Hour", time.Hour}, {"Minute", time.Minute}, {"Second", time.Second}, {"Millisecond", time.Millisecond}} {
-		if d%unit.size == 0 {
-			return id("%d", d/unit.size).Op("*").Qual("time", unit.name)
-		}
-	}
-	return id("%d", int64(d))
 }

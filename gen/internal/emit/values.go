@@ -6,6 +6,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
@@ -26,7 +27,7 @@ func hasEqualForms(t schema.Type) bool { return t.Nullable || isTime(t) || t.Sca
 // helper emits a function on first use, and returns its name.
 func (e *emitter) helper(name string, signature jen.Code, body func() []jen.Code) *jen.Statement {
 	if e.once(name) {
-		declare(e.file(valuesFile), "", jen.Func().Id(name).Add(signature).Block(body()...))
+		declare(e.file(valuesFile), "", jen.Func().Id(name).Add(signature, block(body()...)))
 	}
 	return jen.Id(name)
 }
@@ -172,7 +173,7 @@ func (e *emitter) keySpec(t schema.Type) jen.Code {
 		if t.Contains(isString) {
 			fields = append(fields, field("Keep", e.keepFunc(t)))
 		}
-		return []jen.Code{jen.Return(jen.Add(result, lines(fields...)))}
+		return []jen.Code{jen.Return(jen.Add(result, literal.Lines(fields...)))}
 	}).Call()
 }
 

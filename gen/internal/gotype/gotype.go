@@ -11,6 +11,7 @@ import (
 const (
 	Module  = "github.com/streamgen-dev/streamgen"
 	Runtime = Module + "/runtime"
+	Cell    = Runtime + "/format/cell"
 	Decimal = "github.com/govalues/decimal"
 )
 
@@ -32,9 +33,4 @@ func Of(t schema.Type) *jen.Statement {
 	default:
 		return jen.Id(string(t.Scalar))
 	}
-}
-
-// RepeatedHour returns the cell.RepeatedHour of a source that sets one.
-func RepeatedHour(s *schema.Source) *jen.Statement {
-	return jen.Qual(Runtime+"/format/cell", schema.GoName(s.RepeatedHour))
 }

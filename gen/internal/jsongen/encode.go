@@ -7,6 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
 	"github.com/streamgen-dev/streamgen/runtime/format/json"
@@ -17,7 +18,6 @@ func encoderName(r *schema.Record) string { return plan.Helper("JSONEncode", r.G
 
 // Encoder adds to f what Output needs to write r. Call it once for a record.
 func Encoder(f *jen.File, r *schema.Record) {
-	nameImports(f)
 	f.Func().Id(encoderName(r)).Params(
 		jen.Id("dst").Index().Byte(),
 		jen.Id("r").Op("*").Id(r.GoName),
@@ -104,7 +104,7 @@ func encodeField(g *jen.Group, field *schema.Field) {
 }
 
 func encodeValue(g *jen.Group, field *schema.Field, value jen.Code) {
-	path, function, arguments := cellPackage, "Append"+getters[field.Type.Scalar], []jen.Code{jen.Id("dst"), value}
+	path, function, arguments := gotype.Cell, "Append"+getters[field.Type.Scalar], []jen.Code{jen.Id("dst"), value}
 	switch field.Type.Scalar {
 	case schema.String:
 		path = jsonPackage

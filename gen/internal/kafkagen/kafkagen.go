@@ -5,87 +5,66 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
-const (
-	kafkaPackage = gotype.Runtime + "/connector/kafka"
-	cellPackage  = gotype.Runtime + "/format/cell"
-)
+const kafkaPackage = gotype.Runtime + "/connector/kafka"
 
 // Source returns the connector.Source of n. input is its format, a format.ValueDecoder.
 func Source(n *schema.Node, input jen.Code) jen.Code {
 	k, record := n.Source.Kafka, jen.Id(n.Outputs[0].Record.GoName)
-	var s literal
-	s.set("Topic", topic(k))
-	s.text("Group", k.Group)
-	if k.Start == "latest" {
-		s.set("Latest", jen.True())
-	}
-	s.set("Format", input)
+	var s literal.Fields
+	s.Set("Topic", topic(k))
+	s.Text("Group", k.Group)
+	s.Flag("Latest", k.Start == "latest")
+	s.Set("Format", input)
 	if k.Key != nil {
-		s.set("SetKey", setKey(k.Key, record))
-		if fields := syntax(n.Source); len(fields) > 0 {
-			s.set("KeySyntax", fields.of(jen.Qual(cellPackage, "Syntax")))
+		s.Set("SetKey", setKey(k.Key, record))
+		var syntax literal.Fields
+		syntax.Syntax(n.Source)
+		if len(syntax) > 0 {
+			s.Set("KeySyntax", jen.Qual(gotype.Cell, "Syntax").Add(syntax.Compact()))
 		}
-		s.text("KeyColumn", k.Key.Column)
+		s.Text("KeyColumn", k.Key.Column)
 	}
 	if k.Tombstone != nil {
-		s.set("SetTombstone", jen.Func().Params(jen.Id("r").Op("*").Add(record)).Block(
+		s.Set("SetTombstone", jen.Func().Params(jen.Id("r").Op("*").Add(record)).Block(
 			jen.Id("r").Dot(k.Tombstone.GoName).Op("=").True()))
-		s.text("TombstoneColumn", k.Tombstone.Column)
+		s.Text("TombstoneColumn", k.Tombstone.Column)
 	}
-	return s.of(jen.Qual(kafkaPackage, "Source").Index(record))
+	return jen.Qual(kafkaPackage, "Source").Index(record).Add(s.Lines())
 }
 
 // Sink returns the connector.Sink of n. output is its format, a format.ValueEncoder.
 func Sink(n *schema.Node, output jen.Code) jen.Code {
 	k, record := n.Sink.Kafka, jen.Id(n.Main().Record().GoName)
-	var s literal
-	s.set("Topic", topic(k))
-	s.set("Format", output)
+	var s literal.Fields
+	s.Set("Topic", topic(k))
+	s.Set("Format", output)
 	if k.Key != nil {
-		s.set("AppendKey", appendKey(k.Key, record))
+		s.Set("AppendKey", appendKey(k.Key, record))
 	}
-	return s.of(jen.Qual(kafkaPackage, "Sink").Index(record))
+	return jen.Qual(kafkaPackage, "Sink").Index(record).Add(s.Lines())
 }
 
 func topic(k *schema.Kafka) jen.Code {
-	var t literal
-	t.set("Brokers", jen.Index().String().ValuesFunc(func(g *jen.Group) {
-		for _, broker := range k.Brokers {
-			g.Lit(broker)
-		}
-	}))
-	t.text("Name", k.Topic)
+	var t literal.Fields
+	t.Texts("Brokers", k.Brokers)
+	t.Text("Name", k.Topic)
 	if k.TLS != nil {
-		var tls literal
-		tls.text("CA", k.TLS.CA)
-		tls.text("Cert", k.TLS.Cert)
-		tls.text("Key", k.TLS.Key)
-		t.set("TLS", tls.of(jen.Op("&").Qual(kafkaPackage, "TLS")))
+		var tls literal.Fields
+		tls.Text("CA", k.TLS.CA)
+		tls.Text("Cert", k.TLS.Cert)
+		tls.Text("Key", k.TLS.Key)
+		t.Set("TLS", jen.Op("&").Qual(kafkaPackage, "TLS").Add(tls.Lines()))
 	}
 	if k.SASL != nil {
-		var sasl literal
-		sasl.text("Mechanism", k.SASL.Mechanism)
-		sasl.text("Username", k.SASL.Username)
-		sasl.text("Password", k.SASL.Password)
-		t.set("SASL", sasl.of(jen.Op("&").Qual(kafkaPackage, "SASL")))
+		var sasl literal.Fields
+		sasl.Text("Mechanism", k.SASL.Mechanism)
+		sasl.Text("Username", k.SASL.Username)
+		sasl.Text("Password", k.SASL.Password)
+		t.Set("SASL", jen.Op("&").Qual(kafkaPackage, "SASL").Add(sasl.Lines()))
 	}
-	return t.of(jen.Qual(kafkaPackage, "Topic"))
-}
-
-// A literal is the fields of a struct, in the order they were set, without those that are zero.
-type literal []jen.Code
-
-func (l *literal) set(name string, value jen.Code) { *l = append(*l, jen.Id(name).Op(":").Add(value)) }
-
-func (l *literal) text(name, value string) {
-	if value != "" {
-		l.set(name, jen.Lit(value))
-	}
-}
-
-func (l *literal) of(structType *jen.Statement) jen.Code {
-	return structType.Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, *l...)
+	return jen.Qual(kafkaPackage, "Topic").Add(t.Compact())
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
@@ -19,7 +20,7 @@ var cells = map[schema.Scalar]struct{ read, write string }{
 
 // setKey returns the function that reads a message key into its field.
 func setKey(field *schema.Field, record jen.Code) jen.Code {
-	params := jen.List(jen.Id("r").Op("*").Add(record), jen.Id("key").String(), jen.Id("syntax").Qual(cellPackage, "Syntax"))
+	params := jen.List(jen.Id("r").Op("*").Add(record), jen.Id("key").String(), jen.Id("syntax").Qual(gotype.Cell, "Syntax"))
 	return jen.Func().Params(params).Params(jen.Err().Error()).BlockFunc(func(g *jen.Group) {
 		if field.Type.Nullable {
 			g.Id("r").Dot(field.GoName).Dot("Valid").Op("=").True()
@@ -29,28 +30,14 @@ func setKey(field *schema.Field, record jen.Code) jen.Code {
 			g.Return(jen.Nil())
 			return
 		}
-		g.List(valueOf(field), jen.Err()).Op("=").Id("syntax").Dot(cells[field.Type.Scalar].read).Call(jen.Id("key"), layoutOf(field))
+		g.List(valueOf(field), jen.Err()).Op("=").Id("syntax").Dot(cells[field.Type.Scalar].read).Call(jen.Id("key"), literal.Layout(field))
 		g.Return(jen.Err())
 	})
 }
 
-// syntax returns the fields of a source's cell.Syntax.
-func syntax(source *schema.Source) (s literal) {
-	if source.Timezone != "" {
-		s.set("Zone", jen.Qual(cellPackage, "Zone").Call(jen.Lit(source.Timezone)))
-	}
-	if source.RepeatedHour != "" {
-		s.set("RepeatedHour", gotype.RepeatedHour(source))
-	}
-	if source.DecimalMark != "" {
-		s.set("DecimalMark", jen.LitRune(rune(source.DecimalMark[0])))
-	}
-	return s
-}
-
 // appendKey returns the function that writes a field as a message key.
 func appendKey(field *schema.Field, record jen.Code) jen.Code {
-	value, write := valueOf(field), jen.Qual(cellPackage, cells[field.Type.Scalar].write)
+	value, write := valueOf(field), jen.Qual(gotype.Cell, cells[field.Type.Scalar].write)
 	var key jen.Code
 	switch field.Type.Scalar {
 	case schema.String:
@@ -61,7 +48,7 @@ func appendKey(field *schema.Field, record jen.Code) jen.Code {
 		// 1.0 and 1.00 are one key, so they must reach one partition.
 		key = write.Call(jen.Id("dst"), value.Dot("Trim").Call(jen.Lit(0)))
 	default:
-		key = write.Call(jen.Id("dst"), value, layoutOf(field))
+		key = write.Call(jen.Id("dst"), value, literal.Layout(field))
 	}
 	present := jen.True()
 	if field.Type.Nullable {
@@ -76,12 +63,4 @@ func valueOf(field *schema.Field) *jen.Statement {
 		return jen.Id("r").Dot(field.GoName).Dot("V")
 	}
 	return jen.Id("r").Dot(field.GoName)
-}
-
-// layoutOf returns the argument that only dates and timestamps take.
-func layoutOf(field *schema.Field) jen.Code {
-	if field.Type.Scalar == schema.Date || field.Type.Scalar == schema.Timestamp {
-		return jen.Lit(field.Format)
-	}
-	return jen.Null()
 }

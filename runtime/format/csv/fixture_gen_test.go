@@ -5,9 +5,9 @@ package csv_test
 import (
 	"github.com/govalues/decimal"
 	"github.com/streamgen-dev/streamgen/runtime"
-	"github.com/streamgen-dev/streamgen/runtime/format/cell"
-	"github.com/streamgen-dev/streamgen/runtime/format/charset"
-	"github.com/streamgen-dev/streamgen/runtime/format/csv"
+	cell "github.com/streamgen-dev/streamgen/runtime/format/cell"
+	charset "github.com/streamgen-dev/streamgen/runtime/format/charset"
+	csv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 	"time"
 )
 
@@ -46,13 +46,7 @@ func sgCSVDecodeMember(b *csv.Batch, rows []Member) {
 	}
 }
 
-var sgCSVColumnsMember = []string{
-	"id",
-	"name",
-	"amount",
-	"joined",
-	"note",
-}
+var sgCSVColumnsMember = []string{"id", "name", "amount", "joined", "note"}
 
 // sgCSVEncodeMember appends rows to dst as CSV.
 func sgCSVEncodeMember(w *csv.Writer, dst []byte, rows []Member) []byte {
@@ -97,11 +91,7 @@ func sgCSVDecodeTexts(b *csv.Batch, rows []Texts) {
 	}
 }
 
-var sgCSVColumnsTexts = []string{
-	"a",
-	"b",
-	"c",
-}
+var sgCSVColumnsTexts = []string{"a", "b", "c"}
 
 // sgCSVEncodeTexts appends rows to dst as CSV.
 func sgCSVEncodeTexts(w *csv.Writer, dst []byte, rows []Texts) []byte {
@@ -131,9 +121,7 @@ func sgCSVDecodeLone(b *csv.Batch, rows []Lone) {
 	}
 }
 
-var sgCSVColumnsLone = []string{
-	"text",
-}
+var sgCSVColumnsLone = []string{"text"}
 
 // sgCSVEncodeLone appends rows to dst as CSV.
 func sgCSVEncodeLone(w *csv.Writer, dst []byte, rows []Lone) []byte {
@@ -161,9 +149,7 @@ func sgCSVDecodeLoneNumber(b *csv.Batch, rows []LoneNumber) {
 	}
 }
 
-var sgCSVColumnsLoneNumber = []string{
-	"n",
-}
+var sgCSVColumnsLoneNumber = []string{"n"}
 
 // sgCSVEncodeLoneNumber appends rows to dst as CSV.
 func sgCSVEncodeLoneNumber(w *csv.Writer, dst []byte, rows []LoneNumber) []byte {
@@ -331,14 +317,7 @@ func sgCSVDecodeAwkward(b *csv.Batch, rows []Awkward) {
 	}
 }
 
-var sgCSVColumnsAwkward = []string{
-	"*/ \"`%d`\"\n// \\",
-	"名前",
-	"=1+1",
-	"day",
-	"at",
-	"local",
-}
+var sgCSVColumnsAwkward = []string{"*/ \"`%d`\"\n// \\", "名前", "=1+1", "day", "at", "local"}
 
 // sgCSVEncodeAwkward appends rows to dst as CSV.
 func sgCSVEncodeAwkward(w *csv.Writer, dst []byte, rows []Awkward) []byte {
@@ -375,10 +354,7 @@ func sgCSVDecodeDump(b *csv.Batch, rows []Dump) {
 	}
 }
 
-var sgCSVColumnsDump = []string{
-	"name",
-	"note",
-}
+var sgCSVColumnsDump = []string{"name", "note"}
 
 // sgCSVEncodeDump appends rows to dst as CSV.
 func sgCSVEncodeDump(w *csv.Writer, dst []byte, rows []Dump) []byte {
@@ -436,14 +412,7 @@ func sgCSVDecodeOrder(b *csv.Batch, rows []Order) {
 	}
 }
 
-var sgCSVColumnsOrder = []string{
-	"id",
-	"user_id",
-	"item",
-	"quantity",
-	"price_cents",
-	"placed_at",
-}
+var sgCSVColumnsOrder = []string{"id", "user_id", "item", "quantity", "price_cents", "placed_at"}
 
 // sgCSVEncodeOrder appends rows to dst as CSV.
 func sgCSVEncodeOrder(w *csv.Writer, dst []byte, rows []Order) []byte {
@@ -652,11 +621,11 @@ var trips = csv.NewInput(sgCSVFieldsTrip, sgCSVDecodeTrip, csv.InputOptions{})
 var awkwards = csv.NewInput(sgCSVFieldsAwkward, sgCSVDecodeAwkward, csv.InputOptions{
 	NoHeader:    true,
 	Delimiter:   '\'',
-	DecimalMark: ',',
 	NoTrim:      true,
 	SkipRows:    1,
 	NullValues:  []string{"\"?\""},
 	Encoding:    charset.Named("windows-1252"),
+	DecimalMark: ',',
 	Zone:        cell.Zone("Europe/Berlin"),
 })
 var dumps = csv.NewInput(sgCSVFieldsDump, sgCSVDecodeDump, csv.InputOptions{

@@ -22,23 +22,17 @@ type sgChainCount struct {
 }
 
 // The operators of sgChainCount.
-const (
-	sgOpCount = 0
-)
+const sgOpCount = 0
 
 // sgSlotCount is all that count holds for one key.
 type sgSlotCount struct {
 	Seen sgstate.Value[int64]
 }
 
-func (slot *sgSlotCount) empty() bool {
-	return slot.Seen.Empty()
-}
+func (slot *sgSlotCount) empty() bool { return slot.Seen.Empty() }
 
 func sgAddChainCount(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Count.Node()},
-	}
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Count.Node()}}
 	keyed := sgengine.Keyed[int64, sgSlotCount]{
 		Key:   sgKeyType_int64(),
 		KeyBy: "key",
@@ -80,49 +74,31 @@ func (c *sgChainCount) Process(records []Row, rows []int32, hashes []uint64) (do
 
 // CountContext is what count knows of the current record. It is valid during the call that it is
 // passed to.
-type CountContext struct {
-	c *sgChainCount
-}
+type CountContext struct{ c *sgChainCount }
 
 // Context is done when the run has been stopped.
-func (ctx *CountContext) Context() context.Context {
-	return ctx.c.Context()
-}
+func (ctx *CountContext) Context() context.Context { return ctx.c.Context() }
 
 // Key returns the current key.
-func (ctx *CountContext) Key() int64 {
-	return ctx.c.Current.Key
-}
+func (ctx *CountContext) Key() int64 { return ctx.c.Current.Key }
 
 // Seen returns the current key's state seen.
-func (ctx *CountContext) Seen() Count_SeenState {
-	return Count_SeenState{ctx.c}
-}
+func (ctx *CountContext) Seen() Count_SeenState { return Count_SeenState{ctx.c} }
 
 // Count_SeenState is the state seen of count, for the current key.
-type Count_SeenState struct {
-	c *sgChainCount
-}
+type Count_SeenState struct{ c *sgChainCount }
 
 // Get returns the value, and whether there is one.
-func (s Count_SeenState) Get() (int64, bool) {
-	return s.c.Current.Value.Seen.Get()
-}
+func (s Count_SeenState) Get() (int64, bool) { return s.c.Current.Value.Seen.Get() }
 
 // Set stores a value.
-func (s Count_SeenState) Set(value int64) {
-	s.c.Current.Value.Seen.Set(value)
-}
+func (s Count_SeenState) Set(value int64) { s.c.Current.Value.Seen.Set(value) }
 
 // Clear empties the state.
-func (s Count_SeenState) Clear() {
-	s.c.Current.Value.Seen.Clear()
-}
+func (s Count_SeenState) Clear() { s.c.Current.Value.Seen.Clear() }
 
 // CountCollector takes what count emits. It is valid during the call that it is passed to.
-type CountCollector struct {
-	c *sgChainCount
-}
+type CountCollector struct{ c *sgChainCount }
 
 // Collect emits a record.
 func (out *CountCollector) Collect(record Counted) {

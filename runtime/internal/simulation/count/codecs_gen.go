@@ -23,12 +23,7 @@ func sgCSVDecodeRow(b *sgcsv.Batch, rows []Row) {
 	}
 }
 
-var sgCSVColumnsCounted = []string{
-	"id",
-	"key",
-	"note",
-	"nth",
-}
+var sgCSVColumnsCounted = []string{"id", "key", "note", "nth"}
 
 // sgCSVEncodeCounted appends rows to dst as CSV.
 func sgCSVEncodeCounted(w *sgcsv.Writer, dst []byte, rows []Counted) []byte {

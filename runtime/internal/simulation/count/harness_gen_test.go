@@ -53,6 +53,4 @@ func (h *CountHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *CountHarness) Output() []Counted {
-	return h.toCount()
-}
+func (h *CountHarness) Output() []Counted { return h.toCount() }

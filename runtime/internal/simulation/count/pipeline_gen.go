@@ -20,16 +20,11 @@ type sgStubCount interface {
 }
 
 // If one of these fails to compile, go generate says what the schema now expects.
-var (
-	_ = sgengine.StubMustMatchSchema[sgStubCount]((*Count)(nil))
-)
+var _ = sgengine.StubMustMatchSchema[sgStubCount]((*Count)(nil))
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("count", sgengine.Definition{
-		Build:   sgBuildPipeline,
-		Rejects: sgfile.Rejects,
-	})
+	return sgengine.NewPipeline("count", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {
@@ -47,10 +42,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "out/rows.csv",
 		Formats: []sgformat.Output[Counted]{sgcsv.NewOutput(sgCSVColumnsCounted, sgCSVEncodeCounted, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Rows, sgengine.Sink[Counted]{
-		Connector: filesOfRows,
-		File:      filesOfRows.At,
-	})
+	sgengine.AddSink(g, s.Rows, sgengine.Sink[Counted]{Connector: filesOfRows, File: filesOfRows.At})
 }
 
 // sgStreams holds the streams and the sinks of one run.

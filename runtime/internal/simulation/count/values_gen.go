@@ -25,15 +25,12 @@ func sgGetRow(r *sgwire.Reader) Row {
 }
 
 func sgCodecRow() sgwire.Codec[Row] {
-	return sgwire.Codec[Row]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "note", Type: sgwire.String().Type},
-		),
-		Put: sgPutRow,
-		Get: sgGetRow,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "note", Type: sgwire.String().Type},
+	)
+	return sgwire.Codec[Row]{Type: layout, Put: sgPutRow, Get: sgGetRow}
 }
 
 func sgPutCounted(w *sgwire.Writer, v Counted) {
@@ -53,16 +50,13 @@ func sgGetCounted(r *sgwire.Reader) Counted {
 }
 
 func sgCodecCounted() sgwire.Codec[Counted] {
-	return sgwire.Codec[Counted]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "note", Type: sgwire.String().Type},
-			sgwire.Field{Name: "nth", Type: sgwire.Int64().Type},
-		),
-		Put: sgPutCounted,
-		Get: sgGetCounted,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "note", Type: sgwire.String().Type},
+		sgwire.Field{Name: "nth", Type: sgwire.Int64().Type},
+	)
+	return sgwire.Codec[Counted]{Type: layout, Put: sgPutCounted, Get: sgGetCounted}
 }
 
 func sgKeyType_int64() sgengine.KeyType[int64] {

@@ -22,9 +22,7 @@ type sgChainTumbling struct {
 }
 
 // The operators of sgChainTumbling.
-const (
-	sgOpTumbling = 0
-)
+const sgOpTumbling = 0
 
 // sgSlotTumbling is all that tumbling holds for one key.
 type sgSlotTumbling struct {
@@ -32,14 +30,10 @@ type sgSlotTumbling struct {
 	eventTimers sgstate.Timers
 }
 
-func (slot *sgSlotTumbling) empty() bool {
-	return slot.panes.Empty() && slot.eventTimers.Empty()
-}
+func (slot *sgSlotTumbling) empty() bool { return slot.panes.Empty() && slot.eventTimers.Empty() }
 
 func sgAddChainTumbling(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Tumbling.Node()},
-	}
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Tumbling.Node()}}
 	keyed := sgengine.Keyed[int64, sgSlotTumbling]{
 		Key:   sgKeyType_int64(),
 		KeyBy: "key",
@@ -116,9 +110,7 @@ type sgChainSliding struct {
 }
 
 // The operators of sgChainSliding.
-const (
-	sgOpSliding = 0
-)
+const sgOpSliding = 0
 
 // sgSlotSliding is all that sliding holds for one key.
 type sgSlotSliding struct {
@@ -126,14 +118,10 @@ type sgSlotSliding struct {
 	eventTimers sgstate.Timers
 }
 
-func (slot *sgSlotSliding) empty() bool {
-	return slot.panes.Empty() && slot.eventTimers.Empty()
-}
+func (slot *sgSlotSliding) empty() bool { return slot.panes.Empty() && slot.eventTimers.Empty() }
 
 func sgAddChainSliding(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Sliding.Node()},
-	}
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Sliding.Node()}}
 	keyed := sgengine.Keyed[int64, sgSlotSliding]{
 		Key:   sgKeyType_int64(),
 		KeyBy: "key",
@@ -210,9 +198,7 @@ type sgChainSession struct {
 }
 
 // The operators of sgChainSession.
-const (
-	sgOpSession = 0
-)
+const sgOpSession = 0
 
 // sgSlotSession is all that session holds for one key.
 type sgSlotSession struct {
@@ -220,14 +206,10 @@ type sgSlotSession struct {
 	eventTimers sgstate.Timers
 }
 
-func (slot *sgSlotSession) empty() bool {
-	return slot.panes.Empty() && slot.eventTimers.Empty()
-}
+func (slot *sgSlotSession) empty() bool { return slot.panes.Empty() && slot.eventTimers.Empty() }
 
 func sgAddChainSession(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Session.Node()},
-	}
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Session.Node()}}
 	keyed := sgengine.Keyed[int64, sgSlotSession]{
 		Key:   sgKeyType_int64(),
 		KeyBy: "key",

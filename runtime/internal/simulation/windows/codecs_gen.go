@@ -27,12 +27,7 @@ func sgCSVDecodeRow(b *sgcsv.Batch, rows []Row) {
 	}
 }
 
-var sgCSVColumnsRow = []string{
-	"id",
-	"key",
-	"note",
-	"at",
-}
+var sgCSVColumnsRow = []string{"id", "key", "note", "at"}
 
 // sgCSVEncodeRow appends rows to dst as CSV.
 func sgCSVEncodeRow(w *sgcsv.Writer, dst []byte, rows []Row) []byte {
@@ -47,13 +42,7 @@ func sgCSVEncodeRow(w *sgcsv.Writer, dst []byte, rows []Row) []byte {
 	return dst
 }
 
-var sgCSVColumnsTotal = []string{
-	"key",
-	"start",
-	"end",
-	"late",
-	"members",
-}
+var sgCSVColumnsTotal = []string{"key", "start", "end", "late", "members"}
 
 // sgCSVEncodeTotal appends rows to dst as CSV.
 func sgCSVEncodeTotal(w *sgcsv.Writer, dst []byte, rows []Total) []byte {

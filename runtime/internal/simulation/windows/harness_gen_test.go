@@ -54,9 +54,7 @@ func (h *TumblingHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *TumblingHarness) Output() []Total {
-	return h.toTumbling()
-}
+func (h *TumblingHarness) Output() []Total { return h.toTumbling() }
 
 // SlidingHarness runs sliding alone, on a clock of its own. An error of the operator fails the
 // test.
@@ -103,9 +101,7 @@ func (h *SlidingHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *SlidingHarness) Output() []Total {
-	return h.toSliding()
-}
+func (h *SlidingHarness) Output() []Total { return h.toSliding() }
 
 // SessionHarness runs session alone, on a clock of its own. An error of the operator fails the
 // test.
@@ -152,6 +148,4 @@ func (h *SessionHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *SessionHarness) Output() []Total {
-	return h.toSession()
-}
+func (h *SessionHarness) Output() []Total { return h.toSession() }

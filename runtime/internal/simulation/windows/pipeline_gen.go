@@ -43,10 +43,7 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("windows", sgengine.Definition{
-		Build:   sgBuildPipeline,
-		Rejects: sgfile.Rejects,
-	})
+	return sgengine.NewPipeline("windows", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {
@@ -75,34 +72,22 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "out/rows.csv",
 		Formats: []sgformat.Output[Row]{sgcsv.NewOutput(sgCSVColumnsRow, sgCSVEncodeRow, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Rows, sgengine.Sink[Row]{
-		Connector: filesOfRows,
-		File:      filesOfRows.At,
-	})
+	sgengine.AddSink(g, s.Rows, sgengine.Sink[Row]{Connector: filesOfRows, File: filesOfRows.At})
 	filesOfTumbled := sgfile.Sink[Total]{
 		Path:    "out/tumbled.csv",
 		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(sgCSVColumnsTotal, sgCSVEncodeTotal, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Tumbled, sgengine.Sink[Total]{
-		Connector: filesOfTumbled,
-		File:      filesOfTumbled.At,
-	})
+	sgengine.AddSink(g, s.Tumbled, sgengine.Sink[Total]{Connector: filesOfTumbled, File: filesOfTumbled.At})
 	filesOfSlid := sgfile.Sink[Total]{
 		Path:    "out/slid.csv",
 		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(sgCSVColumnsTotal, sgCSVEncodeTotal, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Slid, sgengine.Sink[Total]{
-		Connector: filesOfSlid,
-		File:      filesOfSlid.At,
-	})
+	sgengine.AddSink(g, s.Slid, sgengine.Sink[Total]{Connector: filesOfSlid, File: filesOfSlid.At})
 	filesOfSessions := sgfile.Sink[Total]{
 		Path:    "out/sessions.csv",
 		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(sgCSVColumnsTotal, sgCSVEncodeTotal, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Sessions, sgengine.Sink[Total]{
-		Connector: filesOfSessions,
-		File:      filesOfSessions.At,
-	})
+	sgengine.AddSink(g, s.Sessions, sgengine.Sink[Total]{Connector: filesOfSessions, File: filesOfSessions.At})
 }
 
 // sgStreams holds the streams and the sinks of one run.

@@ -27,16 +27,13 @@ func sgGetRow(r *sgwire.Reader) Row {
 }
 
 func sgCodecRow() sgwire.Codec[Row] {
-	return sgwire.Codec[Row]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "note", Type: sgwire.String().Type},
-			sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
-		),
-		Put: sgPutRow,
-		Get: sgGetRow,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "note", Type: sgwire.String().Type},
+		sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+	)
+	return sgwire.Codec[Row]{Type: layout, Put: sgPutRow, Get: sgGetRow}
 }
 
 func sgPutTotal(w *sgwire.Writer, v Total) {
@@ -58,17 +55,14 @@ func sgGetTotal(r *sgwire.Reader) Total {
 }
 
 func sgCodecTotal() sgwire.Codec[Total] {
-	return sgwire.Codec[Total]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "start", Type: sgwire.Timestamp().Type},
-			sgwire.Field{Name: "end", Type: sgwire.Timestamp().Type},
-			sgwire.Field{Name: "late", Type: sgwire.Bool().Type},
-			sgwire.Field{Name: "members", Type: sgwire.String().Type},
-		),
-		Put: sgPutTotal,
-		Get: sgGetTotal,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "start", Type: sgwire.Timestamp().Type},
+		sgwire.Field{Name: "end", Type: sgwire.Timestamp().Type},
+		sgwire.Field{Name: "late", Type: sgwire.Bool().Type},
+		sgwire.Field{Name: "members", Type: sgwire.String().Type},
+	)
+	return sgwire.Codec[Total]{Type: layout, Put: sgPutTotal, Get: sgGetTotal}
 }
 
 func sgKeyType_int64() sgengine.KeyType[int64] {
@@ -79,9 +73,7 @@ func sgKeyType_int64() sgengine.KeyType[int64] {
 	}
 }
 
-func sgPutTally(w *sgwire.Writer, v Tally) {
-	w.String(v.Members)
-}
+func sgPutTally(w *sgwire.Writer, v Tally) { w.String(v.Members) }
 
 func sgGetTally(r *sgwire.Reader) Tally {
 	return Tally{
@@ -90,13 +82,10 @@ func sgGetTally(r *sgwire.Reader) Tally {
 }
 
 func sgCodecTally() sgwire.Codec[Tally] {
-	return sgwire.Codec[Tally]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "members", Type: sgwire.String().Type},
-		),
-		Put: sgPutTally,
-		Get: sgGetTally,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "members", Type: sgwire.String().Type},
+	)
+	return sgwire.Codec[Tally]{Type: layout, Put: sgPutTally, Get: sgGetTally}
 }
 
 func sgKeyHashesTumbling(records []Row, hashes []uint64) {
