@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/streamgen-dev/streamgen/internal/glob"
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/connector/file"
 	"github.com/streamgen-dev/streamgen/runtime/format"
@@ -34,7 +35,7 @@ func findFiles(ctx context.Context, paths []string) (files []dataFile, err error
 		if p.Waits && p.Name != stdinPath {
 			errs = append(errs, fmt.Errorf("%s is not a regular file, so it can be read only once; send it to standard input, and name that as -", p.Name))
 		}
-		if p.Name == stdinPath || p.Size > 0 && !file.IsMarker(p.Name) {
+		if p.Name == stdinPath || p.Size > 0 && !glob.IsMarker(p.Name) {
 			files = append(files, dataFile{name: p.Name, path: p.Name, index: len(files), size: p.Size})
 		}
 		if p.Close != nil {
@@ -48,7 +49,7 @@ func findFiles(ctx context.Context, paths []string) (files []dataFile, err error
 // matches, but not those that it names, as it would if a shell has expanded the glob.
 func isVoid(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && path != stdinPath && info.Mode().IsRegular() && (info.Size() == 0 || file.IsMarker(path))
+	return err == nil && path != stdinPath && info.Mode().IsRegular() && (info.Size() == 0 || glob.IsMarker(path))
 }
 
 // spool copies standard input, if it is among files, to a file that can be read more than once.

@@ -46,3 +46,10 @@ func MatchName(segment, name string) bool {
 	matches, _ := filepath.Match(segment, name) // a bad pattern matches nothing
 	return matches
 }
+
+// IsMarker knows the files, such as _SUCCESS, in which Hadoop's and Spark's committers say that a job
+// is done. A source passes over one that a glob finds.
+func IsMarker(name string) bool {
+	base := filepath.Base(name)
+	return base == "_SUCCESS" || strings.HasPrefix(base, "_committed_") || strings.HasPrefix(base, "_started_")
+}

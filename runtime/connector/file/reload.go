@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/streamgen-dev/streamgen/internal/glob"
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/connector/internal/framing"
 	"github.com/streamgen-dev/streamgen/runtime/connector/internal/local"
@@ -123,7 +124,7 @@ func (l *reloader[T]) label() string { return strings.Join(l.Paths, "+") }
 
 func (l *reloader[T]) files() ([]local.File, error) {
 	matches, err := local.Find(l.disk, l.Paths)
-	return slices.DeleteFunc(matches, func(m local.File) bool { return m.Empty && local.IsMarker(m.Name) }), err
+	return slices.DeleteFunc(matches, func(m local.File) bool { return m.Empty && glob.IsMarker(m.Name) }), err
 }
 
 func (l *reloader[T]) unchanged() bool {

@@ -72,6 +72,3 @@ func (s Source[T]) Open(ctx context.Context, r connector.Reading[T]) (err error)
 	}
 	return storage.Read(ctx, objects, input, r)
 }
-
-// IsMarker reports whether name is one that a source passes over if a glob finds it, such as _SUCCESS.
-func IsMarker(name string) bool { return local.IsMarker(name) }

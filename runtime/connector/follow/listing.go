@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"syscall"
 
-	"github.com/streamgen-dev/streamgen/runtime/connector/internal/local"
+	"github.com/streamgen-dev/streamgen/internal/glob"
 	"github.com/streamgen-dev/streamgen/runtime/connector/internal/rotation"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
@@ -74,7 +74,7 @@ func (l *listing) add(d disk.FS, name string, literal bool) bool {
 	}
 	e, err := statEntry(d, name)
 	switch {
-	case isAbsent(err), !literal && (errors.Is(err, errNotPlain) || local.IsMarker(name)):
+	case isAbsent(err), !literal && (errors.Is(err, errNotPlain) || glob.IsMarker(name)):
 	case err != nil:
 		l.errs[name] = err
 	case rotation.IsCompressed(name) && literal:

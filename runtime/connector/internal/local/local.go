@@ -57,7 +57,7 @@ func findMatches(d disk.FS, pattern string) (matches []File, err error) {
 		case err != nil:
 			return nil, err
 		case !info.IsDir():
-			matches = append(matches, File{name, info, globbed && (IsMarker(name) || isEmpty(d, name, info))})
+			matches = append(matches, File{name, info, globbed && (glob.IsMarker(name) || isEmpty(d, name, info))})
 		case globbed && (strings.Trim(filepath.Base(pattern), "*") == "" || holdsAny(name, names)):
 			folder = name // the pattern does not single it out, or has found its files
 		default:
@@ -106,12 +106,6 @@ func folderError(name string) error {
 func holdsAny(folder string, names []string) bool {
 	i, _ := slices.BinarySearch(names, folder+string(filepath.Separator))
 	return i < len(names) && strings.HasPrefix(names[i], folder+string(filepath.Separator))
-}
-
-// IsMarker knows the files in which Hadoop's and Spark's committers say that a job is done.
-func IsMarker(name string) bool {
-	base := filepath.Base(name)
-	return base == "_SUCCESS" || strings.HasPrefix(base, "_committed_") || strings.HasPrefix(base, "_started_")
 }
 
 // IsStream reports whether path names what can be read only once, such as a pipe.
