@@ -13,17 +13,11 @@ type sgChainLarge struct {
 }
 
 // The operators of sgChainLarge.
-const (
-	sgOpLarge = 0
-)
+const sgOpLarge = 0
 
 func sgAddChainLarge(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Large.Node()},
-	}
-	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Order] {
-		return sgNewChainLarge(s)
-	})
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Large.Node()}}
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Order] { return sgNewChainLarge(s) })
 }
 
 func sgNewChainLarge(s *sgStreams) *sgChainLarge {

@@ -19,10 +19,7 @@ func sgCSVDecodeOrder(b *sgcsv.Batch, rows []Order) {
 	}
 }
 
-var sgCSVColumnsOrder = []string{
-	"id",
-	"cents",
-}
+var sgCSVColumnsOrder = []string{"id", "cents"}
 
 // sgCSVEncodeOrder appends rows to dst as CSV.
 func sgCSVEncodeOrder(w *sgcsv.Writer, dst []byte, rows []Order) []byte {

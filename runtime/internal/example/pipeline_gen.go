@@ -14,16 +14,11 @@ import (
 const _ = sgengine.RunGoGenerateIfUndefinedV3
 
 // If one of these fails to compile, go generate says what the schema now expects.
-var (
-	_ = sgengine.StubMustMatchSchema[func(Order) (bool, error)](Large)
-)
+var _ = sgengine.StubMustMatchSchema[func(Order) (bool, error)](Large)
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("example", sgengine.Definition{
-		Build:   sgBuildPipeline,
-		Rejects: sgfile.Rejects,
-	})
+	return sgengine.NewPipeline("example", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {
@@ -41,10 +36,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "large.csv",
 		Formats: []sgformat.Output[Order]{sgcsv.NewOutput(sgCSVColumnsOrder, sgCSVEncodeOrder, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Out, sgengine.Sink[Order]{
-		Connector: filesOfOut,
-		File:      filesOfOut.At,
-	})
+	sgengine.AddSink(g, s.Out, sgengine.Sink[Order]{Connector: filesOfOut, File: filesOfOut.At})
 }
 
 // sgStreams holds the streams and the sinks of one run.

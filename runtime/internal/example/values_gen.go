@@ -17,12 +17,9 @@ func sgGetOrder(r *sgwire.Reader) Order {
 }
 
 func sgCodecOrder() sgwire.Codec[Order] {
-	return sgwire.Codec[Order]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "cents", Type: sgwire.Int64().Type},
-		),
-		Put: sgPutOrder,
-		Get: sgGetOrder,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "cents", Type: sgwire.Int64().Type},
+	)
+	return sgwire.Codec[Order]{Type: layout, Put: sgPutOrder, Get: sgGetOrder}
 }

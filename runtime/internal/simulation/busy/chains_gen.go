@@ -26,23 +26,17 @@ type sgChainCount struct {
 }
 
 // The operators of sgChainCount.
-const (
-	sgOpCount = 0
-)
+const sgOpCount = 0
 
 // sgSlotCount is all that count holds for one key.
 type sgSlotCount struct {
 	Seen sgstate.Value[int64]
 }
 
-func (slot *sgSlotCount) empty() bool {
-	return slot.Seen.Empty()
-}
+func (slot *sgSlotCount) empty() bool { return slot.Seen.Empty() }
 
 func sgAddChainCount(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Count.Node()},
-	}
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Count.Node()}}
 	keyed := sgengine.Keyed[int64, sgSlotCount]{
 		Key:   sgKeyType_int64(),
 		KeyBy: "key",
@@ -84,49 +78,31 @@ func (c *sgChainCount) Process(records []Row, rows []int32, hashes []uint64) (do
 
 // CountContext is what count knows of the current record. It is valid during the call that it is
 // passed to.
-type CountContext struct {
-	c *sgChainCount
-}
+type CountContext struct{ c *sgChainCount }
 
 // Context is done when the run has been stopped.
-func (ctx *CountContext) Context() context.Context {
-	return ctx.c.Context()
-}
+func (ctx *CountContext) Context() context.Context { return ctx.c.Context() }
 
 // Key returns the current key.
-func (ctx *CountContext) Key() int64 {
-	return ctx.c.Current.Key
-}
+func (ctx *CountContext) Key() int64 { return ctx.c.Current.Key }
 
 // Seen returns the current key's state seen.
-func (ctx *CountContext) Seen() Count_SeenState {
-	return Count_SeenState{ctx.c}
-}
+func (ctx *CountContext) Seen() Count_SeenState { return Count_SeenState{ctx.c} }
 
 // Count_SeenState is the state seen of count, for the current key.
-type Count_SeenState struct {
-	c *sgChainCount
-}
+type Count_SeenState struct{ c *sgChainCount }
 
 // Get returns the value, and whether there is one.
-func (s Count_SeenState) Get() (int64, bool) {
-	return s.c.Current.Value.Seen.Get()
-}
+func (s Count_SeenState) Get() (int64, bool) { return s.c.Current.Value.Seen.Get() }
 
 // Set stores a value.
-func (s Count_SeenState) Set(value int64) {
-	s.c.Current.Value.Seen.Set(value)
-}
+func (s Count_SeenState) Set(value int64) { s.c.Current.Value.Seen.Set(value) }
 
 // Clear empties the state.
-func (s Count_SeenState) Clear() {
-	s.c.Current.Value.Seen.Clear()
-}
+func (s Count_SeenState) Clear() { s.c.Current.Value.Seen.Clear() }
 
 // CountCollector takes what count emits. It is valid during the call that it is passed to.
-type CountCollector struct {
-	c *sgChainCount
-}
+type CountCollector struct{ c *sgChainCount }
 
 // Collect emits a record.
 func (out *CountCollector) Collect(record Counted) {
@@ -154,9 +130,7 @@ type sgChainCopier struct {
 }
 
 // The operators of sgChainCopier.
-const (
-	sgOpCopier = 0
-)
+const sgOpCopier = 0
 
 // sgSharedCopier is the broadcast state of copier, which its subtasks share.
 type sgSharedCopier struct {
@@ -175,9 +149,7 @@ func sgAddChainCopier(s *sgStreams) {
 			),
 		},
 	}
-	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Row] {
-		return sgNewChainCopier(s, shared)
-	})
+	sgengine.AddChain(chain, func() sgengine.UnkeyedTask[Row] { return sgNewChainCopier(s, shared) })
 }
 
 func sgNewChainCopier(s *sgStreams, shared *sgSharedCopier) *sgChainCopier {
@@ -216,50 +188,32 @@ func (c *sgChainCopier) broadcast(in Part) {
 
 // CopierContext is what copier knows of the current record. It is valid during the call that it is
 // passed to.
-type CopierContext struct {
-	c *sgChainCopier
-}
+type CopierContext struct{ c *sgChainCopier }
 
 // Context is done when the run has been stopped.
-func (ctx *CopierContext) Context() context.Context {
-	return ctx.c.Context()
-}
+func (ctx *CopierContext) Context() context.Context { return ctx.c.Context() }
 
 // Parts returns the broadcast state parts, read-only.
-func (ctx *CopierContext) Parts() Copier_PartsView {
-	return Copier_PartsView{ctx.c}
-}
+func (ctx *CopierContext) Parts() Copier_PartsView { return Copier_PartsView{ctx.c} }
 
 // CopierBroadcastContext is what copier knows of the current broadcast element. It is valid during
 // the call that it is passed to.
-type CopierBroadcastContext struct {
-	c *sgChainCopier
-}
+type CopierBroadcastContext struct{ c *sgChainCopier }
 
 // Context is done when the run has been stopped.
-func (ctx *CopierBroadcastContext) Context() context.Context {
-	return ctx.c.Context()
-}
+func (ctx *CopierBroadcastContext) Context() context.Context { return ctx.c.Context() }
 
 // Parts returns the broadcast state parts.
-func (ctx *CopierBroadcastContext) Parts() Copier_PartsState {
-	return Copier_PartsState{ctx.c}
-}
+func (ctx *CopierBroadcastContext) Parts() Copier_PartsState { return Copier_PartsState{ctx.c} }
 
 // CopierBroadcastView is the broadcast state of copier, read-only, for OnBroadcastChange.
-type CopierBroadcastView struct {
-	c *sgChainCopier
-}
+type CopierBroadcastView struct{ c *sgChainCopier }
 
 // Parts returns the broadcast state parts, read-only.
-func (ctx CopierBroadcastView) Parts() Copier_PartsView {
-	return Copier_PartsView{ctx.c}
-}
+func (ctx CopierBroadcastView) Parts() Copier_PartsView { return Copier_PartsView{ctx.c} }
 
 // Copier_PartsView is the table parts of copier, read-only.
-type Copier_PartsView struct {
-	c *sgChainCopier
-}
+type Copier_PartsView struct{ c *sgChainCopier }
 
 // Get returns the value of key, and whether there is one.
 func (s Copier_PartsView) Get(key int64) (runtime.List[int64], bool) {
@@ -277,9 +231,7 @@ func (s Copier_PartsView) Contains(key int64) bool {
 }
 
 // Len returns the number of keys.
-func (s Copier_PartsView) Len() int {
-	return s.c.shared.Parts.Len()
-}
+func (s Copier_PartsView) Len() int { return s.c.shared.Parts.Len() }
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Copier_PartsView) All() iter.Seq2[int64, runtime.List[int64]] {
@@ -294,9 +246,7 @@ func (s Copier_PartsView) All() iter.Seq2[int64, runtime.List[int64]] {
 }
 
 // Copier_PartsState is the broadcast state parts of copier.
-type Copier_PartsState struct {
-	c *sgChainCopier
-}
+type Copier_PartsState struct{ c *sgChainCopier }
 
 // Get returns the value of key, and whether there is one.
 func (s Copier_PartsState) Get(key int64) (runtime.List[int64], bool) {
@@ -312,9 +262,7 @@ func (s Copier_PartsState) Contains(key int64) bool {
 }
 
 // Len returns the number of keys.
-func (s Copier_PartsState) Len() int {
-	return s.c.shared.Parts.Len()
-}
+func (s Copier_PartsState) Len() int { return s.c.shared.Parts.Len() }
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Copier_PartsState) All() iter.Seq2[int64, runtime.List[int64]] {
@@ -347,9 +295,7 @@ func (s Copier_PartsState) Put(key int64, values []int64) {
 }
 
 // Append adds an item to the list of key.
-func (s Copier_PartsState) Append(key int64, value int64) {
-	sgstate.Push(s.entry(key), value)
-}
+func (s Copier_PartsState) Append(key int64, value int64) { sgstate.Push(s.entry(key), value) }
 
 // Delete removes key, if it is there.
 func (s Copier_PartsState) Delete(key int64) {
@@ -358,14 +304,10 @@ func (s Copier_PartsState) Delete(key int64) {
 }
 
 // Clear empties the state.
-func (s Copier_PartsState) Clear() {
-	s.c.shared.Parts.Clear()
-}
+func (s Copier_PartsState) Clear() { s.c.shared.Parts.Clear() }
 
 // CopierCollector takes what copier emits. It is valid during the call that it is passed to.
-type CopierCollector struct {
-	c *sgChainCopier
-}
+type CopierCollector struct{ c *sgChainCopier }
 
 // Collect emits a record.
 func (out *CopierCollector) Collect(record Copy) {
@@ -390,9 +332,7 @@ type sgChainEcho struct {
 }
 
 // The operators of sgChainEcho.
-const (
-	sgOpEcho = 0
-)
+const sgOpEcho = 0
 
 // sgSlotEcho is all that echo holds for one key.
 type sgSlotEcho struct {
@@ -406,9 +346,7 @@ func (slot *sgSlotEcho) empty() bool {
 }
 
 func sgAddChainEcho(s *sgStreams) {
-	chain := sgengine.Chain{
-		Operators: []*sgengine.Node{s.Echo.Node()},
-	}
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Echo.Node()}}
 	keyed := sgengine.Keyed[int64, sgSlotEcho]{
 		Key:   sgKeyType_int64(),
 		KeyBy: "key",
@@ -458,34 +396,22 @@ func (c *sgChainEcho) OnTimer(timer runtime.Timer) {
 
 // EchoContext is what echo knows of the current record. It is valid during the call that it is
 // passed to.
-type EchoContext struct {
-	c *sgChainEcho
-}
+type EchoContext struct{ c *sgChainEcho }
 
 // Context is done when the run has been stopped.
-func (ctx *EchoContext) Context() context.Context {
-	return ctx.c.Context()
-}
+func (ctx *EchoContext) Context() context.Context { return ctx.c.Context() }
 
 // Key returns the current key.
-func (ctx *EchoContext) Key() int64 {
-	return ctx.c.Current.Key
-}
+func (ctx *EchoContext) Key() int64 { return ctx.c.Current.Key }
 
 // Waiting returns the current key's state waiting.
-func (ctx *EchoContext) Waiting() Echo_WaitingState {
-	return Echo_WaitingState{ctx.c}
-}
+func (ctx *EchoContext) Waiting() Echo_WaitingState { return Echo_WaitingState{ctx.c} }
 
 // Seen returns the current key's state seen.
-func (ctx *EchoContext) Seen() Echo_SeenState {
-	return Echo_SeenState{ctx.c}
-}
+func (ctx *EchoContext) Seen() Echo_SeenState { return Echo_SeenState{ctx.c} }
 
 // ProcessingTime returns the clock that processing timers go by, which a test harness controls.
-func (ctx *EchoContext) ProcessingTime() time.Time {
-	return ctx.c.ProcessingTime()
-}
+func (ctx *EchoContext) ProcessingTime() time.Time { return ctx.c.ProcessingTime() }
 
 // RegisterProcessingTimer has OnTimer called for the current key when the clock reaches t. A key
 // has one timer for each time.
@@ -499,29 +425,19 @@ func (ctx *EchoContext) DeleteProcessingTimer(t time.Time) {
 }
 
 // Echo_WaitingState is the state waiting of echo, for the current key.
-type Echo_WaitingState struct {
-	c *sgChainEcho
-}
+type Echo_WaitingState struct{ c *sgChainEcho }
 
 // Len returns the number of items.
-func (s Echo_WaitingState) Len() int {
-	return s.c.Current.Value.Waiting.Len()
-}
+func (s Echo_WaitingState) Len() int { return s.c.Current.Value.Waiting.Len() }
 
 // At returns item i, counted from 0.
-func (s Echo_WaitingState) At(i int) Copy {
-	return s.c.Current.Value.Waiting.At(i)
-}
+func (s Echo_WaitingState) At(i int) Copy { return s.c.Current.Value.Waiting.At(i) }
 
 // All visits the items in order, as they were when it was called.
-func (s Echo_WaitingState) All() iter.Seq[Copy] {
-	return s.c.Current.Value.Waiting.All()
-}
+func (s Echo_WaitingState) All() iter.Seq[Copy] { return s.c.Current.Value.Waiting.All() }
 
 // Append adds an item at the end.
-func (s Echo_WaitingState) Append(value Copy) {
-	s.c.Current.Value.Waiting.Append(value)
-}
+func (s Echo_WaitingState) Append(value Copy) { s.c.Current.Value.Waiting.Append(value) }
 
 // Replace makes the list a copy of values.
 func (s Echo_WaitingState) Replace(values []Copy) {
@@ -533,39 +449,25 @@ func (s Echo_WaitingState) Replace(values []Copy) {
 }
 
 // DropFirst removes the first n items, or all if there are fewer.
-func (s Echo_WaitingState) DropFirst(n int) {
-	s.c.Current.Value.Waiting.DropFirst(n)
-}
+func (s Echo_WaitingState) DropFirst(n int) { s.c.Current.Value.Waiting.DropFirst(n) }
 
 // Clear empties the state.
-func (s Echo_WaitingState) Clear() {
-	s.c.Current.Value.Waiting.Clear()
-}
+func (s Echo_WaitingState) Clear() { s.c.Current.Value.Waiting.Clear() }
 
 // Echo_SeenState is the state seen of echo, for the current key.
-type Echo_SeenState struct {
-	c *sgChainEcho
-}
+type Echo_SeenState struct{ c *sgChainEcho }
 
 // Get returns the value, and whether there is one.
-func (s Echo_SeenState) Get() (int64, bool) {
-	return s.c.Current.Value.Seen.Get()
-}
+func (s Echo_SeenState) Get() (int64, bool) { return s.c.Current.Value.Seen.Get() }
 
 // Set stores a value.
-func (s Echo_SeenState) Set(value int64) {
-	s.c.Current.Value.Seen.Set(value)
-}
+func (s Echo_SeenState) Set(value int64) { s.c.Current.Value.Seen.Set(value) }
 
 // Clear empties the state.
-func (s Echo_SeenState) Clear() {
-	s.c.Current.Value.Seen.Clear()
-}
+func (s Echo_SeenState) Clear() { s.c.Current.Value.Seen.Clear() }
 
 // EchoCollector takes what echo emits. It is valid during the call that it is passed to.
-type EchoCollector struct {
-	c *sgChainEcho
-}
+type EchoCollector struct{ c *sgChainEcho }
 
 // Collect emits a record.
 func (out *EchoCollector) Collect(record Copy) {

@@ -38,12 +38,7 @@ func sgCSVDecodeRow(b *sgcsv.Batch, rows []Row) {
 	}
 }
 
-var sgCSVColumnsCounted = []string{
-	"id",
-	"key",
-	"note",
-	"nth",
-}
+var sgCSVColumnsCounted = []string{"id", "key", "note", "nth"}
 
 // sgCSVEncodeCounted appends rows to dst as CSV.
 func sgCSVEncodeCounted(w *sgcsv.Writer, dst []byte, rows []Counted) []byte {
@@ -58,13 +53,7 @@ func sgCSVEncodeCounted(w *sgcsv.Writer, dst []byte, rows []Counted) []byte {
 	return dst
 }
 
-var sgCSVColumnsCopy = []string{
-	"id",
-	"key",
-	"copy",
-	"version",
-	"nth",
-}
+var sgCSVColumnsCopy = []string{"id", "key", "copy", "version", "nth"}
 
 // sgCSVEncodeCopy appends rows to dst as CSV.
 func sgCSVEncodeCopy(w *sgcsv.Writer, dst []byte, rows []Copy) []byte {

@@ -53,9 +53,7 @@ func (h *CountHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *CountHarness) Output() []Counted {
-	return h.toCount()
-}
+func (h *CountHarness) Output() []Counted { return h.toCount() }
 
 // CopierHarness runs copier alone, on a clock of its own. An error of the operator fails the test.
 type CopierHarness struct {
@@ -80,9 +78,7 @@ func NewCopierHarness(t testing.TB, op *Copier) *CopierHarness {
 }
 
 // The broadcast inputs of copier.
-const (
-	sgInputCopier_Broadcast = 0
-)
+const sgInputCopier_Broadcast = 0
 
 // Process passes records to the main input.
 func (h *CopierHarness) Process(records ...Row) {
@@ -114,9 +110,7 @@ func (h *CopierHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *CopierHarness) Output() []Copy {
-	return h.toCopier()
-}
+func (h *CopierHarness) Output() []Copy { return h.toCopier() }
 
 // EchoHarness runs echo alone, on a clock of its own. An error of the operator fails the test.
 type EchoHarness struct {
@@ -162,6 +156,4 @@ func (h *EchoHarness) End() {
 }
 
 // Output returns all that has been emitted so far.
-func (h *EchoHarness) Output() []Copy {
-	return h.toEcho()
-}
+func (h *EchoHarness) Output() []Copy { return h.toEcho() }

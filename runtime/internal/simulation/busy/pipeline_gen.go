@@ -42,10 +42,7 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("busy", sgengine.Definition{
-		Build:   sgBuildPipeline,
-		Rejects: sgfile.Rejects,
-	})
+	return sgengine.NewPipeline("busy", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {
@@ -74,18 +71,12 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "out/rows.csv",
 		Formats: []sgformat.Output[Counted]{sgcsv.NewOutput(sgCSVColumnsCounted, sgCSVEncodeCounted, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Rows, sgengine.Sink[Counted]{
-		Connector: filesOfRows,
-		File:      filesOfRows.At,
-	})
+	sgengine.AddSink(g, s.Rows, sgengine.Sink[Counted]{Connector: filesOfRows, File: filesOfRows.At})
 	filesOfCopies := sgfile.Sink[Copy]{
 		Path:    "out/copies.csv",
 		Formats: []sgformat.Output[Copy]{sgcsv.NewOutput(sgCSVColumnsCopy, sgCSVEncodeCopy, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Copies, sgengine.Sink[Copy]{
-		Connector: filesOfCopies,
-		File:      filesOfCopies.At,
-	})
+	sgengine.AddSink(g, s.Copies, sgengine.Sink[Copy]{Connector: filesOfCopies, File: filesOfCopies.At})
 }
 
 // sgStreams holds the streams and the sinks of one run.

@@ -25,15 +25,12 @@ func sgGetRow(r *sgwire.Reader) Row {
 }
 
 func sgCodecRow() sgwire.Codec[Row] {
-	return sgwire.Codec[Row]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "note", Type: sgwire.String().Type},
-		),
-		Put: sgPutRow,
-		Get: sgGetRow,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "note", Type: sgwire.String().Type},
+	)
+	return sgwire.Codec[Row]{Type: layout, Put: sgPutRow, Get: sgGetRow}
 }
 
 func sgPutPart(w *sgwire.Writer, v Part) {
@@ -49,14 +46,11 @@ func sgGetPart(r *sgwire.Reader) Part {
 }
 
 func sgCodecPart() sgwire.Codec[Part] {
-	return sgwire.Codec[Part]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "part", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "version", Type: sgwire.Int64().Type},
-		),
-		Put: sgPutPart,
-		Get: sgGetPart,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "part", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "version", Type: sgwire.Int64().Type},
+	)
+	return sgwire.Codec[Part]{Type: layout, Put: sgPutPart, Get: sgGetPart}
 }
 
 func sgPutCounted(w *sgwire.Writer, v Counted) {
@@ -76,16 +70,13 @@ func sgGetCounted(r *sgwire.Reader) Counted {
 }
 
 func sgCodecCounted() sgwire.Codec[Counted] {
-	return sgwire.Codec[Counted]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "note", Type: sgwire.String().Type},
-			sgwire.Field{Name: "nth", Type: sgwire.Int64().Type},
-		),
-		Put: sgPutCounted,
-		Get: sgGetCounted,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "note", Type: sgwire.String().Type},
+		sgwire.Field{Name: "nth", Type: sgwire.Int64().Type},
+	)
+	return sgwire.Codec[Counted]{Type: layout, Put: sgPutCounted, Get: sgGetCounted}
 }
 
 func sgPutCopy(w *sgwire.Writer, v Copy) {
@@ -107,17 +98,14 @@ func sgGetCopy(r *sgwire.Reader) Copy {
 }
 
 func sgCodecCopy() sgwire.Codec[Copy] {
-	return sgwire.Codec[Copy]{
-		Type: sgwire.Record(
-			sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "copy", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "version", Type: sgwire.Int64().Type},
-			sgwire.Field{Name: "nth", Type: sgwire.Int64().Type},
-		),
-		Put: sgPutCopy,
-		Get: sgGetCopy,
-	}
+	layout := sgwire.Record(
+		sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "key", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "copy", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "version", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "nth", Type: sgwire.Int64().Type},
+	)
+	return sgwire.Codec[Copy]{Type: layout, Put: sgPutCopy, Get: sgGetCopy}
 }
 
 func sgKeyType_int64() sgengine.KeyType[int64] {
@@ -156,11 +144,8 @@ func sgGet_list_int64(r *sgwire.Reader) sgstate.Items[int64] {
 }
 
 func sgCodec_list_int64() sgwire.Codec[sgstate.Items[int64]] {
-	return sgwire.Codec[sgstate.Items[int64]]{
-		Type: sgwire.List(sgwire.Int64().Type),
-		Put:  sgPut_list_int64,
-		Get:  sgGet_list_int64,
-	}
+	layout := sgwire.List(sgwire.Int64().Type)
+	return sgwire.Codec[sgstate.Items[int64]]{Type: layout, Put: sgPut_list_int64, Get: sgGet_list_int64}
 }
 
 func sgFieldHashesRow_ID(records []Row, rows []int32, hashes []uint64) {
