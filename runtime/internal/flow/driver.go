@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -100,11 +101,12 @@ func (d *Driver) NewEpoch() *Epoch {
 	return &Epoch{Driver: d, stages: make([]stageState, len(d.stages)), locals: make([]any, d.graph.locals)}
 }
 
-// Abort stops the run at once, for a failure that belongs to no step.
+// Abort stops the run at once, for a failure that belongs to no step. If a step has failed already, that
+// stays the error, but the epochs before it are abandoned too.
 func (d *Driver) Abort(err error) {
-	if d.Failure.First() == nil {
-		d.Failure.Add(order.Fault{Epoch: -1, Err: err})
-	}
+	fault := *cmp.Or(d.Failure.First(), &order.Fault{Err: err})
+	fault.Epoch = -1
+	d.Failure.Add(fault)
 	d.Alarm.Wake()
 	d.Cancel()
 }
@@ -236,7 +238,6 @@ func (e *Epoch) betweenPasses() {
 	e.Safepoints.Idle(func() {})
 	if err := e.Context.Err(); err != nil {
 		e.Abort(err)
-		e.cancelled = true
 	}
 }
 

@@ -23,7 +23,6 @@ type Epoch struct {
 
 	stages    []stageState
 	stage     *stageState // the one that is running
-	cancelled bool
 	freeSteps []int32
 	liveSteps int
 	counting  []int32
@@ -133,7 +132,6 @@ func (l Local[T]) Of(e *Epoch) *T {
 func (e *Epoch) Begin() {
 	e.Positions = order.Reuse(e.Positions)
 	e.freeSteps, e.liveSteps = nil, 0
-	e.cancelled = false
 	e.Labels = nil
 	clear(e.stages)
 	for _, reset := range e.graph.resets {
@@ -170,12 +168,7 @@ func (e *Epoch) CountBefore(steps []int32, p order.Position) int {
 }
 
 // Limit returns the first step that a node of a rank need not run, because of a failure.
-func (e *Epoch) Limit(rank int) order.Position {
-	if e.cancelled {
-		return order.Position{}
-	}
-	return e.Failure.Limit(e.Number, rank)
-}
+func (e *Epoch) Limit(rank int) order.Position { return e.Failure.Limit(e.Number, rank) }
 
 // Abandoned reports whether nothing of e is to run. It must still pass its gates.
 func (e *Epoch) Abandoned() bool { return e.Limit(-1) == order.Position{} }
