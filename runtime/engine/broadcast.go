@@ -116,10 +116,17 @@ func (c *chain[K]) nextElement(e *flow.Epoch, p *broadcasting) (next order.Posit
 		p.cleared = true
 	}
 	if next == order.Last {
+		c.passEntrance(e, p)
+	}
+	return next, input
+}
+
+func (c *chain[K]) passEntrance(e *flow.Epoch, p *broadcasting) {
+	if len(c.Broadcasts) > 0 && !p.left {
+		e.Wait(&c.entrance, e.Number)
 		c.entrance.Pass()
 		p.left = true
 	}
-	return next, input
 }
 
 // elementsBefore returns the steps of the elements of an input that can be applied in a row: those

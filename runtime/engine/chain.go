@@ -191,6 +191,7 @@ func (c *chain[K]) Run(e *flow.Epoch) flow.Outcome {
 	if !p.inputEnd {
 		return flow.Starved
 	}
+	c.passEntrance(e, &p.broadcasting) // an epoch from a checkpoint may not have looked for elements
 	c.leave(e, p)
 	return flow.Finished
 }
