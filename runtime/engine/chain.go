@@ -79,6 +79,7 @@ type progress[K comparable] struct {
 	entered  bool          // it has had a round
 	reached  order.Instant // the timers before this have fired
 	inputEnd bool          // no row or element is left
+	hasHome  bool          // it has taken its subtask of an unkeyed chain
 	broadcasting
 	keyedProgress
 

@@ -23,7 +23,7 @@ type unkeyedChain[In any] struct {
 	newTask func() UnkeyedTask[In]
 	from    *flow.Input[In]
 	all     []UnkeyedTask[In]
-	taken   []chan struct{} // for each subtask, holds a token while a round has it
+	taken   []chan struct{} // for each subtask, holds a token while an epoch has it
 }
 
 // AddChain adds a chain whose first operator has no key.
@@ -58,17 +58,20 @@ func (c *unkeyedChain[In]) tryTake(subtask int) bool {
 	}
 }
 
+// openLanes takes the home until the epoch leaves. To wait for it again would be a safepoint, and a
+// checkpoint there would miss what earlier rounds of the pass have emitted.
 func (c *unkeyedChain[In]) openLanes(e *flow.Epoch, r *round[noKey]) {
 	c.awaitHome(e)
-	home := c.home(e)
-	if !c.tryTake(home) {
+	p, home := c.progress.Of(e), c.home(e)
+	if !p.hasHome && !c.tryTake(home) {
 		e.Safepoints.Idle(func() { c.taken[home] <- struct{}{} })
 	}
+	p.hasHome = true
 	c.addLane(r, home, r.todo, nil)
 }
 
 func (c *unkeyedChain[In]) closeLanes(r *round[noKey]) {
-	for i := range r.lanes {
+	for i := 1; i < len(r.lanes); i++ {
 		<-c.taken[r.lanes[i].index]
 	}
 }
@@ -112,7 +115,7 @@ func (c *unkeyedChain[In]) borrow(r *round[noKey]) {
 func (c *unkeyedChain[In]) deal(e *flow.Epoch, r *round[noKey]) {
 	var takers []*lane[noKey]
 	for i := range r.lanes {
-		if l := &r.lanes[i]; !l.inCall && l.bytes > 0 {
+		if l := &r.lanes[i]; !l.inCall && !l.halted && l.bytes > 0 {
 			takers = append(takers, l)
 		}
 	}
@@ -159,8 +162,11 @@ func (c *unkeyedChain[In]) awaitEarlier(e *flow.Epoch) {
 	}
 }
 
-func (c *unkeyedChain[In]) leave(e *flow.Epoch, _ *progress[noKey]) {
+func (c *unkeyedChain[In]) leave(e *flow.Epoch, p *progress[noKey]) {
 	c.awaitHome(e)
+	if p.hasHome {
+		<-c.taken[c.home(e)]
+	}
 	c.subtasks[c.home(e)].gate.Pass()
 }
 
