@@ -41,7 +41,9 @@ func (s *Safepoints) Idle(wait func()) {
 // StopOthers calls alone while every other worker is at a safepoint. One worker at a time may call it.
 func (s *Safepoints) StopOthers(alone func()) {
 	s.mu.Lock()
-	s.changed.L = &s.mu
+	if s.changed.L == nil { // workers that the last call has woken read it without the lock
+		s.changed.L = &s.mu
+	}
 	s.stopped = true
 	for s.running > 1 {
 		s.changed.Wait()
