@@ -73,8 +73,8 @@ func (s *typedSink[T]) open(ctx context.Context, w connector.Writing) (writer, e
 }
 
 func (s *typedSink[T]) Run(e *flow.Epoch) flow.Outcome {
-	p, in := s.progress.Of(e), s.from.Ready(e)
-	in = in.Slice(0, e.CountBefore(in.Steps, e.Settled()))
+	p, in, settled := s.progress.Of(e), s.from.Ready(e), e.Settled()
+	in = in.Slice(0, e.CountBefore(in.Steps, settled))
 	p.held = in.Len()
 	if first := max(p.skip-p.drained, 0); first < in.Len() {
 		encoded, n, err := s.encode(p.encoded[:0], in.Records[first:])
@@ -84,7 +84,7 @@ func (s *typedSink[T]) Run(e *flow.Epoch) flow.Outcome {
 		}
 	}
 	outcome := flow.Starved
-	if s.from.Next(e, in.Len()) == order.Last {
+	if settled == order.Last && s.from.Next(e, in.Len()) == order.Last {
 		outcome = flow.Finished
 	}
 	if s.Holds || outcome == flow.Starved && p.held == 0 {
