@@ -42,6 +42,7 @@ func (c *checkpoints) noteCapture() {
 func (c *checkpoints) betweenEpochs(e *flow.Epoch) order.Instant {
 	issued := c.Reader.Issued()
 	if c.covered == issued || c.busy.Load() {
+		c.due.Store(max(c.due.Load(), uint64(order.WallClock()))) // patience counts only while one can be taken
 		return order.Never
 	}
 	if due := order.Instant(c.due.Load()); order.WallClock() < due && !c.run.journal.outgrows(c.size.Load()) {
