@@ -56,7 +56,11 @@ func (c *chain[K]) runLane(e *flow.Epoch, p *progress[K], l *lane[K], bytes int)
 	for i, port := range s.leaving {
 		port.bind(l.out.buffers[i])
 	}
-	switch slack := max(bytes, e.Quota/64); {
+	slack := max(bytes, e.Quota/64)
+	if l.round.slices == 0 && !p.spreads {
+		slack = e.Quota // only one lane can overdraw, and a later epoch's suspended call holds up checkpoints
+	}
+	switch {
 	case s.halted:
 	case l.inCall: // it pauses when that ends, which is a chance for a checkpoint
 		s.grant(0, bytes+slack, p.deadline)
