@@ -197,7 +197,8 @@ func (c *chain[K]) Run(e *flow.Epoch) flow.Outcome {
 	return flow.Finished
 }
 
-// notePace allows for the time that emitting takes, and takes a pass with no rows for no sign of speed.
+// notePace decides whether the chain is slow. Each quota that it has emitted excuses some time, and a
+// quick pass with nothing to do proves nothing.
 func (c *chain[K]) notePace(e *flow.Epoch, p *progress[K]) {
 	quotas := (e.Quota - p.bytes) / e.Quota
 	slow := p.worked >= slowPass*time.Duration(1+2*quotas)

@@ -72,7 +72,7 @@ func (s *keySpace[K, S]) ownerOf(scratch *wire.Writer, key K) *Keys[K, S] {
 // keyedProgress is the part of a chain's progress that only a keyed one has.
 type keyedProgress struct {
 	passed [state.KeyGroups]bool // the subtasks whose gate the epoch has passed
-	// rung is, in an epoch from a checkpoint, the key groups whose processing timers it had fired.
+	// rung marks, in an epoch from a checkpoint, the key groups whose processing timers it had fired.
 	rung *[state.KeyGroups]bool
 	ending
 }

@@ -41,7 +41,7 @@ func (c *chain[K]) addLane(r *round[K], subtask int, rows []int32, hashes []uint
 	*l = lane[K]{chain: c, round: r, index: subtask, Subtask: c.subtasks[subtask], rows: rows, hashes: hashes, private: l.private}
 }
 
-// started is any moment. The time since it costs half as much to read as time.Now.
+// started is a base for time.Since, which costs half as much as time.Now.
 var started = time.Now()
 
 // runLane has the lane's subtask, which no one else is using, work until it has emitted so many

@@ -99,7 +99,7 @@ func (c *chain[K]) runSlice(e *flow.Epoch, p *progress[K]) bool {
 	return true
 }
 
-// allot gives the lanes their bytes for a slice.
+// allot gives the lanes their bytes for a slice. The lane at the cut always gets a full share.
 func (c *chain[K]) allot(e *flow.Epoch, p *progress[K]) {
 	r, share := &p.round, e.Quota
 	if r.slices > 0 || p.spreads {

@@ -114,13 +114,13 @@ func (d *Driver) Abort(err error) {
 // Drive takes e, whose sources have published their records, through the stages. The caller has
 // entered Safepoints.
 func (e *Epoch) Drive() {
-	for stalls := 0; ; {
+	for stalls := 0; ; { // how many passes in a row have only waited
 		first := 0
 		if stalls == 0 && e.Closing.Load() {
 			// Earlier stages rest, or they might suspend new calls as fast as later ones end theirs.
 			first = max(slices.IndexFunc(e.stages, func(s stageState) bool { return s.suspended }), 0)
 		}
-		// Two unions may each wait for a stage that the other holds up. Then memory must give way.
+		// Two unions may each wait for a stage that the other holds up. Then stages run even if they are full.
 		if e.pass(first, stalls >= 2) {
 			stalls = 0
 		} else {

@@ -27,6 +27,7 @@ type scheduler struct {
 	arrivals []*partition
 }
 
+// readingPosition orders partitions by time, then those that have yet to be read first, then by number.
 func readingPosition(p *partition) (order.Position, bool) {
 	at := order.Position{Time: p.Reached(), Place: p.Place >> 1}
 	// Until each file has been looked into, the workers should not all read ahead in the first.
