@@ -9,8 +9,17 @@ import (
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
+// sgClock is the clock of a harness.
+type sgClock interface {
+	// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+	AdvanceTo(t time.Time)
+	// End ends the input: the remaining timers fire, then OnEnd.
+	End()
+}
+
 // ScreenHarness runs screen alone, on a clock of its own. An error of the operator fails the test.
 type ScreenHarness struct {
+	sgClock
 	t        testing.TB
 	run      *sgharness.Harness
 	toScreen func() []Hit
@@ -21,10 +30,9 @@ func NewScreenHarness(t testing.TB, op *Screen) *ScreenHarness {
 	t.Helper()
 	run := sgharness.New(t)
 	s := sgDeclareStreams(run.Graph)
-	run.Start(s.Screen.Node(), sgharness.Operator(op), func() {
-		sgAddChainScreen(s)
-	})
+	run.Start(s.Screen.Node(), sgharness.Operator(op), func() { sgAddChainScreen(s) })
 	return &ScreenHarness{
+		sgClock:  run,
 		t:        t,
 		run:      run,
 		toScreen: sgharness.Keep(run, s.Screen),
@@ -48,19 +56,6 @@ func (h *ScreenHarness) LoadNetworks(records ...Network) {
 	for _, record := range records {
 		sgharness.Send(h.run, sgInputScreen_LoadNetworks, record, time.Time{})
 	}
-}
-
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
-// t.
-func (h *ScreenHarness) AdvanceTo(t time.Time) {
-	h.t.Helper()
-	h.run.AdvanceTo(t)
-}
-
-// End ends the input: the remaining timers fire, then OnEnd.
-func (h *ScreenHarness) End() {
-	h.t.Helper()
-	h.run.End()
 }
 
 // Output returns all that has been emitted so far.

@@ -15,12 +15,7 @@ func sgPutNetwork(w *sgwire.Writer, v Network) {
 	w.String(v.Reason)
 }
 
-func sgGetNetwork(r *sgwire.Reader) Network {
-	return Network{
-		Cidr:   r.String(),
-		Reason: r.String(),
-	}
-}
+func sgGetNetwork(r *sgwire.Reader) Network { return Network{Cidr: r.String(), Reason: r.String()} }
 
 func sgCodecNetwork() sgwire.Codec[Network] {
 	layout := sgwire.Record(

@@ -9,8 +9,17 @@ import (
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
+// sgClock is the clock of a harness.
+type sgClock interface {
+	// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+	AdvanceTo(t time.Time)
+	// End ends the input: the remaining timers fire, then OnEnd.
+	End()
+}
+
 // SplitHarness runs split alone, on a clock of its own. An error of the operator fails the test.
 type SplitHarness struct {
+	sgClock
 	t       testing.TB
 	run     *sgharness.Harness
 	toSplit func() []Text
@@ -21,10 +30,9 @@ func NewSplitHarness(t testing.TB) *SplitHarness {
 	t.Helper()
 	run := sgharness.New(t)
 	s := sgDeclareStreams(run.Graph)
-	run.Start(s.Split.Node(), nil, func() {
-		sgAddChainSplit(s)
-	})
+	run.Start(s.Split.Node(), nil, func() { sgAddChainSplit(s) })
 	return &SplitHarness{
+		sgClock: run,
 		t:       t,
 		run:     run,
 		toSplit: sgharness.Keep(run, s.Split),
@@ -37,19 +45,6 @@ func (h *SplitHarness) Process(records ...Text) {
 	for _, record := range records {
 		sgharness.Send(h.run, sgharness.MainInput, record, time.Time{})
 	}
-}
-
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
-// t.
-func (h *SplitHarness) AdvanceTo(t time.Time) {
-	h.t.Helper()
-	h.run.AdvanceTo(t)
-}
-
-// End ends the input: the remaining timers fire, then OnEnd.
-func (h *SplitHarness) End() {
-	h.t.Helper()
-	h.run.End()
 }
 
 // Output returns all that has been emitted so far.

@@ -6,11 +6,7 @@ import sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 
 func sgPutText(w *sgwire.Writer, v Text) { w.String(v.Text) }
 
-func sgGetText(r *sgwire.Reader) Text {
-	return Text{
-		Text: r.String(),
-	}
-}
+func sgGetText(r *sgwire.Reader) Text { return Text{Text: r.String()} }
 
 func sgCodecText() sgwire.Codec[Text] {
 	layout := sgwire.Record(
@@ -24,12 +20,7 @@ func sgPutWord(w *sgwire.Writer, v Word) {
 	w.Int64(v.Letters)
 }
 
-func sgGetWord(r *sgwire.Reader) Word {
-	return Word{
-		Word:    r.String(),
-		Letters: r.Int64(),
-	}
-}
+func sgGetWord(r *sgwire.Reader) Word { return Word{Word: r.String(), Letters: r.Int64()} }
 
 func sgCodecWord() sgwire.Codec[Word] {
 	layout := sgwire.Record(

@@ -186,14 +186,12 @@ type AttachUser_UsersState struct{ c *sgChainAttachUser }
 
 // Get returns the value of key, and whether there is one.
 func (s AttachUser_UsersState) Get(key int64) (User, bool) {
-	hash := sgstate.HashInt(key)
-	return s.c.shared.Users.Get(hash, key)
+	return s.c.shared.Users.Get(sgstate.HashInt(key), key)
 }
 
 // Contains reports whether key has a value.
 func (s AttachUser_UsersState) Contains(key int64) bool {
-	hash := sgstate.HashInt(key)
-	return s.c.shared.Users.Find(hash, key) != nil
+	return s.c.shared.Users.Find(sgstate.HashInt(key), key) != nil
 }
 
 // Len returns the number of keys.
@@ -219,10 +217,7 @@ func (s AttachUser_UsersState) Put(key int64, value User) {
 }
 
 // Delete removes key, if it is there.
-func (s AttachUser_UsersState) Delete(key int64) {
-	hash := sgstate.HashInt(key)
-	s.c.shared.Users.Remove(hash, key)
-}
+func (s AttachUser_UsersState) Delete(key int64) { s.c.shared.Users.Remove(sgstate.HashInt(key), key) }
 
 // Clear empties the state.
 func (s AttachUser_UsersState) Clear() { s.c.shared.Users.Clear() }

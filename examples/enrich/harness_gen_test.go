@@ -9,9 +9,18 @@ import (
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
+// sgClock is the clock of a harness.
+type sgClock interface {
+	// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+	AdvanceTo(t time.Time)
+	// End ends the input: the remaining timers fire, then OnEnd.
+	End()
+}
+
 // AttachUserHarness runs attach_user alone, on a clock of its own. An error of the operator fails
 // the test.
 type AttachUserHarness struct {
+	sgClock
 	t                      testing.TB
 	run                    *sgharness.Harness
 	toAttachUser           func() []Enriched
@@ -23,10 +32,9 @@ func NewAttachUserHarness(t testing.TB, op *AttachUser) *AttachUserHarness {
 	t.Helper()
 	run := sgharness.New(t)
 	s := sgDeclareStreams(run.Graph)
-	run.Start(s.AttachUser.Node(), sgharness.Operator(op), func() {
-		sgAddChainAttachUser(s)
-	})
+	run.Start(s.AttachUser.Node(), sgharness.Operator(op), func() { sgAddChainAttachUser(s) })
 	return &AttachUserHarness{
+		sgClock:                run,
 		t:                      t,
 		run:                    run,
 		toAttachUser:           sgharness.Keep(run, s.AttachUser),
@@ -51,19 +59,6 @@ func (h *AttachUserHarness) Broadcast(records ...User) {
 	for _, record := range records {
 		sgharness.Send(h.run, sgInputAttachUser_Broadcast, record, time.Time{})
 	}
-}
-
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
-// t.
-func (h *AttachUserHarness) AdvanceTo(t time.Time) {
-	h.t.Helper()
-	h.run.AdvanceTo(t)
-}
-
-// End ends the input: the remaining timers fire, then OnEnd.
-func (h *AttachUserHarness) End() {
-	h.t.Helper()
-	h.run.End()
 }
 
 // Output returns all that has been emitted so far.

@@ -70,7 +70,7 @@ func sgAddChainDetector(s *sgStreams) {
 		EventTimers:      func(slot *sgSlotDetector) *sgstate.Timers { return &slot.eventTimers },
 		ProcessingTimers: func(slot *sgSlotDetector) *sgstate.Timers { return &slot.processingTimers },
 	}
-	selector := sgengine.KeySelector[Payment]{Hash: sgKeyHashesDetector, Group: sgKeyGroupsDetector}
+	selector := sgengine.KeySelector[Payment]{Hash: sgKeyHashesPayment_Account, Group: sgKeyGroupsPayment_Account}
 	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Payment, string, sgSlotDetector] {
 		return sgNewChainDetector(s, shared)
 	})
@@ -249,14 +249,12 @@ type Detector_RulesState struct{ c *sgChainDetector }
 
 // Get returns the value of key, and whether there is one.
 func (s Detector_RulesState) Get(key string) (Rule, bool) {
-	hash := sgstate.HashString(key)
-	return s.c.shared.Rules.Get(hash, key)
+	return s.c.shared.Rules.Get(sgstate.HashString(key), key)
 }
 
 // Contains reports whether key has a value.
 func (s Detector_RulesState) Contains(key string) bool {
-	hash := sgstate.HashString(key)
-	return s.c.shared.Rules.Find(hash, key) != nil
+	return s.c.shared.Rules.Find(sgstate.HashString(key), key) != nil
 }
 
 // Len returns the number of keys.
@@ -281,8 +279,7 @@ func (s Detector_RulesState) Put(key string, value Rule) { *s.entry(key) = value
 
 // Delete removes key, if it is there.
 func (s Detector_RulesState) Delete(key string) {
-	hash := sgstate.HashString(key)
-	s.c.shared.Rules.Remove(hash, key)
+	s.c.shared.Rules.Remove(sgstate.HashString(key), key)
 }
 
 // Clear empties the state.

@@ -9,9 +9,18 @@ import (
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
+// sgClock is the clock of a harness.
+type sgClock interface {
+	// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+	AdvanceTo(t time.Time)
+	// End ends the input: the remaining timers fire, then OnEnd.
+	End()
+}
+
 // DetectorHarness runs detector alone, on a clock of its own. An error of the operator fails the
 // test.
 type DetectorHarness struct {
+	sgClock
 	t                  testing.TB
 	run                *sgharness.Harness
 	toDetector         func() []Alert
@@ -24,10 +33,9 @@ func NewDetectorHarness(t testing.TB, op *Detector) *DetectorHarness {
 	t.Helper()
 	run := sgharness.New(t)
 	s := sgDeclareStreams(run.Graph)
-	run.Start(s.Detector.Node(), sgharness.Operator(op), func() {
-		sgAddChainDetector(s)
-	})
+	run.Start(s.Detector.Node(), sgharness.Operator(op), func() { sgAddChainDetector(s) })
 	return &DetectorHarness{
+		sgClock:            run,
 		t:                  t,
 		run:                run,
 		toDetector:         sgharness.Keep(run, s.Detector),
@@ -53,19 +61,6 @@ func (h *DetectorHarness) Broadcast(records ...Command) {
 	for _, record := range records {
 		sgharness.Send(h.run, sgInputDetector_Broadcast, record, record.At)
 	}
-}
-
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
-// t.
-func (h *DetectorHarness) AdvanceTo(t time.Time) {
-	h.t.Helper()
-	h.run.AdvanceTo(t)
-}
-
-// End ends the input: the remaining timers fire, then OnEnd.
-func (h *DetectorHarness) End() {
-	h.t.Helper()
-	h.run.End()
 }
 
 // Output returns all that has been emitted so far.

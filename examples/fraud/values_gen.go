@@ -172,12 +172,7 @@ func sgPutRule(w *sgwire.Writer, v Rule) {
 	w.Decimal(v.Limit)
 }
 
-func sgGetRule(r *sgwire.Reader) Rule {
-	return Rule{
-		Minutes: r.Int32(),
-		Limit:   r.Decimal(),
-	}
-}
+func sgGetRule(r *sgwire.Reader) Rule { return Rule{Minutes: r.Int32(), Limit: r.Decimal()} }
 
 func sgCodecRule() sgwire.Codec[Rule] {
 	layout := sgwire.Record(
@@ -187,13 +182,13 @@ func sgCodecRule() sgwire.Codec[Rule] {
 	return sgwire.Codec[Rule]{Type: layout, Put: sgPutRule, Get: sgGetRule}
 }
 
-func sgKeyHashesDetector(records []Payment, hashes []uint64) {
+func sgKeyHashesPayment_Account(records []Payment, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashString(records[i].Account)
 	}
 }
 
-func sgKeyGroupsDetector(records []Payment, groups []uint8) {
+func sgKeyGroupsPayment_Account(records []Payment, groups []uint8) {
 	for i := range records {
 		groups[i] = sgstate.GroupOfString(records[i].Account)
 	}

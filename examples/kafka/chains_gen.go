@@ -43,7 +43,7 @@ func sgAddChainLimit(s *sgStreams) {
 			sgengine.KeyedValue("spent", func(slot *sgSlotLimit) *sgstate.Value[decimal.Decimal] { return &slot.Spent }, sgwire.Decimal()),
 		},
 	}
-	selector := sgengine.KeySelector[Payment]{Hash: sgKeyHashesLimit, Group: sgKeyGroupsLimit}
+	selector := sgengine.KeySelector[Payment]{Hash: sgKeyHashesPayment_Account, Group: sgKeyGroupsPayment_Account}
 	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Payment, string, sgSlotLimit] {
 		return sgNewChainLimit(s)
 	})

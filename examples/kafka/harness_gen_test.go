@@ -9,8 +9,17 @@ import (
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
+// sgClock is the clock of a harness.
+type sgClock interface {
+	// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+	AdvanceTo(t time.Time)
+	// End ends the input: the remaining timers fire, then OnEnd.
+	End()
+}
+
 // LimitHarness runs limit alone, on a clock of its own. An error of the operator fails the test.
 type LimitHarness struct {
+	sgClock
 	t       testing.TB
 	run     *sgharness.Harness
 	toLimit func() []Alert
@@ -21,10 +30,9 @@ func NewLimitHarness(t testing.TB, op *Limit) *LimitHarness {
 	t.Helper()
 	run := sgharness.New(t)
 	s := sgDeclareStreams(run.Graph)
-	run.Start(s.Limit.Node(), sgharness.Operator(op), func() {
-		sgAddChainLimit(s)
-	})
+	run.Start(s.Limit.Node(), sgharness.Operator(op), func() { sgAddChainLimit(s) })
 	return &LimitHarness{
+		sgClock: run,
 		t:       t,
 		run:     run,
 		toLimit: sgharness.Keep(run, s.Limit),
@@ -37,19 +45,6 @@ func (h *LimitHarness) Process(records ...Payment) {
 	for _, record := range records {
 		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
 	}
-}
-
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
-// t.
-func (h *LimitHarness) AdvanceTo(t time.Time) {
-	h.t.Helper()
-	h.run.AdvanceTo(t)
-}
-
-// End ends the input: the remaining timers fire, then OnEnd.
-func (h *LimitHarness) End() {
-	h.t.Helper()
-	h.run.End()
 }
 
 // Output returns all that has been emitted so far.

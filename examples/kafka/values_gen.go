@@ -65,13 +65,13 @@ func sgKeyType_string() sgengine.KeyType[string] {
 	}
 }
 
-func sgKeyHashesLimit(records []Payment, hashes []uint64) {
+func sgKeyHashesPayment_Account(records []Payment, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashString(records[i].Account)
 	}
 }
 
-func sgKeyGroupsLimit(records []Payment, groups []uint8) {
+func sgKeyGroupsPayment_Account(records []Payment, groups []uint8) {
 	for i := range records {
 		groups[i] = sgstate.GroupOfString(records[i].Account)
 	}

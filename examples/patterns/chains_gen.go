@@ -64,7 +64,7 @@ func sgAddChainMatcher(s *sgStreams) {
 				WithTTL(30*time.Minute, func(slot *sgSlotMatcher) *sgstate.Timers { return &slot.expiryPrevious }),
 		},
 	}
-	selector := sgengine.KeySelector[Action]{Hash: sgKeyHashesMatcher, Group: sgKeyGroupsMatcher}
+	selector := sgengine.KeySelector[Action]{Hash: sgKeyHashesAction_UserID, Group: sgKeyGroupsAction_UserID}
 	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Action, int64, sgSlotMatcher] {
 		return sgNewChainMatcher(s, shared)
 	})
@@ -197,14 +197,12 @@ type Matcher_PatternsState struct{ c *sgChainMatcher }
 
 // Get returns the value of key, and whether there is one.
 func (s Matcher_PatternsState) Get(key string) (Pattern, bool) {
-	hash := sgstate.HashString(key)
-	return s.c.shared.Patterns.Get(hash, key)
+	return s.c.shared.Patterns.Get(sgstate.HashString(key), key)
 }
 
 // Contains reports whether key has a value.
 func (s Matcher_PatternsState) Contains(key string) bool {
-	hash := sgstate.HashString(key)
-	return s.c.shared.Patterns.Find(hash, key) != nil
+	return s.c.shared.Patterns.Find(sgstate.HashString(key), key) != nil
 }
 
 // Len returns the number of keys.
@@ -231,8 +229,7 @@ func (s Matcher_PatternsState) Put(key string, value Pattern) {
 
 // Delete removes key, if it is there.
 func (s Matcher_PatternsState) Delete(key string) {
-	hash := sgstate.HashString(key)
-	s.c.shared.Patterns.Remove(hash, key)
+	s.c.shared.Patterns.Remove(sgstate.HashString(key), key)
 }
 
 // Clear empties the state.

@@ -9,9 +9,18 @@ import (
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
+// sgClock is the clock of a harness.
+type sgClock interface {
+	// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+	AdvanceTo(t time.Time)
+	// End ends the input: the remaining timers fire, then OnEnd.
+	End()
+}
+
 // MatcherHarness runs matcher alone, on a clock of its own. An error of the operator fails the
 // test.
 type MatcherHarness struct {
+	sgClock
 	t         testing.TB
 	run       *sgharness.Harness
 	toMatcher func() []Match
@@ -22,10 +31,9 @@ func NewMatcherHarness(t testing.TB, op *Matcher) *MatcherHarness {
 	t.Helper()
 	run := sgharness.New(t)
 	s := sgDeclareStreams(run.Graph)
-	run.Start(s.Matcher.Node(), sgharness.Operator(op), func() {
-		sgAddChainMatcher(s)
-	})
+	run.Start(s.Matcher.Node(), sgharness.Operator(op), func() { sgAddChainMatcher(s) })
 	return &MatcherHarness{
+		sgClock:   run,
 		t:         t,
 		run:       run,
 		toMatcher: sgharness.Keep(run, s.Matcher),
@@ -49,19 +57,6 @@ func (h *MatcherHarness) Broadcast(records ...Pattern) {
 	for _, record := range records {
 		sgharness.Send(h.run, sgInputMatcher_Broadcast, record, time.Time{})
 	}
-}
-
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
-// t.
-func (h *MatcherHarness) AdvanceTo(t time.Time) {
-	h.t.Helper()
-	h.run.AdvanceTo(t)
-}
-
-// End ends the input: the remaining timers fire, then OnEnd.
-func (h *MatcherHarness) End() {
-	h.t.Helper()
-	h.run.End()
 }
 
 // Output returns all that has been emitted so far.

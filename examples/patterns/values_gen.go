@@ -96,13 +96,13 @@ func sgKeyType_int64() sgengine.KeyType[int64] {
 	}
 }
 
-func sgKeyHashesMatcher(records []Action, hashes []uint64) {
+func sgKeyHashesAction_UserID(records []Action, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashInt(records[i].UserID)
 	}
 }
 
-func sgKeyGroupsMatcher(records []Action, groups []uint8) {
+func sgKeyGroupsAction_UserID(records []Action, groups []uint8) {
 	for i := range records {
 		groups[i] = sgstate.GroupOfInt(records[i].UserID)
 	}

@@ -230,7 +230,7 @@ func sgAddChainByZone(s *sgStreams) {
 		},
 		EventTimers: func(slot *sgSlotByZone) *sgstate.Timers { return &slot.eventTimers },
 	}
-	selector := sgengine.KeySelector[Fare]{Hash: sgKeyHashesByZone, Group: sgKeyGroupsByZone}
+	selector := sgengine.KeySelector[Fare]{Hash: sgKeyHashesFare_Zone, Group: sgKeyGroupsFare_Zone}
 	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Fare, string, sgSlotByZone] {
 		return sgNewChainByZone(s)
 	})
@@ -313,7 +313,7 @@ func sgAddChainByVendor(s *sgStreams) {
 			sgengine.KeyedValue("totals", func(slot *sgSlotByVendor) *sgstate.Value[Sum] { return &slot.total }, sgCodecSum()),
 		},
 	}
-	selector := sgengine.KeySelector[Fare]{Hash: sgKeyHashesByVendor, Group: sgKeyGroupsByVendor}
+	selector := sgengine.KeySelector[Fare]{Hash: sgKeyHashesFare_Vendor, Group: sgKeyGroupsFare_Vendor}
 	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Fare, int64, sgSlotByVendor] {
 		return sgNewChainByVendor(s)
 	})

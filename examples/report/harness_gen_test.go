@@ -9,8 +9,17 @@ import (
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
+// sgClock is the clock of a harness.
+type sgClock interface {
+	// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+	AdvanceTo(t time.Time)
+	// End ends the input: the remaining timers fire, then OnEnd.
+	End()
+}
+
 // PriceHarness runs price alone, on a clock of its own. An error of the operator fails the test.
 type PriceHarness struct {
+	sgClock
 	t       testing.TB
 	run     *sgharness.Harness
 	toPrice func() []Fare
@@ -21,10 +30,9 @@ func NewPriceHarness(t testing.TB, op *Price) *PriceHarness {
 	t.Helper()
 	run := sgharness.New(t)
 	s := sgDeclareStreams(run.Graph)
-	run.Start(s.Price.Node(), sgharness.Operator(op), func() {
-		sgAddChainPrice(s)
-	})
+	run.Start(s.Price.Node(), sgharness.Operator(op), func() { sgAddChainPrice(s) })
 	return &PriceHarness{
+		sgClock: run,
 		t:       t,
 		run:     run,
 		toPrice: sgharness.Keep(run, s.Price),
@@ -61,24 +69,12 @@ func (h *PriceHarness) LoadRates(records ...Rate) {
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
-// t.
-func (h *PriceHarness) AdvanceTo(t time.Time) {
-	h.t.Helper()
-	h.run.AdvanceTo(t)
-}
-
-// End ends the input: the remaining timers fire, then OnEnd.
-func (h *PriceHarness) End() {
-	h.t.Helper()
-	h.run.End()
-}
-
 // Output returns all that has been emitted so far.
 func (h *PriceHarness) Output() []Fare { return h.toPrice() }
 
 // ByZoneHarness runs by_zone alone, on a clock of its own. An error of the operator fails the test.
 type ByZoneHarness struct {
+	sgClock
 	t        testing.TB
 	run      *sgharness.Harness
 	toByZone func() []ZoneDay
@@ -89,10 +85,9 @@ func NewByZoneHarness(t testing.TB, op *ByZone) *ByZoneHarness {
 	t.Helper()
 	run := sgharness.New(t)
 	s := sgDeclareStreams(run.Graph)
-	run.Start(s.ByZone.Node(), sgharness.Operator(op), func() {
-		sgAddChainByZone(s)
-	})
+	run.Start(s.ByZone.Node(), sgharness.Operator(op), func() { sgAddChainByZone(s) })
 	return &ByZoneHarness{
+		sgClock:  run,
 		t:        t,
 		run:      run,
 		toByZone: sgharness.Keep(run, s.ByZone),
@@ -107,25 +102,13 @@ func (h *ByZoneHarness) Process(records ...Fare) {
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
-// t.
-func (h *ByZoneHarness) AdvanceTo(t time.Time) {
-	h.t.Helper()
-	h.run.AdvanceTo(t)
-}
-
-// End ends the input: the remaining timers fire, then OnEnd.
-func (h *ByZoneHarness) End() {
-	h.t.Helper()
-	h.run.End()
-}
-
 // Output returns all that has been emitted so far.
 func (h *ByZoneHarness) Output() []ZoneDay { return h.toByZone() }
 
 // ByVendorHarness runs by_vendor alone, on a clock of its own. An error of the operator fails the
 // test.
 type ByVendorHarness struct {
+	sgClock
 	t          testing.TB
 	run        *sgharness.Harness
 	toByVendor func() []VendorTotal
@@ -136,10 +119,9 @@ func NewByVendorHarness(t testing.TB, op *ByVendor) *ByVendorHarness {
 	t.Helper()
 	run := sgharness.New(t)
 	s := sgDeclareStreams(run.Graph)
-	run.Start(s.ByVendor.Node(), sgharness.Operator(op), func() {
-		sgAddChainByVendor(s)
-	})
+	run.Start(s.ByVendor.Node(), sgharness.Operator(op), func() { sgAddChainByVendor(s) })
 	return &ByVendorHarness{
+		sgClock:    run,
 		t:          t,
 		run:        run,
 		toByVendor: sgharness.Keep(run, s.ByVendor),
@@ -152,19 +134,6 @@ func (h *ByVendorHarness) Process(records ...Fare) {
 	for _, record := range records {
 		sgharness.Send(h.run, sgharness.MainInput, record, time.Time{})
 	}
-}
-
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
-// t.
-func (h *ByVendorHarness) AdvanceTo(t time.Time) {
-	h.t.Helper()
-	h.run.AdvanceTo(t)
-}
-
-// End ends the input: the remaining timers fire, then OnEnd.
-func (h *ByVendorHarness) End() {
-	h.t.Helper()
-	h.run.End()
 }
 
 // Output returns all that has been emitted so far.

@@ -15,12 +15,7 @@ func sgPutZone(w *sgwire.Writer, v Zone) {
 	w.String(v.Zone)
 }
 
-func sgGetZone(r *sgwire.Reader) Zone {
-	return Zone{
-		ID:   r.Int64(),
-		Zone: r.String(),
-	}
-}
+func sgGetZone(r *sgwire.Reader) Zone { return Zone{ID: r.Int64(), Zone: r.String()} }
 
 func sgCodecZone() sgwire.Codec[Zone] {
 	layout := sgwire.Record(
@@ -35,12 +30,7 @@ func sgPutRate(w *sgwire.Writer, v Rate) {
 	w.Decimal(v.Fee)
 }
 
-func sgGetRate(r *sgwire.Reader) Rate {
-	return Rate{
-		ID:  r.Int64(),
-		Fee: r.Decimal(),
-	}
-}
+func sgGetRate(r *sgwire.Reader) Rate { return Rate{ID: r.Int64(), Fee: r.Decimal()} }
 
 func sgCodecRate() sgwire.Codec[Rate] {
 	layout := sgwire.Record(
@@ -196,12 +186,7 @@ func sgPutSum(w *sgwire.Writer, v Sum) {
 	w.Decimal(v.Revenue)
 }
 
-func sgGetSum(r *sgwire.Reader) Sum {
-	return Sum{
-		Trips:   r.Int64(),
-		Revenue: r.Decimal(),
-	}
-}
+func sgGetSum(r *sgwire.Reader) Sum { return Sum{Trips: r.Int64(), Revenue: r.Decimal()} }
 
 func sgCodecSum() sgwire.Codec[Sum] {
 	layout := sgwire.Record(
@@ -211,25 +196,25 @@ func sgCodecSum() sgwire.Codec[Sum] {
 	return sgwire.Codec[Sum]{Type: layout, Put: sgPutSum, Get: sgGetSum}
 }
 
-func sgKeyHashesByZone(records []Fare, hashes []uint64) {
+func sgKeyHashesFare_Zone(records []Fare, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashString(records[i].Zone)
 	}
 }
 
-func sgKeyGroupsByZone(records []Fare, groups []uint8) {
+func sgKeyGroupsFare_Zone(records []Fare, groups []uint8) {
 	for i := range records {
 		groups[i] = sgstate.GroupOfString(records[i].Zone)
 	}
 }
 
-func sgKeyHashesByVendor(records []Fare, hashes []uint64) {
+func sgKeyHashesFare_Vendor(records []Fare, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashInt(records[i].Vendor)
 	}
 }
 
-func sgKeyGroupsByVendor(records []Fare, groups []uint8) {
+func sgKeyGroupsFare_Vendor(records []Fare, groups []uint8) {
 	for i := range records {
 		groups[i] = sgstate.GroupOfInt(records[i].Vendor)
 	}

@@ -44,7 +44,7 @@ func sgAddChainTumbling(s *sgStreams) {
 		},
 		EventTimers: func(slot *sgSlotTumbling) *sgstate.Timers { return &slot.eventTimers },
 	}
-	selector := sgengine.KeySelector[Click]{Hash: sgKeyHashesTumbling, Group: sgKeyGroupsTumbling}
+	selector := sgengine.KeySelector[Click]{Hash: sgKeyHashesClick_User, Group: sgKeyGroupsClick_User}
 	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Click, string, sgSlotTumbling] {
 		return sgNewChainTumbling(s)
 	})
@@ -130,7 +130,7 @@ func sgAddChainSliding(s *sgStreams) {
 		},
 		EventTimers: func(slot *sgSlotSliding) *sgstate.Timers { return &slot.eventTimers },
 	}
-	selector := sgengine.KeySelector[Click]{Hash: sgKeyHashesSliding, Group: sgKeyGroupsSliding}
+	selector := sgengine.KeySelector[Click]{Hash: sgKeyHashesClick_User, Group: sgKeyGroupsClick_User}
 	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Click, string, sgSlotSliding] {
 		return sgNewChainSliding(s)
 	})
@@ -216,7 +216,7 @@ func sgAddChainSession(s *sgStreams) {
 		},
 		EventTimers: func(slot *sgSlotSession) *sgstate.Timers { return &slot.eventTimers },
 	}
-	selector := sgengine.KeySelector[Click]{Hash: sgKeyHashesSession, Group: sgKeyGroupsSession}
+	selector := sgengine.KeySelector[Click]{Hash: sgKeyHashesClick_User, Group: sgKeyGroupsClick_User}
 	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Click, string, sgSlotSession] {
 		return sgNewChainSession(s)
 	})
@@ -302,7 +302,7 @@ func sgAddChainDaily(s *sgStreams) {
 		},
 		EventTimers: func(slot *sgSlotDaily) *sgstate.Timers { return &slot.eventTimers },
 	}
-	selector := sgengine.KeySelector[Click]{Hash: sgKeyHashesDaily, Group: sgKeyGroupsDaily}
+	selector := sgengine.KeySelector[Click]{Hash: sgKeyHashesClick_User, Group: sgKeyGroupsClick_User}
 	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Click, string, sgSlotDaily] {
 		return sgNewChainDaily(s)
 	})

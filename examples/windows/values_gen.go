@@ -15,12 +15,7 @@ func sgPutClick(w *sgwire.Writer, v Click) {
 	w.Time(v.At)
 }
 
-func sgGetClick(r *sgwire.Reader) Click {
-	return Click{
-		User: r.String(),
-		At:   r.Time(),
-	}
-}
+func sgGetClick(r *sgwire.Reader) Click { return Click{User: r.String(), At: r.Time()} }
 
 func sgCodecClick() sgwire.Codec[Click] {
 	layout := sgwire.Record(
@@ -67,11 +62,7 @@ func sgKeyType_string() sgengine.KeyType[string] {
 
 func sgPutTally(w *sgwire.Writer, v Tally) { w.Int64(v.Clicks) }
 
-func sgGetTally(r *sgwire.Reader) Tally {
-	return Tally{
-		Clicks: r.Int64(),
-	}
-}
+func sgGetTally(r *sgwire.Reader) Tally { return Tally{Clicks: r.Int64()} }
 
 func sgCodecTally() sgwire.Codec[Tally] {
 	layout := sgwire.Record(
@@ -80,49 +71,13 @@ func sgCodecTally() sgwire.Codec[Tally] {
 	return sgwire.Codec[Tally]{Type: layout, Put: sgPutTally, Get: sgGetTally}
 }
 
-func sgKeyHashesTumbling(records []Click, hashes []uint64) {
+func sgKeyHashesClick_User(records []Click, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashString(records[i].User)
 	}
 }
 
-func sgKeyGroupsTumbling(records []Click, groups []uint8) {
-	for i := range records {
-		groups[i] = sgstate.GroupOfString(records[i].User)
-	}
-}
-
-func sgKeyHashesSliding(records []Click, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashString(records[i].User)
-	}
-}
-
-func sgKeyGroupsSliding(records []Click, groups []uint8) {
-	for i := range records {
-		groups[i] = sgstate.GroupOfString(records[i].User)
-	}
-}
-
-func sgKeyHashesSession(records []Click, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashString(records[i].User)
-	}
-}
-
-func sgKeyGroupsSession(records []Click, groups []uint8) {
-	for i := range records {
-		groups[i] = sgstate.GroupOfString(records[i].User)
-	}
-}
-
-func sgKeyHashesDaily(records []Click, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashString(records[i].User)
-	}
-}
-
-func sgKeyGroupsDaily(records []Click, groups []uint8) {
+func sgKeyGroupsClick_User(records []Click, groups []uint8) {
 	for i := range records {
 		groups[i] = sgstate.GroupOfString(records[i].User)
 	}

@@ -23,6 +23,7 @@ const (
 	StreamsType    = Prefix + "Streams"
 	DeclareStreams = Prefix + "DeclareStreams"
 	BuildPipeline  = Prefix + "BuildPipeline"
+	ClockType      = Prefix + "Clock"
 )
 
 // Helper names what is generated for some Go names of the schema. No purpose may be the first
@@ -82,6 +83,14 @@ func (s *Stage) SlotType() string { return Helper("Slot", s.Head().GoName) }
 
 // IndexConst names the operator's place in its stage.
 func (op *Operator) IndexConst() string { return Helper("Op", op.GoName) }
+
+// KeyHelper names a function of the operator's key: sgKeyHashesOrder_UserID, or sgKeyHashesTotalKey for a struct.
+func (op *Operator) KeyHelper(purpose string) string {
+	if key := op.Key(); !key.IsStruct() {
+		return Helper(purpose, op.Main().Record().GoName, key.Fields[0].GoName)
+	}
+	return TypeHelper(purpose, op.Key().Type)
+}
 
 // EntryType names the type through which a harness enters the stage at the operator.
 func (op *Operator) EntryType() string { return Helper("Entry", op.GoName) }

@@ -108,11 +108,11 @@ func (e *emitter) getFunc(t schema.Type) *jen.Statement {
 				jen.Return(jen.Id("items")),
 			}
 		default:
-			var fields []jen.Code
+			var fields literal.Fields
 			for _, f := range t.Record.Fields {
-				fields = append(fields, field(f.GoName, e.get(f.Type)))
+				fields.Set(f.GoName, e.get(f.Type))
 			}
-			return []jen.Code{jen.Return(gotype.Of(t).Add(literal.Lines(fields...)))}
+			return []jen.Code{jen.Return(gotype.Of(t).Add(fields.Compact()))}
 		}
 	})
 }

@@ -12,10 +12,23 @@ import (
 
 func (e *emitter) harnesses(s *plan.Stage) {
 	for _, op := range s.Operators {
-		if op.HasHarness() {
-			harness(e.file(harnessFile), op)
+		if !op.HasHarness() {
+			continue
 		}
+		if e.once(plan.ClockType) {
+			clockType(e.file(harnessFile))
+		}
+		harness(e.file(harnessFile), op)
 	}
+}
+
+// clockType declares the methods that every harness has from the engine's.
+func clockType(f *jen.File) {
+	declare(f, plan.ClockType+" is the clock of a harness.", jen.Type().Id(plan.ClockType).Interface(
+		jen.Comment("AdvanceTo moves event time and processing time forward, and fires the timers up to and including t."),
+		jen.Id("AdvanceTo").Params(jen.Id("t").Add(timeType())),
+		jen.Comment("End ends the input: the remaining timers fire, then OnEnd."),
+		jen.Id("End").Params()))
 }
 
 func harness(f *jen.File, op *plan.Operator) {
@@ -34,11 +47,6 @@ func harness(f *jen.File, op *plan.Operator) {
 	for _, in := range op.Broadcasts {
 		harnessInput(f, op, in, jen.Id(op.InputConst(in)))
 	}
-
-	method(f, "AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.",
-		harnessReceiver(op), "AdvanceTo", params(jen.Id("t").Add(timeType())), jen.Null(), jen.Id("h.t.Helper()"), jen.Id("h.run.AdvanceTo(t)"))
-	method(f, "End ends the input: the remaining timers fire, then OnEnd.",
-		harnessReceiver(op), "End", nil, jen.Null(), jen.Id("h.t.Helper()"), jen.Id("h.run.End()"))
 	for _, out := range op.Outputs {
 		harnessOutput(f, op, out)
 	}
@@ -50,6 +58,7 @@ func harnessType(f *jen.File, op *plan.Operator) {
 	name := op.Names().Harness
 	doc := fmt.Sprintf("%s runs %s alone, on a clock of its own. An error of the operator fails the test.", name, op.Name)
 	declare(f, doc, jen.Type().Id(name).StructFunc(func(g *jen.Group) {
+		g.Id(plan.ClockType)
 		g.Id("t").Qual("testing", "TB")
 		g.Id("run").Op("*").Add(jen.Qual(harnessPackage, "Harness"))
 		for _, out := range op.Outputs {
@@ -81,7 +90,7 @@ func newHarness(f *jen.File, op *plan.Operator) {
 		inputs = append(inputs, id("op *%s", names.Code))
 		instance = jen.Qual(harnessPackage, "Operator").Call(jen.Id("op"))
 	}
-	fields := []jen.Code{jen.Id("t: t"), jen.Id("run: run")}
+	fields := []jen.Code{id("%s: run", plan.ClockType), jen.Id("t: t"), jen.Id("run: run")}
 	for _, out := range op.Outputs {
 		fields = append(fields, field(out.Field(), jen.Qual(harnessPackage, "Keep").Call(jen.Id("run"), streamRef(out.Stream))))
 	}
@@ -90,7 +99,7 @@ func newHarness(f *jen.File, op *plan.Operator) {
 		jen.Id("t.Helper()"),
 		jen.Id("run :=").Qual(harnessPackage, "New").Call(jen.Id("t")),
 		id("s := %s(run.Graph)", plan.DeclareStreams),
-		jen.Id("run.Start").Call(nodeRef(op.Node), instance, jen.Func().Params().Block(addChainAt(op))),
+		jen.Id("run.Start").Call(nodeRef(op.Node), instance, jen.Func().Params().Add(block(addChainAt(op)))),
 		jen.Return(id("&%s", names.Harness).Add(literal.Lines(fields...)))))
 }
 

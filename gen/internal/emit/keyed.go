@@ -129,12 +129,13 @@ func recordsParam(op *plan.Operator) jen.Code {
 }
 
 // keySelector returns the functions that give the hash and the key group of each record of a batch.
+// Operators that are keyed by the same field share them.
 func (e *emitter) keySelector(op *plan.Operator) jen.Code {
 	t, key := op.Key().Type, e.keyIn("records[i]", op.Key())
-	hashes := e.helper(plan.Helper("KeyHashes", op.GoName), jen.Params(recordsParam(op), jen.Id("hashes []uint64")), func() []jen.Code {
+	hashes := e.helper(op.KeyHelper("KeyHashes"), jen.Params(recordsParam(op), jen.Id("hashes []uint64")), func() []jen.Code {
 		return []jen.Code{jen.For(jen.Id("i := range records")).Block(jen.Id("hashes[i] =").Add(e.hash(t, key)))}
 	})
-	groups := e.helper(plan.Helper("KeyGroups", op.GoName), jen.Params(recordsParam(op), jen.Id("groups []uint8")), func() []jen.Code {
+	groups := e.helper(op.KeyHelper("KeyGroups"), jen.Params(recordsParam(op), jen.Id("groups []uint8")), func() []jen.Code {
 		if group := quickGroup(t, key); group != nil {
 			return []jen.Code{jen.For(jen.Id("i := range records")).Block(jen.Id("groups[i] =").Add(group))}
 		}

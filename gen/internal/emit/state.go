@@ -135,18 +135,26 @@ func (h handle) listMethods(item schema.Type) {
 	h.clearMethod()
 }
 
-// withHash returns statements that start by making key canonical and putting its hash in hash.
-func (h handle) withHash(key schema.Type, statements ...jen.Code) []jen.Code {
-	var code []jen.Code
-	if key.Contains(hasEqualForms) {
-		code = append(code, jen.Id("key =").Add(h.canonical(key, jen.Id("key"))))
+// withKey returns statements that start by making key canonical.
+func (h handle) withKey(key schema.Type, statements ...jen.Code) []jen.Code {
+	if !key.Contains(hasEqualForms) {
+		return statements
 	}
-	code = append(code, jen.Id("hash :=").Add(h.hash(key, jen.Id("key"))))
-	return append(code, statements...)
+	return append([]jen.Code{jen.Id("key =").Add(h.canonical(key, jen.Id("key")))}, statements...)
+}
+
+// lookUp returns what a read of key starts with, and the hash that it then uses.
+func (h handle) lookUp(key schema.Type) (start []jen.Code, hash jen.Code) {
+	hash = h.hash(key, jen.Id("key"))
+	if h.beforeRead == nil {
+		return h.withKey(key), hash
+	}
+	return h.withKey(key, jen.Id("hash :=").Add(hash), h.beforeRead), jen.Id("hash")
 }
 
 func (h handle) mapReads(key, value schema.Type) {
-	get, all := h.call("Get", jen.Id("hash, key")), h.call("All", h.compareFunc(key))
+	start, hash := h.lookUp(key)
+	get, all := h.call("Get", hash, jen.Id("key")), h.call("All", h.compareFunc(key))
 	returnValue, returnEntries := []jen.Code{jen.Return(get)}, jen.Return(all)
 	if value.Form() == schema.FormList {
 		list := gotype.Of(value).Call(jen.Id("items"))
@@ -157,17 +165,18 @@ func (h handle) mapReads(key, value schema.Type) {
 		returnEntries = jen.Id("entries :=").Add(all).Line().Add(returnEntries)
 	}
 	h.method("Get", "returns the value of key, and whether there is one.", params(param("key", key)), jen.Params(gotype.Of(value), jen.Bool()),
-		append(h.withHash(key, h.beforeRead), returnValue...)...)
+		slices.Concat(start, returnValue)...)
 	h.method("Contains", "reports whether key has a value.", params(param("key", key)), jen.Bool(),
-		h.withHash(key, h.beforeRead, jen.Return(h.call("Find", jen.Id("hash, key")).Id("!= nil")))...)
+		append(start, jen.Return(h.call("Find", hash, jen.Id("key")).Id("!= nil")))...)
 	h.method("Len", "returns the number of keys.", nil, jen.Int(), jen.Return(h.call("Len")))
 	h.method("All", "visits the entries in ascending key order, as they were when the loop began.", nil,
 		jen.Qual("iter", "Seq2").Types(gotype.Of(key), gotype.Of(value)), returnEntries)
 }
 
 func (h handle) mapWrites(key, value schema.Type) {
-	keyParam := param("key", key)
-	h.method("entry", "returns where the value of key is, and adds key if it is new.", params(keyParam), jen.Op("*").Add(heldType(value)), h.withHash(key,
+	keyParam, hash := param("key", key), h.hash(key, jen.Id("key"))
+	h.method("entry", "returns where the value of key is, and adds key if it is new.", params(keyParam), jen.Op("*").Add(heldType(value)), h.withKey(key,
+		jen.Id("hash :=").Add(hash),
 		jen.If(jen.Id("value :=").Add(h.call("Edit", jen.Id("hash, key"))), jen.Id("value != nil")).Block(jen.Return(jen.Id("value"))),
 		jen.Return(h.call("Add", jen.Id("hash"), h.kept("key", key))))...)
 	if value.Form() == schema.FormList {
@@ -179,6 +188,6 @@ func (h handle) mapWrites(key, value schema.Type) {
 	} else {
 		h.writer("Put", "sets the value of key.", params(keyParam, param("value", value)), jen.Id("*s.entry(key) =").Add(h.kept("value", value)))
 	}
-	h.writer("Delete", "removes key, if it is there.", params(keyParam), h.withHash(key, h.call("Remove", jen.Id("hash, key")))...)
+	h.writer("Delete", "removes key, if it is there.", params(keyParam), h.withKey(key, h.call("Remove", hash, jen.Id("key")))...)
 	h.clearMethod()
 }

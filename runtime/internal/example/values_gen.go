@@ -9,12 +9,7 @@ func sgPutOrder(w *sgwire.Writer, v Order) {
 	w.Int64(v.Cents)
 }
 
-func sgGetOrder(r *sgwire.Reader) Order {
-	return Order{
-		ID:    r.Int64(),
-		Cents: r.Int64(),
-	}
-}
+func sgGetOrder(r *sgwire.Reader) Order { return Order{ID: r.Int64(), Cents: r.Int64()} }
 
 func sgCodecOrder() sgwire.Codec[Order] {
 	layout := sgwire.Record(

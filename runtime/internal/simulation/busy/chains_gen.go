@@ -44,7 +44,7 @@ func sgAddChainCount(s *sgStreams) {
 			sgengine.KeyedValue("seen", func(slot *sgSlotCount) *sgstate.Value[int64] { return &slot.Seen }, sgwire.Int64()),
 		},
 	}
-	selector := sgengine.KeySelector[Row]{Hash: sgKeyHashesCount, Group: sgKeyGroupsCount}
+	selector := sgengine.KeySelector[Row]{Hash: sgKeyHashesRow_Key, Group: sgKeyGroupsRow_Key}
 	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Row, int64, sgSlotCount] {
 		return sgNewChainCount(s)
 	})
@@ -250,15 +250,13 @@ type Copier_PartsState struct{ c *sgChainCopier }
 
 // Get returns the value of key, and whether there is one.
 func (s Copier_PartsState) Get(key int64) (runtime.List[int64], bool) {
-	hash := sgstate.HashInt(key)
-	items, ok := s.c.shared.Parts.Get(hash, key)
+	items, ok := s.c.shared.Parts.Get(sgstate.HashInt(key), key)
 	return runtime.List[int64](items), ok
 }
 
 // Contains reports whether key has a value.
 func (s Copier_PartsState) Contains(key int64) bool {
-	hash := sgstate.HashInt(key)
-	return s.c.shared.Parts.Find(hash, key) != nil
+	return s.c.shared.Parts.Find(sgstate.HashInt(key), key) != nil
 }
 
 // Len returns the number of keys.
@@ -298,10 +296,7 @@ func (s Copier_PartsState) Put(key int64, values []int64) {
 func (s Copier_PartsState) Append(key int64, value int64) { sgstate.Push(s.entry(key), value) }
 
 // Delete removes key, if it is there.
-func (s Copier_PartsState) Delete(key int64) {
-	hash := sgstate.HashInt(key)
-	s.c.shared.Parts.Remove(hash, key)
-}
+func (s Copier_PartsState) Delete(key int64) { s.c.shared.Parts.Remove(sgstate.HashInt(key), key) }
 
 // Clear empties the state.
 func (s Copier_PartsState) Clear() { s.c.shared.Parts.Clear() }
@@ -356,7 +351,7 @@ func sgAddChainEcho(s *sgStreams) {
 		},
 		ProcessingTimers: func(slot *sgSlotEcho) *sgstate.Timers { return &slot.processingTimers },
 	}
-	selector := sgengine.KeySelector[Copy]{Hash: sgKeyHashesEcho, Group: sgKeyGroupsEcho}
+	selector := sgengine.KeySelector[Copy]{Hash: sgKeyHashesCopy_Key, Group: sgKeyGroupsCopy_Key}
 	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Copy, int64, sgSlotEcho] {
 		return sgNewChainEcho(s)
 	})

@@ -9,8 +9,17 @@ import (
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
+// sgClock is the clock of a harness.
+type sgClock interface {
+	// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+	AdvanceTo(t time.Time)
+	// End ends the input: the remaining timers fire, then OnEnd.
+	End()
+}
+
 // CountHarness runs count alone, on a clock of its own. An error of the operator fails the test.
 type CountHarness struct {
+	sgClock
 	t       testing.TB
 	run     *sgharness.Harness
 	toCount func() []Counted
@@ -21,10 +30,9 @@ func NewCountHarness(t testing.TB, op *Count) *CountHarness {
 	t.Helper()
 	run := sgharness.New(t)
 	s := sgDeclareStreams(run.Graph)
-	run.Start(s.Count.Node(), sgharness.Operator(op), func() {
-		sgAddChainCount(s)
-	})
+	run.Start(s.Count.Node(), sgharness.Operator(op), func() { sgAddChainCount(s) })
 	return &CountHarness{
+		sgClock: run,
 		t:       t,
 		run:     run,
 		toCount: sgharness.Keep(run, s.Count),
@@ -39,24 +47,12 @@ func (h *CountHarness) Process(records ...Row) {
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
-// t.
-func (h *CountHarness) AdvanceTo(t time.Time) {
-	h.t.Helper()
-	h.run.AdvanceTo(t)
-}
-
-// End ends the input: the remaining timers fire, then OnEnd.
-func (h *CountHarness) End() {
-	h.t.Helper()
-	h.run.End()
-}
-
 // Output returns all that has been emitted so far.
 func (h *CountHarness) Output() []Counted { return h.toCount() }
 
 // CopierHarness runs copier alone, on a clock of its own. An error of the operator fails the test.
 type CopierHarness struct {
+	sgClock
 	t        testing.TB
 	run      *sgharness.Harness
 	toCopier func() []Copy
@@ -67,10 +63,9 @@ func NewCopierHarness(t testing.TB, op *Copier) *CopierHarness {
 	t.Helper()
 	run := sgharness.New(t)
 	s := sgDeclareStreams(run.Graph)
-	run.Start(s.Copier.Node(), sgharness.Operator(op), func() {
-		sgAddChainCopier(s)
-	})
+	run.Start(s.Copier.Node(), sgharness.Operator(op), func() { sgAddChainCopier(s) })
 	return &CopierHarness{
+		sgClock:  run,
 		t:        t,
 		run:      run,
 		toCopier: sgharness.Keep(run, s.Copier),
@@ -96,24 +91,12 @@ func (h *CopierHarness) Broadcast(records ...Part) {
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
-// t.
-func (h *CopierHarness) AdvanceTo(t time.Time) {
-	h.t.Helper()
-	h.run.AdvanceTo(t)
-}
-
-// End ends the input: the remaining timers fire, then OnEnd.
-func (h *CopierHarness) End() {
-	h.t.Helper()
-	h.run.End()
-}
-
 // Output returns all that has been emitted so far.
 func (h *CopierHarness) Output() []Copy { return h.toCopier() }
 
 // EchoHarness runs echo alone, on a clock of its own. An error of the operator fails the test.
 type EchoHarness struct {
+	sgClock
 	t      testing.TB
 	run    *sgharness.Harness
 	toEcho func() []Copy
@@ -124,13 +107,12 @@ func NewEchoHarness(t testing.TB, op *Echo) *EchoHarness {
 	t.Helper()
 	run := sgharness.New(t)
 	s := sgDeclareStreams(run.Graph)
-	run.Start(s.Echo.Node(), sgharness.Operator(op), func() {
-		sgAddChainEcho(s)
-	})
+	run.Start(s.Echo.Node(), sgharness.Operator(op), func() { sgAddChainEcho(s) })
 	return &EchoHarness{
-		t:      t,
-		run:    run,
-		toEcho: sgharness.Keep(run, s.Echo),
+		sgClock: run,
+		t:       t,
+		run:     run,
+		toEcho:  sgharness.Keep(run, s.Echo),
 	}
 }
 
@@ -140,19 +122,6 @@ func (h *EchoHarness) Process(records ...Copy) {
 	for _, record := range records {
 		sgharness.Send(h.run, sgharness.MainInput, record, time.Time{})
 	}
-}
-
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
-// t.
-func (h *EchoHarness) AdvanceTo(t time.Time) {
-	h.t.Helper()
-	h.run.AdvanceTo(t)
-}
-
-// End ends the input: the remaining timers fire, then OnEnd.
-func (h *EchoHarness) End() {
-	h.t.Helper()
-	h.run.End()
 }
 
 // Output returns all that has been emitted so far.

@@ -38,12 +38,7 @@ func sgPutPart(w *sgwire.Writer, v Part) {
 	w.Int64(v.Version)
 }
 
-func sgGetPart(r *sgwire.Reader) Part {
-	return Part{
-		Part:    r.Int64(),
-		Version: r.Int64(),
-	}
-}
+func sgGetPart(r *sgwire.Reader) Part { return Part{Part: r.Int64(), Version: r.Int64()} }
 
 func sgCodecPart() sgwire.Codec[Part] {
 	layout := sgwire.Record(
@@ -116,13 +111,13 @@ func sgKeyType_int64() sgengine.KeyType[int64] {
 	}
 }
 
-func sgKeyHashesCount(records []Row, hashes []uint64) {
+func sgKeyHashesRow_Key(records []Row, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashInt(records[i].Key)
 	}
 }
 
-func sgKeyGroupsCount(records []Row, groups []uint8) {
+func sgKeyGroupsRow_Key(records []Row, groups []uint8) {
 	for i := range records {
 		groups[i] = sgstate.GroupOfInt(records[i].Key)
 	}
@@ -160,13 +155,13 @@ func sgFieldHashesRow_Key(records []Row, rows []int32, hashes []uint64) {
 	}
 }
 
-func sgKeyHashesEcho(records []Copy, hashes []uint64) {
+func sgKeyHashesCopy_Key(records []Copy, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashInt(records[i].Key)
 	}
 }
 
-func sgKeyGroupsEcho(records []Copy, groups []uint8) {
+func sgKeyGroupsCopy_Key(records []Copy, groups []uint8) {
 	for i := range records {
 		groups[i] = sgstate.GroupOfInt(records[i].Key)
 	}

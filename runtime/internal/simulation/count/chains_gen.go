@@ -40,7 +40,7 @@ func sgAddChainCount(s *sgStreams) {
 			sgengine.KeyedValue("seen", func(slot *sgSlotCount) *sgstate.Value[int64] { return &slot.Seen }, sgwire.Int64()),
 		},
 	}
-	selector := sgengine.KeySelector[Row]{Hash: sgKeyHashesCount, Group: sgKeyGroupsCount}
+	selector := sgengine.KeySelector[Row]{Hash: sgKeyHashesRow_Key, Group: sgKeyGroupsRow_Key}
 	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Row, int64, sgSlotCount] {
 		return sgNewChainCount(s)
 	})

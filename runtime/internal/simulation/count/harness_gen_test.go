@@ -9,8 +9,17 @@ import (
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
+// sgClock is the clock of a harness.
+type sgClock interface {
+	// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+	AdvanceTo(t time.Time)
+	// End ends the input: the remaining timers fire, then OnEnd.
+	End()
+}
+
 // CountHarness runs count alone, on a clock of its own. An error of the operator fails the test.
 type CountHarness struct {
+	sgClock
 	t       testing.TB
 	run     *sgharness.Harness
 	toCount func() []Counted
@@ -21,10 +30,9 @@ func NewCountHarness(t testing.TB, op *Count) *CountHarness {
 	t.Helper()
 	run := sgharness.New(t)
 	s := sgDeclareStreams(run.Graph)
-	run.Start(s.Count.Node(), sgharness.Operator(op), func() {
-		sgAddChainCount(s)
-	})
+	run.Start(s.Count.Node(), sgharness.Operator(op), func() { sgAddChainCount(s) })
 	return &CountHarness{
+		sgClock: run,
 		t:       t,
 		run:     run,
 		toCount: sgharness.Keep(run, s.Count),
@@ -37,19 +45,6 @@ func (h *CountHarness) Process(records ...Row) {
 	for _, record := range records {
 		sgharness.Send(h.run, sgharness.MainInput, record, time.Time{})
 	}
-}
-
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
-// t.
-func (h *CountHarness) AdvanceTo(t time.Time) {
-	h.t.Helper()
-	h.run.AdvanceTo(t)
-}
-
-// End ends the input: the remaining timers fire, then OnEnd.
-func (h *CountHarness) End() {
-	h.t.Helper()
-	h.run.End()
 }
 
 // Output returns all that has been emitted so far.

@@ -67,13 +67,13 @@ func sgKeyType_int64() sgengine.KeyType[int64] {
 	}
 }
 
-func sgKeyHashesCount(records []Row, hashes []uint64) {
+func sgKeyHashesRow_Key(records []Row, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashInt(records[i].Key)
 	}
 }
 
-func sgKeyGroupsCount(records []Row, groups []uint8) {
+func sgKeyGroupsRow_Key(records []Row, groups []uint8) {
 	for i := range records {
 		groups[i] = sgstate.GroupOfInt(records[i].Key)
 	}

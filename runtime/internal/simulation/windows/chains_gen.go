@@ -43,7 +43,7 @@ func sgAddChainTumbling(s *sgStreams) {
 		},
 		EventTimers: func(slot *sgSlotTumbling) *sgstate.Timers { return &slot.eventTimers },
 	}
-	selector := sgengine.KeySelector[Row]{Hash: sgKeyHashesTumbling, Group: sgKeyGroupsTumbling}
+	selector := sgengine.KeySelector[Row]{Hash: sgKeyHashesRow_Key, Group: sgKeyGroupsRow_Key}
 	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Row, int64, sgSlotTumbling] {
 		return sgNewChainTumbling(s)
 	})
@@ -131,7 +131,7 @@ func sgAddChainSliding(s *sgStreams) {
 		},
 		EventTimers: func(slot *sgSlotSliding) *sgstate.Timers { return &slot.eventTimers },
 	}
-	selector := sgengine.KeySelector[Row]{Hash: sgKeyHashesSliding, Group: sgKeyGroupsSliding}
+	selector := sgengine.KeySelector[Row]{Hash: sgKeyHashesRow_Key, Group: sgKeyGroupsRow_Key}
 	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Row, int64, sgSlotSliding] {
 		return sgNewChainSliding(s)
 	})
@@ -219,7 +219,7 @@ func sgAddChainSession(s *sgStreams) {
 		},
 		EventTimers: func(slot *sgSlotSession) *sgstate.Timers { return &slot.eventTimers },
 	}
-	selector := sgengine.KeySelector[Row]{Hash: sgKeyHashesSession, Group: sgKeyGroupsSession}
+	selector := sgengine.KeySelector[Row]{Hash: sgKeyHashesRow_Key, Group: sgKeyGroupsRow_Key}
 	sgengine.AddKeyedChain(chain, keyed, selector, func() sgengine.KeyedTask[Row, int64, sgSlotSession] {
 		return sgNewChainSession(s)
 	})

@@ -9,9 +9,18 @@ import (
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
+// sgClock is the clock of a harness.
+type sgClock interface {
+	// AdvanceTo moves event time and processing time forward, and fires the timers up to and including t.
+	AdvanceTo(t time.Time)
+	// End ends the input: the remaining timers fire, then OnEnd.
+	End()
+}
+
 // TumblingHarness runs tumbling alone, on a clock of its own. An error of the operator fails the
 // test.
 type TumblingHarness struct {
+	sgClock
 	t          testing.TB
 	run        *sgharness.Harness
 	toTumbling func() []Total
@@ -22,10 +31,9 @@ func NewTumblingHarness(t testing.TB, op *Tumbling) *TumblingHarness {
 	t.Helper()
 	run := sgharness.New(t)
 	s := sgDeclareStreams(run.Graph)
-	run.Start(s.Tumbling.Node(), sgharness.Operator(op), func() {
-		sgAddChainTumbling(s)
-	})
+	run.Start(s.Tumbling.Node(), sgharness.Operator(op), func() { sgAddChainTumbling(s) })
 	return &TumblingHarness{
+		sgClock:    run,
 		t:          t,
 		run:        run,
 		toTumbling: sgharness.Keep(run, s.Tumbling),
@@ -40,25 +48,13 @@ func (h *TumblingHarness) Process(records ...Row) {
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
-// t.
-func (h *TumblingHarness) AdvanceTo(t time.Time) {
-	h.t.Helper()
-	h.run.AdvanceTo(t)
-}
-
-// End ends the input: the remaining timers fire, then OnEnd.
-func (h *TumblingHarness) End() {
-	h.t.Helper()
-	h.run.End()
-}
-
 // Output returns all that has been emitted so far.
 func (h *TumblingHarness) Output() []Total { return h.toTumbling() }
 
 // SlidingHarness runs sliding alone, on a clock of its own. An error of the operator fails the
 // test.
 type SlidingHarness struct {
+	sgClock
 	t         testing.TB
 	run       *sgharness.Harness
 	toSliding func() []Total
@@ -69,10 +65,9 @@ func NewSlidingHarness(t testing.TB, op *Sliding) *SlidingHarness {
 	t.Helper()
 	run := sgharness.New(t)
 	s := sgDeclareStreams(run.Graph)
-	run.Start(s.Sliding.Node(), sgharness.Operator(op), func() {
-		sgAddChainSliding(s)
-	})
+	run.Start(s.Sliding.Node(), sgharness.Operator(op), func() { sgAddChainSliding(s) })
 	return &SlidingHarness{
+		sgClock:   run,
 		t:         t,
 		run:       run,
 		toSliding: sgharness.Keep(run, s.Sliding),
@@ -87,25 +82,13 @@ func (h *SlidingHarness) Process(records ...Row) {
 	}
 }
 
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
-// t.
-func (h *SlidingHarness) AdvanceTo(t time.Time) {
-	h.t.Helper()
-	h.run.AdvanceTo(t)
-}
-
-// End ends the input: the remaining timers fire, then OnEnd.
-func (h *SlidingHarness) End() {
-	h.t.Helper()
-	h.run.End()
-}
-
 // Output returns all that has been emitted so far.
 func (h *SlidingHarness) Output() []Total { return h.toSliding() }
 
 // SessionHarness runs session alone, on a clock of its own. An error of the operator fails the
 // test.
 type SessionHarness struct {
+	sgClock
 	t         testing.TB
 	run       *sgharness.Harness
 	toSession func() []Total
@@ -116,10 +99,9 @@ func NewSessionHarness(t testing.TB, op *Session) *SessionHarness {
 	t.Helper()
 	run := sgharness.New(t)
 	s := sgDeclareStreams(run.Graph)
-	run.Start(s.Session.Node(), sgharness.Operator(op), func() {
-		sgAddChainSession(s)
-	})
+	run.Start(s.Session.Node(), sgharness.Operator(op), func() { sgAddChainSession(s) })
 	return &SessionHarness{
+		sgClock:   run,
 		t:         t,
 		run:       run,
 		toSession: sgharness.Keep(run, s.Session),
@@ -132,19 +114,6 @@ func (h *SessionHarness) Process(records ...Row) {
 	for _, record := range records {
 		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
 	}
-}
-
-// AdvanceTo moves event time and processing time forward, and fires the timers up to and including
-// t.
-func (h *SessionHarness) AdvanceTo(t time.Time) {
-	h.t.Helper()
-	h.run.AdvanceTo(t)
-}
-
-// End ends the input: the remaining timers fire, then OnEnd.
-func (h *SessionHarness) End() {
-	h.t.Helper()
-	h.run.End()
 }
 
 // Output returns all that has been emitted so far.

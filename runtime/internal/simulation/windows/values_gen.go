@@ -75,11 +75,7 @@ func sgKeyType_int64() sgengine.KeyType[int64] {
 
 func sgPutTally(w *sgwire.Writer, v Tally) { w.String(v.Members) }
 
-func sgGetTally(r *sgwire.Reader) Tally {
-	return Tally{
-		Members: r.String(),
-	}
-}
+func sgGetTally(r *sgwire.Reader) Tally { return Tally{Members: r.String()} }
 
 func sgCodecTally() sgwire.Codec[Tally] {
 	layout := sgwire.Record(
@@ -88,37 +84,13 @@ func sgCodecTally() sgwire.Codec[Tally] {
 	return sgwire.Codec[Tally]{Type: layout, Put: sgPutTally, Get: sgGetTally}
 }
 
-func sgKeyHashesTumbling(records []Row, hashes []uint64) {
+func sgKeyHashesRow_Key(records []Row, hashes []uint64) {
 	for i := range records {
 		hashes[i] = sgstate.HashInt(records[i].Key)
 	}
 }
 
-func sgKeyGroupsTumbling(records []Row, groups []uint8) {
-	for i := range records {
-		groups[i] = sgstate.GroupOfInt(records[i].Key)
-	}
-}
-
-func sgKeyHashesSliding(records []Row, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashInt(records[i].Key)
-	}
-}
-
-func sgKeyGroupsSliding(records []Row, groups []uint8) {
-	for i := range records {
-		groups[i] = sgstate.GroupOfInt(records[i].Key)
-	}
-}
-
-func sgKeyHashesSession(records []Row, hashes []uint64) {
-	for i := range records {
-		hashes[i] = sgstate.HashInt(records[i].Key)
-	}
-}
-
-func sgKeyGroupsSession(records []Row, groups []uint8) {
+func sgKeyGroupsRow_Key(records []Row, groups []uint8) {
 	for i := range records {
 		groups[i] = sgstate.GroupOfInt(records[i].Key)
 	}
