@@ -14,18 +14,6 @@ import (
 
 const csvPath = gotype.Runtime + "/format/csv"
 
-// methods names what reads a column of each type from a csv.Batch, and writes a cell to a csv.Writer.
-var methods = map[schema.Scalar]struct{ read, write string }{
-	schema.String:    {"Strings", "String"},
-	schema.Bool:      {"Bools", "Bool"},
-	schema.Int32:     {"Int32s", "Int"},
-	schema.Int64:     {"Int64s", "Int"},
-	schema.Float64:   {"Float64s", "Float"},
-	schema.Decimal:   {"Decimals", "Decimal"},
-	schema.Date:      {"Dates", "Date"},
-	schema.Timestamp: {"Timestamps", "Timestamp"},
-}
-
 var multiline = map[bool]string{true: "MultilineAlways", false: "MultilineNever"}
 
 func fieldsName(r *schema.Record) string  { return plan.Helper("CSVFields", r.GoName) }
@@ -67,7 +55,7 @@ func readColumn(index int, field *schema.Field) jen.Code {
 		}
 		value = gotype.Of(field.Type).Values(jen.Id("V").Op(":").Id("v"), jen.Id("Valid").Op(":").Add(valid))
 	}
-	column := jen.Id("b").Dot(methods[field.Type.Scalar].read).Call(jen.Lit(index), literal.Layout(field))
+	column := jen.Id("b").Dot(gotype.Getter(field)+"s").Call(jen.Lit(index), literal.Layout(field))
 	return jen.For(jen.List(jen.Id("i"), jen.Id("v")).Op(":=").Range().Add(column)).Block(
 		jen.Id("rows").Index(jen.Id("i")).Dot(field.GoName).Op("=").Add(value),
 	)
@@ -105,16 +93,10 @@ func neverEmpty(field *schema.Field) bool {
 }
 
 func writeCell(field *schema.Field) jen.Code {
-	value := jen.Id("r").Dot(field.GoName)
-	if field.Type.Nullable {
-		value = value.Dot("V")
-	}
-	if field.Type.Scalar == schema.Int32 {
-		value = jen.Int64().Call(value)
-	}
-	cell := write(methods[field.Type.Scalar].write, value)
+	word, value := gotype.Written(field)
+	cell := write(word, value)
 	if field.Format != "" {
-		cell = write(methods[field.Type.Scalar].write+"As", value, jen.Lit(field.Format))
+		cell = write(word+"As", value, jen.Lit(field.Format))
 	}
 	if !field.Type.Nullable {
 		return cell

@@ -29,9 +29,5 @@ func (e *emitter) records() {
 }
 
 func recordStruct(f *jen.File, r *schema.Record, what string) {
-	declare(f, fmt.Sprintf("%s %s.", r.GoName, what), jen.Type().Id(r.GoName).StructFunc(func(g *jen.Group) {
-		for _, field := range r.Fields {
-			g.Id(field.GoName).Add(gotype.Of(field.Type))
-		}
-	}))
+	declare(f, fmt.Sprintf("%s %s.", r.GoName, what), jen.Type().Id(r.GoName).Add(gotype.Struct(r)))
 }

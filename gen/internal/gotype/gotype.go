@@ -34,3 +34,12 @@ func Of(t schema.Type) *jen.Statement {
 		return jen.Id(string(t.Scalar))
 	}
 }
+
+// Struct returns the struct type of r.
+func Struct(r *schema.Record) jen.Code {
+	return jen.StructFunc(func(g *jen.Group) {
+		for _, field := range r.Fields {
+			g.Id(field.GoName).Add(Of(field.Type))
+		}
+	})
+}

@@ -12,12 +12,6 @@ import (
 
 const jsonPackage = gotype.Runtime + "/format/json"
 
-// getters names the method of json.Object that reads each type.
-var getters = map[schema.Scalar]string{
-	schema.String: "String", schema.Bool: "Bool", schema.Int32: "Int32", schema.Int64: "Int64",
-	schema.Float64: "Float64", schema.Decimal: "Decimal", schema.Date: "Date", schema.Timestamp: "Timestamp",
-}
-
 func columnsName(r *schema.Record) string { return plan.Helper("JSONColumns", r.GoName) }
 func decoderName(r *schema.Record) string { return plan.Helper("JSONDecode", r.GoName) }
 
@@ -38,7 +32,7 @@ func Decoder(f *jen.File, r *schema.Record) {
 
 func decodeField(g *jen.Group, column int, field *schema.Field) {
 	target := jen.Id("r").Dot(field.GoName)
-	value := jen.Id("o").Dot(getters[field.Type.Scalar]).Call(jen.Lit(column), literal.Layout(field))
+	value := jen.Id("o").Dot(gotype.Getter(field)).Call(jen.Lit(column), literal.Layout(field))
 	if !field.Type.Nullable {
 		g.Add(target).Op("=").Add(value)
 		return

@@ -8,6 +8,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
 	"github.com/streamgen-dev/streamgen/runtime/format/json"
@@ -93,43 +94,36 @@ func encodeObject(g *jen.Group, pending string, members []*member) string {
 }
 
 func encodeField(g *jen.Group, field *schema.Field) {
-	value := jen.Id("r").Dot(field.GoName)
 	if !field.Type.Nullable {
-		encodeValue(g, field, value)
+		encodeValue(g, field)
 		return
 	}
-	g.If(value.Clone().Dot("Valid")).BlockFunc(func(g *jen.Group) {
-		encodeValue(g, field, value.Clone().Dot("V"))
+	g.If(jen.Id("r").Dot(field.GoName).Dot("Valid")).BlockFunc(func(g *jen.Group) {
+		encodeValue(g, field)
 	}).Else().Block(jen.Id("dst").Op("=").Add(appendText("null")))
 }
 
-func encodeValue(g *jen.Group, field *schema.Field, value jen.Code) {
-	path, function, arguments := gotype.Cell, "Append"+getters[field.Type.Scalar], []jen.Code{jen.Id("dst"), value}
+func encodeValue(g *jen.Group, field *schema.Field) {
+	word, value := gotype.Written(field)
+	path := gotype.Cell
 	switch field.Type.Scalar {
 	case schema.String:
 		path = jsonPackage
-	case schema.Int32:
-		function = "AppendInt"
-		arguments[1] = jen.Int64().Call(value)
-	case schema.Int64:
-		function = "AppendInt"
 	case schema.Float64:
-		function = "AppendFloat"
 		check := jen.Err().Op(":=").Qual(jsonPackage, "CheckFloat").Call(jen.Lit(field.Column), value)
 		g.If(check, jen.Err().Op("!=").Nil()).Block(jen.Return(jen.Nil(), jen.Err()))
 	case schema.Date, schema.Timestamp:
-		arguments = append(arguments, jen.Lit(field.Format))
 		if !cell.IsEpoch(field.Format) {
 			path = jsonPackage
 		}
 	}
-	g.Id("dst").Op("=").Qual(path, function).Call(arguments...)
+	g.Id("dst").Op("=").Qual(path, "Append"+word).Call(jen.Id("dst"), value, literal.Layout(field))
 }
 
 func appendText(text string) jen.Code {
-	literal := jen.Lit(text)
+	quoted := jen.Lit(text)
 	if strings.Contains(text, `"`) && strconv.CanBackquote(text) {
-		literal = jen.Id("`" + text + "`")
+		quoted = jen.Id("`" + text + "`")
 	}
-	return jen.Append(jen.Id("dst"), literal.Op("..."))
+	return jen.Append(jen.Id("dst"), quoted.Op("..."))
 }
