@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -53,6 +54,12 @@ func TestWrongOutputIsFound(t *testing.T) {
 	require.EqualError(t, digestFiles("n\n1\n3\n").check(want, true), "rows that differ")
 	require.EqualError(t, digestFiles("n\n1\n").check(want, true), "1 rows, not 2")
 	require.ErrorContains(t, digestFiles().check(want, true), "the header")
+
+	parts := t.TempDir()
+	require.NoError(t, os.CopyFS(parts, fstest.MapFS{"part-0": {Data: []byte("n\n1\n")}, "part-1": {Data: []byte("2\n")}}))
+	joined, err := digestOf([]string{parts})
+	require.NoError(t, err)
+	require.NoError(t, joined.check(want, false))
 }
 
 func TestRatiosLeaveOutWrongRuns(t *testing.T) {

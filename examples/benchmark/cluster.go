@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"log"
 	"net/http"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -51,17 +49,10 @@ func compareOnCluster(ctx context.Context, c config, out io.Writer) error {
 }
 
 func (r *clusterResult) row(w workload, base *clusterResult) []string {
-	verdict := "same bytes"
-	if r.job.wrong != nil {
-		verdict = "wrong: " + r.job.wrong.Error()
-	} else if r.job.unordered {
-		verdict = "same rows"
-	}
 	figure := func(x float64) string { return fmt.Sprintf("%.2f", x) }
-	walls := r.job.sorted(func(s sample) float64 { return s.wall })
 	return []string{
-		w.name, r.job.label, figure(r.job.wall()), figure(walls[0]) + " to " + figure(walls[len(walls)-1]), figure(r.job.wall() / base.job.wall()),
-		figure(r.command.wall()), figure(r.command.wall() / base.command.wall()), verdict,
+		w.name, r.job.label, figure(r.job.wall()), r.job.wallRange(), figure(r.job.wall() / base.job.wall()),
+		figure(r.command.wall()), figure(r.command.wall() / base.command.wall()), r.job.verdict(),
 	}
 }
 
@@ -82,7 +73,7 @@ func (b *bench) raceOnCluster(ctx context.Context, w workload) ([]*clusterResult
 	log.Print(w.name)
 	for round := range 1 + b.runs {
 		for _, r := range results {
-			command, got, err := runOnCluster(ctx, dir, r.job.command)
+			command, got, err := runOnce(ctx, dir, r.job.implementation)
 			if err != nil {
 				return nil, err
 			}
@@ -91,10 +82,8 @@ func (b *bench) raceOnCluster(ctx context.Context, w workload) ([]*clusterResult
 				return nil, err
 			}
 			log.Printf("  %-18s job %7.3f s, command %7.3f s", r.job.label, seconds, command.wall)
-			if err := got.check(want, r.job.unordered); err != nil && !r.job.racy {
-				return nil, fmt.Errorf("the output of %s has %w", r.job.label, err)
-			} else if err != nil {
-				r.job.wrong = err
+			if err := r.job.judge(got, want); err != nil {
+				return nil, err
 			}
 			if round > 0 { // the first warms up the cluster's JVMs and Go's build cache
 				r.job.samples, r.command.samples = append(r.job.samples, sample{wall: seconds}), append(r.command.samples, command)
@@ -102,44 +91,6 @@ func (b *bench) raceOnCluster(ctx context.Context, w workload) ([]*clusterResult
 		}
 	}
 	return results, nil
-}
-
-// runOnCluster is runOnce for a command that may leave a folder of parts.
-func runOnCluster(ctx context.Context, dir string, command []string) (s sample, got digest, err error) {
-	const outputs = "out*.csv"
-	if err := remove(dir, outputs); err != nil {
-		return s, got, err
-	}
-	if s, err = measure(ctx, dir, command); err != nil {
-		return s, got, err
-	}
-	files := matches(dir, outputs)
-	if parts := matches(dir, "out.csv/part-*"); len(parts) > 0 {
-		files = []string{filepath.Join(dir, "out-joined.csv")}
-		if err := join(files[0], parts); err != nil {
-			return s, got, err
-		}
-	}
-	got, err = digestOf(files)
-	return s, got, errors.Join(err, remove(dir, outputs))
-}
-
-func join(path string, parts []string) (err error) {
-	joined, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, joined.Close()) }()
-	for _, part := range parts {
-		text, err := os.ReadFile(part)
-		if err != nil {
-			return err
-		}
-		if _, err := joined.Write(text); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // lastJobSeconds returns how long the cluster's newest job took, or 0 if it has had none.

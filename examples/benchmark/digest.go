@@ -29,13 +29,25 @@ func digestOf(paths []string) (digest, error) {
 	return d, nil
 }
 
+// add takes a file, or the folder of parts that a cluster has written in its place.
 func (d *digest) add(path string) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return err
+	names := matches(path, "part-*")
+	if len(names) == 0 {
+		names = []string{path}
 	}
-	defer f.Close()
-	r := bufio.NewReaderSize(f, 1<<16)
+	var parts []io.Reader
+	for _, name := range names {
+		f, err := os.Open(name)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		parts = append(parts, f)
+	}
+	return d.read(bufio.NewReaderSize(io.MultiReader(parts...), 1<<16))
+}
+
+func (d *digest) read(r *bufio.Reader) (err error) {
 	if d.header, err = r.ReadString('\n'); err != nil {
 		return err
 	}

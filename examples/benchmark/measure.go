@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,6 +41,31 @@ func (r *result) sorted(of func(sample) float64) (values []float64) {
 	return values
 }
 
+func (r *result) wallRange() string {
+	walls := r.sorted(func(s sample) float64 { return s.wall })
+	return fmt.Sprintf("%.2f to %.2f", walls[0], walls[len(walls)-1])
+}
+
+// judge fails on wrong output, unless the implementation is racy.
+func (r *result) judge(got, want digest) error {
+	err := got.check(want, r.unordered)
+	if err != nil && !r.racy {
+		return fmt.Errorf("the output of %s has %w", r.label, err)
+	}
+	r.wrong = cmp.Or(err, r.wrong)
+	return nil
+}
+
+func (r *result) verdict() string {
+	switch {
+	case r.wrong != nil:
+		return "wrong: " + r.wrong.Error()
+	case r.unordered:
+		return "same rows"
+	}
+	return "same bytes"
+}
+
 // interleave runs the implementations in turn, so that a change in the machine's speed affects all.
 func interleave(ctx context.Context, dir string, want digest, runs int, implementations ...implementation) ([]*result, error) {
 	var results []*result
@@ -54,11 +80,8 @@ func interleave(ctx context.Context, dir string, want digest, runs int, implemen
 			}
 			log.Printf("  %-34s %8.3f s", r.label, s.wall)
 			r.samples = append(r.samples, s)
-			if err := got.check(want, r.unordered); err != nil {
-				if !r.racy {
-					return nil, fmt.Errorf("the output of %s has %w", r.label, err)
-				}
-				r.wrong = err
+			if err := r.judge(got, want); err != nil {
+				return nil, err
 			}
 		}
 	}

@@ -38,16 +38,9 @@ func printTimes(out io.Writer, races []*race) {
 	var rows [][]string
 	for _, r := range races {
 		for _, res := range r.results {
-			verdict := "same bytes"
-			if res.wrong != nil {
-				verdict = "wrong: " + res.wrong.Error()
-			} else if res.unordered {
-				verdict = "same rows"
-			}
-			walls := res.sorted(func(s sample) float64 { return s.wall })
 			rows = append(rows, []string{
-				r.name, res.label, fmt.Sprintf("%.2f", res.wall()), fmt.Sprintf("%.2f to %.2f", walls[0], walls[len(walls)-1]),
-				fmt.Sprintf("%.2f", res.cpu()), fmt.Sprintf("%.0f", res.memory()), verdict,
+				r.name, res.label, fmt.Sprintf("%.2f", res.wall()), res.wallRange(),
+				fmt.Sprintf("%.2f", res.cpu()), fmt.Sprintf("%.0f", res.memory()), res.verdict(),
 			})
 		}
 	}
