@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/streamgen-dev/streamgen/runtime/connector/internal/sourcetest"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/format/csv"
 	"github.com/streamgen-dev/streamgen/runtime/format/json"
@@ -23,7 +24,7 @@ func followingAs(t *testing.T, input format.Input[string]) *rig {
 }
 
 func TestFollowRefusesAWholeHeaderThatDoesNotFit(t *testing.T) {
-	r := followingAs(t, csvNotes(csv.InputOptions{}))
+	r := followingAs(t, sourcetest.Notes(csv.InputOptions{}))
 	r.Append("app.log", "id,shop\n")
 	r.Start()
 	r.Until("an error", func() bool { return r.Err != nil })
@@ -38,7 +39,7 @@ func TestFollowPassesOneBadLine(t *testing.T) {
 		"too long":      "9," + strings.Repeat("x", format.MaxRecord+1) + "\n",
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := followingAs(t, csvNotes(csv.InputOptions{}))
+			r := followingAs(t, sourcetest.Notes(csv.InputOptions{}))
 			r.Append("app.log", "id,note\n1,a\n"+line+"2,b\n3,c\n4,d\n")
 			r.Start()
 			r.Await("a b c d")
@@ -59,9 +60,9 @@ func TestFollowFormats(t *testing.T) {
 		input  format.Input[string]
 		pieces string
 	}{
-		"header":            {csvNotes(csv.InputOptions{}), "id,|no|te\n|1,a\n2|,b\n"},
-		"comment":           {csvNotes(csv.InputOptions{Comment: "#"}), "# ti|tle\n|id,note\n|#| x\n1,a\n# y\n|2,b\n# z\n"},
-		"skip_after_header": {csvNotes(csv.InputOptions{SkipAfterHeader: 1}), "id,note\n|n,te|xt\n|1,a\n|2,b\n"},
+		"header":            {sourcetest.Notes(csv.InputOptions{}), "id,|no|te\n|1,a\n2|,b\n"},
+		"comment":           {sourcetest.Notes(csv.InputOptions{Comment: "#"}), "# ti|tle\n|id,note\n|#| x\n1,a\n# y\n|2,b\n# z\n"},
+		"skip_after_header": {sourcetest.Notes(csv.InputOptions{SkipAfterHeader: 1}), "id,note\n|n,te|xt\n|1,a\n|2,b\n"},
 		"JSON Lines":        {notes, "// x\n|{\"note\":|\"a\"}\n|// y\n{\"note\":\"b\"}\n"},
 		"JSON array":        {notes, "[\n|  {\"note\": \"a\"}|,\n  {\"no|te\": \"b\"}\n"},
 		"JSON on one line":  {notes, "[{\"note\":\"a\"}|,{\"note\":|\"b\"}"},
@@ -95,12 +96,4 @@ func TestFollowFormats(t *testing.T) {
 			})
 		}
 	}
-}
-
-// csvNotes reads the second column of a CSV file with the columns id and note.
-func csvNotes(options csv.InputOptions) format.Input[string] {
-	return csv.NewInput([]csv.Field{{Column: "id"}, {Column: "note", Text: true}}, func(b *csv.Batch, rows []string) {
-		b.Int64s(0)
-		copy(rows, b.Strings(1))
-	}, options)
 }

@@ -10,17 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/streamgen-dev/streamgen/runtime/connector/internal/sourcetest"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
-
-// cutNotes reads the second column of a CSV file with the columns id and note.
-func cutNotes(options csv.InputOptions) format.Input[string] {
-	return csv.NewInput([]csv.Field{{Column: "id"}, {Column: "note", Text: true}}, func(b *csv.Batch, rows []string) {
-		b.Int64s(0)
-		copy(rows, b.Strings(1))
-	}, options)
-}
 
 // cutRest returns each record or reason after its line, and the position after each block.
 func cutRest(c *Cutter[string], size int) (got []string, positions map[int][]byte, err error) {
@@ -64,7 +57,7 @@ func TestLongRecordIsOneBadRecord(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			open := func() *Cutter[string] {
-				return &Cutter[string]{Input: cutNotes(test.options), Text: strings.NewReader(test.text), Saves: true}
+				return &Cutter[string]{Input: sourcetest.Notes(test.options), Text: strings.NewReader(test.text), Saves: true}
 			}
 			c := open()
 			got, positions, err := cutRest(c, 1<<16)
@@ -87,20 +80,20 @@ func TestLongRecordIsOneBadRecord(t *testing.T) {
 
 func TestLongRecordIsShownCutShort(t *testing.T) {
 	text := "id,note\n22," + strings.Repeat("é", format.MaxRecord/2+1)
-	c := &Cutter[string]{Input: cutNotes(csv.InputOptions{}), Text: strings.NewReader(text), Fills: true}
+	c := &Cutter[string]{Input: sourcetest.Notes(csv.InputOptions{}), Text: strings.NewReader(text), Fills: true}
 	block, err := c.Cut(1 << 16)
 	require.NoError(t, err)
 	assert.Equal(t, "22,"+strings.Repeat("é", 510), block.Raw(format.Span{}))
 }
 
 func TestCompressedTextIsNamed(t *testing.T) {
-	c := &Cutter[string]{Input: cutNotes(csv.InputOptions{}), Text: strings.NewReader("\x1f\x8b\x08\x00\x00\n")}
+	c := &Cutter[string]{Input: sourcetest.Notes(csv.InputOptions{}), Text: strings.NewReader("\x1f\x8b\x08\x00\x00\n")}
 	_, err := c.Cut(100)
 	require.ErrorIs(t, err, errCompressed)
 }
 
 func TestOtherTitlesStopTheRun(t *testing.T) {
-	c := &Cutter[string]{Input: cutNotes(csv.InputOptions{}), Text: strings.NewReader("Jan\nid,note\nFeb\nid,note\n1,a\n")}
+	c := &Cutter[string]{Input: sourcetest.Notes(csv.InputOptions{}), Text: strings.NewReader("Jan\nid,note\nFeb\nid,note\n1,a\n")}
 	block, err := c.Cut(100)
 	require.NoError(t, err)
 	var rows format.Rows[string]

@@ -21,6 +21,7 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv"
 	"github.com/streamgen-dev/streamgen/runtime/format/lines"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 	"github.com/streamgen-dev/streamgen/runtime/internal/health"
@@ -239,4 +240,12 @@ func (r *Rig) AwaitCondition(kind health.Kind, cause string) {
 func (r *Rig) AwaitHealth() {
 	r.Helper()
 	r.Until("no condition", func() bool { return len(r.Health.Conditions()) == 0 })
+}
+
+// Notes reads the second column of a CSV file with the columns id and note.
+func Notes(options csv.InputOptions) format.Input[string] {
+	return csv.NewInput([]csv.Field{{Column: "id"}, {Column: "note", Text: true}}, func(b *csv.Batch, rows []string) {
+		b.Int64s(0)
+		copy(rows, b.Strings(1))
+	}, options)
 }
