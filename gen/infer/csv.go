@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
 	"github.com/streamgen-dev/streamgen/runtime/format/csv"
@@ -49,7 +48,7 @@ func (r *reading) setDelimiter(t *table, largest sample) {
 	d, rival := t.first.delimiter, t.first.rival
 	// Files that differ in their delimiter can only be read with none set.
 	inDoubt := rival != 0 && !slices.ContainsFunc(t.shapes, func(s *shape) bool { return s.delimiter != d && s.width > 1 })
-	if t.positional || inDoubt || filled(t.first.header) == 1 && d != ',' || strings.IndexByte(csv.Delimiters(largest.head), d) < 0 {
+	if t.positional || inDoubt || csv.Filled(t.first.header) == 1 && d != ',' || strings.IndexByte(csv.Delimiters(largest.head), d) < 0 {
 		r.source.Delimiter = string(d)
 	}
 	if inDoubt {
@@ -114,23 +113,13 @@ func (r *reading) noteHeader(t *table) {
 	}
 }
 
-// fold is the form in which names are compared.
-func fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, name)
-}
-
 func repeatedName(names []string) string {
 	seen := map[string]bool{}
 	for _, name := range names {
 		if seen[name] {
 			return name
 		}
-		seen[name] = fold(name) != ""
+		seen[name] = csv.ColumnKey(name) != ""
 	}
 	return ""
 }

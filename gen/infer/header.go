@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
 var yearText = regexp.MustCompile(`^(19|20)\d\d$`)
@@ -79,11 +81,11 @@ func numbersColumns(first []string, below []row) bool {
 	const shortest = 3 // arbitrary
 	start := slices.IndexFunc(first, isValue)
 	counts := func(cells []string) bool {
-		if filled(cells)-start < shortest {
+		if csv.Filled(cells)-start < shortest {
 			return false
 		}
 		from, err := strconv.Atoi(cells[start])
-		for i, text := range cells[start:filled(cells)] {
+		for i, text := range cells[start:csv.Filled(cells)] {
 			if text != strconv.Itoa(from+i) {
 				return false
 			}

@@ -21,6 +21,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
 	"github.com/streamgen-dev/streamgen/runtime/format/charset"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
@@ -158,7 +159,7 @@ func (r *reading) infer(ctx context.Context) error {
 // parse returns the source as `generate` will see it. It names the format only if it must.
 func (r *Result) parse() (*schema.Node, error) {
 	sink := "out"
-	if fold(r.SourceName) == sink || fold(r.RecordName) == sink {
+	if csv.ColumnKey(r.SourceName) == sink || csv.ColumnKey(r.RecordName) == sink {
 		sink = "result"
 	}
 	text := func() string {

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+	"github.com/streamgen-dev/streamgen/runtime/format/csv"
 )
 
 // maxUnitRows is the most rows under a header that are taken for units or notes.
@@ -101,7 +102,7 @@ func (s *shape) findEnding(last []row) ending {
 // mayBeFooter reports whether a row is unlike data.
 func (s *shape) mayBeFooter(r row) bool {
 	return isOneLine(r) &&
-		(!s.fits(r) || isTotals(label(r.Cells)) || s.typed[0] && isWords(r.Cells[0]) || filled(r.Cells) == 1 && s.width > 1)
+		(!s.fits(r) || isTotals(label(r.Cells)) || s.typed[0] && isWords(r.Cells[0]) || csv.Filled(r.Cells) == 1 && s.width > 1)
 }
 
 // startsFooter tells a footer from a last row that is cut short or broken, which must not be dropped.
@@ -111,7 +112,7 @@ func (s *shape) startsFooter(r row, apart bool) bool {
 	case isTotals(label(r.Cells)):
 		return true
 	case s.typed[0] && isWords(first):
-		return apart || 2*filled(r.Cells) <= s.width || summaryText.MatchString(first) || noteText.MatchString(first)
+		return apart || 2*csv.Filled(r.Cells) <= s.width || summaryText.MatchString(first) || noteText.MatchString(first)
 	case s.typed[0]:
 		return false
 	}

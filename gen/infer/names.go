@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/streamgen-dev/streamgen/runtime/format/csv"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
@@ -48,10 +49,10 @@ func identifier(text, prefix string) string {
 func uniqueFieldName(header string, index int, taken map[string]bool) string {
 	base := cmp.Or(identifier(header, "col"), "col_"+strconv.Itoa(index+1))
 	name := base
-	for n := 2; taken[fold(name)]; n++ {
+	for n := 2; taken[csv.ColumnKey(name)]; n++ {
 		name = base + "_" + strconv.Itoa(n)
 	}
-	taken[fold(name)] = true
+	taken[csv.ColumnKey(name)] = true
 	return name
 }
 

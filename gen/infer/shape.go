@@ -59,7 +59,7 @@ func shapeOf(sample sample, d dialect, like *shape) *shape {
 	body := rows[start:]
 	if hasHeader {
 		s.header, s.bodyLine = rows[start].Cells, rows[start].Line+rows[start].Lines
-		s.width = max(s.width, filled(s.header))
+		s.width = max(s.width, csv.Filled(s.header))
 		body = slices.DeleteFunc(slices.Clone(body[1:]), func(r row) bool { return slices.Equal(r.Cells, s.header) })
 	}
 	words := leadingWords(body)
@@ -116,7 +116,7 @@ func (s *shape) findStart(rows []row, like *shape) (start int, hasHeader bool) {
 	if like != nil && like.header != nil {
 		start = slices.IndexFunc(rows, func(r row) bool {
 			shared := sharedNames(r.Cells, like.header)
-			return 2*shared > filled(r.Cells) && shared >= min(2, filled(like.header))
+			return 2*shared > csv.Filled(r.Cells) && shared >= min(2, csv.Filled(like.header))
 		})
 		if start >= 0 {
 			return start, true
@@ -145,19 +145,19 @@ func (s *shape) isWideTitle(title, next row) bool {
 	if slices.ContainsFunc(next.Cells, isValue) {
 		return false
 	}
-	namesAll := filled(next.Cells) == s.width && !slices.Contains(next.Cells[:s.width], "") && repeatedName(next.Cells) == ""
+	namesAll := csv.Filled(next.Cells) == s.width && !slices.Contains(next.Cells[:s.width], "") && repeatedName(next.Cells) == ""
 	units := slices.ContainsFunc(next.Cells, func(text string) bool { return len(text) > 1 && unitText.MatchString(text) })
-	return next.apart && !units || namesAll && (filled(title.Cells) > s.width || slices.ContainsFunc(title.Cells, isValue) && !units)
+	return next.apart && !units || namesAll && (csv.Filled(title.Cells) > s.width || slices.ContainsFunc(title.Cells, isValue) && !units)
 }
 
 // sharedNames counts the cells that are names in header.
 func sharedNames(cells, header []string) (shared int) {
 	names := map[string]bool{}
 	for _, name := range header {
-		names[fold(name)] = name != ""
+		names[csv.ColumnKey(name)] = name != ""
 	}
 	for _, text := range cells {
-		if names[fold(text)] {
+		if names[csv.ColumnKey(text)] {
 			shared++
 		}
 	}
@@ -197,7 +197,7 @@ func (s *shape) isWhole(r row) bool { return s.fits(r) && isOneLine(r) }
 func isOneLine(r row) bool { return r.Lines == 1 && strings.Count(r.Text, `"`)%2 == 0 }
 
 // fits reports whether a row has the table's width.
-func (s *shape) fits(r row) bool { return len(r.Cells) >= s.width && filled(r.Cells) <= s.width }
+func (s *shape) fits(r row) bool { return len(r.Cells) >= s.width && csv.Filled(r.Cells) <= s.width }
 
 // split returns the first rows of text that say something, or all if limit is 0.
 func split(text string, d dialect, delimiter byte, limit int) (rows []row) {
@@ -211,7 +211,7 @@ func split(text string, d dialect, delimiter byte, limit int) (rows []row) {
 				r.Cells = unquoted.Cells
 			}
 		}
-		if filled(r.Cells) == 0 {
+		if csv.Filled(r.Cells) == 0 {
 			continue
 		}
 		rows = append(rows, row{Row: r, index: index, apart: r.Line > nextLine})
@@ -269,7 +269,7 @@ func commonWidth(rows []row) (width int, share float64) {
 	}
 	for _, r := range rows {
 		if len(r.Cells) == commonest {
-			width = max(width, filled(r.Cells))
+			width = max(width, csv.Filled(r.Cells))
 		}
 	}
 	several := 0
@@ -289,18 +289,10 @@ func commonWidth(rows []row) (width int, share float64) {
 	return width, float64(several+counts[commonest]) / float64(2*len(rows))
 }
 
-// filled counts cells up to the last that is not empty.
-func filled(cells []string) int {
-	for len(cells) > 0 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	return len(cells)
-}
-
 // isTitle reports whether a row is too short, or too empty, to be the header.
 func isTitle(cells []string, width int) bool {
 	return !isValue(cells[0]) &&
-		(len(cells) < width || 2*filled(cells) <= width || filled(cells) < width && slices.ContainsFunc(cells, isValue))
+		(len(cells) < width || 2*csv.Filled(cells) <= width || csv.Filled(cells) < width && slices.ContainsFunc(cells, isValue))
 }
 
 // isValue reports whether text is a number or a time in any reading.

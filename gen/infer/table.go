@@ -161,7 +161,7 @@ func (r *reading) readRows(ctx context.Context, t *table, s *shape) error {
 		// A source may let a row end in spare delimiters. That depends on the last column's type.
 		bad: func(bad *badRecord) error {
 			for r := range csv.Split(bad.text, options) {
-				if len(r.Cells) > s.width && filled(r.Cells) <= s.width && !strings.Contains(bad.text, `\`) {
+				if len(r.Cells) > s.width && csv.Filled(r.Cells) <= s.width && !strings.Contains(bad.text, `\`) {
 					addRow(s.columns, r.Cells, bad.line)
 					return nil
 				}
@@ -177,14 +177,14 @@ func (t *table) bind(s *shape, zone *time.Location) error {
 	taken := map[string]bool{}
 	for i := range s.columns {
 		name := s.name(i)
-		if !t.positional && fold(name) == "" {
+		if !t.positional && csv.ColumnKey(name) == "" {
 			if !slices.Contains(t.unnamed, i+1) {
 				t.unnamed = append(t.unnamed, i+1)
 			}
 			continue
 		}
 		// Files match their columns as a source does, unless only spelling tells two of one header apart.
-		key := fold(name)
+		key := csv.ColumnKey(name)
 		if t.positional {
 			key = fmt.Sprint(i)
 		} else if taken[key] {

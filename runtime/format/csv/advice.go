@@ -64,7 +64,7 @@ func (l *layout) advice(record, reason string, live bool) string {
 	}) {
 		return "; a backslash stands before a delimiter or a line ending, so " + settleUnquoted
 	}
-	if filled(cells) == 0 {
+	if Filled(cells) == 0 {
 		return ""
 	}
 	if l.guessed && !l.hasWidth(record) {
@@ -97,7 +97,7 @@ func (l *layout) mayBeFooter(cells []string, reason string) bool {
 	if len(label) < len("mean") || startsWithDigit(label) || !strings.ContainsFunc(label, unicode.IsLetter) {
 		return false
 	}
-	return 2*filled(cells) <= width || !strings.ContainsAny(label, digits) && strings.HasPrefix(reason, l.columnName(0)+":")
+	return 2*Filled(cells) <= width || !strings.ContainsAny(label, digits) && strings.HasPrefix(reason, l.columnName(0)+":")
 }
 
 func startsWithDigit(text string) bool {

@@ -24,8 +24,8 @@ type binding struct {
 	found   int      // fields that have a column
 }
 
-// key is the form in which column names are compared.
-func key(name string) string {
+// ColumnKey is the form in which column names are compared.
+func ColumnKey(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '_' || r == '-' || unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) {
 			return -1
@@ -38,14 +38,14 @@ func key(name string) string {
 func (s *source) bind(r row) *binding {
 	b := &binding{row: r, fields: s.fields, keys: make([]string, 0, len(r.cells))}
 	for _, name := range r.cells {
-		b.keys = append(b.keys, key(name))
+		b.keys = append(b.keys, ColumnKey(name))
 	}
 	for _, f := range s.fields {
 		b.columns = append(b.columns, slices.Index(r.cells, f.Column))
 	}
 	for i, f := range s.fields {
 		if b.columns[i] == absent {
-			if column := b.spare(key(f.Column), equal); column != absent && !s.hasTwin(f) {
+			if column := b.spare(ColumnKey(f.Column), equal); column != absent && !s.hasTwin(f) {
 				b.columns[i] = column
 			}
 		}
@@ -58,8 +58,8 @@ func (s *source) bind(r row) *binding {
 
 // hasTwin reports whether only its exact name tells f's column from another field's.
 func (s *source) hasTwin(f Field) bool {
-	want := key(f.Column)
-	return slices.ContainsFunc(s.fields, func(other Field) bool { return other.Column != f.Column && key(other.Column) == want })
+	want := ColumnKey(f.Column)
+	return slices.ContainsFunc(s.fields, func(other Field) bool { return other.Column != f.Column && ColumnKey(other.Column) == want })
 }
 
 // spare returns the first named column that no field reads and whose key matches want.
@@ -86,7 +86,7 @@ func (b *binding) complete() bool {
 func (b *binding) resemblance() int {
 	score := 2 * b.found
 	for i, f := range b.fields {
-		if b.columns[i] == absent && b.spare(key(f.Column), isTypo) != absent {
+		if b.columns[i] == absent && b.spare(ColumnKey(f.Column), isTypo) != absent {
 			score++
 		}
 	}
@@ -105,7 +105,7 @@ func (b *binding) fault() string {
 }
 
 func (b *binding) fieldFault(f Field, column int) string {
-	want := key(f.Column)
+	want := ColumnKey(f.Column)
 	if column != absent {
 		if other := b.spare(want, equal); other != absent {
 			return fmt.Sprintf("the header has column %q twice, as cells %d and %d; rename one",

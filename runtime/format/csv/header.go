@@ -148,7 +148,7 @@ func (p *preamble) bindBest(start int) *binding {
 }
 
 func (p *preamble) rowUnder(header *binding, start int) row {
-	return p.firstRow(start, header.Dialect, filled(header.cells))
+	return p.firstRow(start, header.Dialect, Filled(header.cells))
 }
 
 // accept lays out a file by its header, and returns where its records start.
@@ -159,12 +159,12 @@ func (p *preamble) accept(header *binding, titles []int) (*layout, int, error) {
 	if fault := header.fault(); fault != "" {
 		return nil, 0, p.errorAt(header.start, fault)
 	}
-	start := p.skipUnderHeader(header.end, header.Dialect, filled(header.cells))
+	start := p.skipUnderHeader(header.end, header.Dialect, Filled(header.cells))
 	first := p.rowUnder(header, start)
 	if p.starved {
 		return nil, 0, nil
 	}
-	file := p.newLayout(first, header.columns, filled(header.cells), len(header.cells))
+	file := p.newLayout(first, header.columns, Filled(header.cells), len(header.cells))
 	for _, at := range titles {
 		// If the record is sparse, any title with enough cells would pass for one.
 		if line, _ := p.line(at); !file.sparse && file.isRecord(line) {
@@ -289,7 +289,7 @@ func (p *preamble) firstRow(start int, d lex.Dialect, width int) row {
 			limit += next - at
 		} else {
 			r := p.row(at, d, width)
-			if r.cells == nil || filled(r.cells) > 0 && !p.isBlank(r.text) || p.isDump() && r.text != "" {
+			if r.cells == nil || Filled(r.cells) > 0 && !p.isBlank(r.text) || p.isDump() && r.text != "" {
 				return r
 			}
 			next = r.end
@@ -299,8 +299,8 @@ func (p *preamble) firstRow(start int, d lex.Dialect, width int) row {
 	return row{Dialect: d}
 }
 
-// filled counts cells up to the last that is not empty.
-func filled(cells []string) int {
+// Filled counts cells up to the last that is not empty.
+func Filled(cells []string) int {
 	for i, text := range slices.Backward(cells) {
 		if text != "" {
 			return i + 1

@@ -53,7 +53,7 @@ func (s *source) newLayout(first row, columns []int, named, width int) *layout {
 	if s.NoHeader {
 		l.widthFrom = "the record"
 	}
-	if n := len(first.cells); n != width && n >= named && filled(first.cells) <= named {
+	if n := len(first.cells); n != width && n >= named && Filled(first.cells) <= named {
 		width, l.widthFrom = n, "the first row"
 	}
 	l.named, l.width = l.separators(named), l.separators(width)

@@ -19,7 +19,7 @@ type tableWatch struct {
 }
 
 func (t *tableWatch) see(b *binding, resemblance int, line string) {
-	fields, width := len(b.fields), filled(b.cells)
+	fields, width := len(b.fields), Filled(b.cells)
 	switch {
 	case width < min(2, fields):
 		t.run = 0
@@ -55,6 +55,6 @@ func hidesNames(line string, fields []Field) bool {
 	if len(fields) < 2 || strings.Count(line, `"`)%2 == 1 {
 		return false
 	}
-	keys := key(line)
-	return !slices.ContainsFunc(fields, func(f Field) bool { return !strings.Contains(keys, key(f.Column)) })
+	keys := ColumnKey(line)
+	return !slices.ContainsFunc(fields, func(f Field) bool { return !strings.Contains(keys, ColumnKey(f.Column)) })
 }

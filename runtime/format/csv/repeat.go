@@ -25,7 +25,7 @@ type header struct {
 }
 
 func (l *layout) newHeader(b *binding) *header {
-	h := &header{text: strings.Clone(b.text), keys: map[string]bool{}, columns: b.columns, width: filled(b.cells)}
+	h := &header{text: strings.Clone(b.text), keys: map[string]bool{}, columns: b.columns, width: Filled(b.cells)}
 	if h.width == 1 {
 		h.name = strings.Clone(b.cells[0])
 	}
@@ -59,7 +59,7 @@ func (l *layout) compare(record string) likeness {
 		return notHeader
 	}
 	cells := l.Texts(record)
-	named := cells[:filled(cells)]
+	named := cells[:Filled(cells)]
 	if h.width == 1 {
 		// In a list of words, one that differs from the header in case is just a word.
 		if len(named) == 1 && named[0] == h.name {
@@ -69,7 +69,7 @@ func (l *layout) compare(record string) likeness {
 	}
 	known := map[string]bool{}
 	for _, name := range named {
-		if k := key(name); h.keys[k] {
+		if k := ColumnKey(name); h.keys[k] {
 			known[k] = true
 		}
 	}
