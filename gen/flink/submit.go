@@ -1,7 +1,7 @@
 // Package flink runs a pipeline on an Apache Flink cluster.
 //
 // [Submit] builds the pipeline's program as a worker, asks it for the job's plan, packs both with
-// the Java in bridge/, and posts the jar to the cluster. runtime/flink.go says how the job works.
+// the Java in bridge/, and posts the jar to the cluster. Package runtime/flink says how the job works.
 package flink
 
 import (
