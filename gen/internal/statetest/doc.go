@@ -1,4 +1,4 @@
 // Package statetest checks what a run promises beyond its results: the memory that it holds, what
-// a record allocates, which keys are equal, that endless timers end, and how it fails or is
-// cancelled. The checks are the tests of the pipeline in testdata.
+// a record allocates, which keys are equal, that endless timers end, how it copes with slow
+// code, and how it fails or is cancelled. The checks are the tests of the pipeline in testdata.
 package statetest

@@ -11,6 +11,11 @@ import (
 // hook is called by the operators below, with the name of the call and its number, if it has one.
 var hook = func(ctx context.Context, call string, n int64) error { return nil }
 
+// extra lets a call of the operators below emit more.
+var extra = func(call string, n int64, out collector) {}
+
+type collector interface{ Collect(Count) }
+
 // unclosed counts the instances that have opened and not closed.
 var unclosed atomic.Int64
 
@@ -34,6 +39,7 @@ func (*Doubler) Close() error {
 func (*Doubler) ProcessElement(ctx *DoublerContext, n Count, out *DoublerCollector) error {
 	out.Collect(n)
 	out.Collect(n)
+	extra("doubler", n.Count, out)
 	return hook(ctx.Context(), "doubler", n.Count)
 }
 
@@ -55,6 +61,7 @@ func (*Restless) ProcessElement(ctx *RestlessContext, n Count, out *RestlessColl
 	}
 	ctx.Seen().Set(true)
 	out.Collect(n)
+	extra("restless", n.Count, out)
 	return hook(ctx.Context(), "restless", n.Count)
 }
 
@@ -65,7 +72,8 @@ func (*Restless) OnTimer(ctx *RestlessContext, timer runtime.Timer, _ *RestlessC
 	return hook(ctx.Context(), "timer", 0)
 }
 
-func (*Restless) OnEnd(ctx *RestlessContext, _ *RestlessCollector) error {
+func (*Restless) OnEnd(ctx *RestlessContext, out *RestlessCollector) error {
+	extra("end", ctx.Key(), out)
 	ctx.RegisterProcessingTimer(time.Unix(0, 0))
 	return nil
 }
