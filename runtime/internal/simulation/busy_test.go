@@ -105,7 +105,7 @@ func (w *world) busyOptions() []runtime.Option {
 }
 
 func (w *world) countStart(dropping bool) {
-	dir := "busy.checkpoints/"
+	dir := "count.checkpoints/"
 	if w.timed {
 		dir = "windows.checkpoints/"
 	}

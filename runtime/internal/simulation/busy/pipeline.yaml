@@ -1,4 +1,4 @@
-name: busy
+name: count # it is that pipeline with more nodes, and can take over its checkpoints
 package: busy
 
 records:

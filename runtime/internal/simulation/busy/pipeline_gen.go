@@ -42,7 +42,7 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("busy", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
+	return sgengine.NewPipeline("count", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {
