@@ -164,7 +164,8 @@ type Writing struct {
 type Writer[T any] interface {
 	// Encode appends to dst what Write will need, and says how many records it has dealt with.
 	Encode(dst []byte, records []T) (encoded []byte, n int, err error)
-	// Write takes records in order, and says how many it has taken.
+	// Write takes records in order, and says how many it has taken. If Encode has appended
+	// nothing, it gets one at a time, so that a checkpoint can fall between two.
 	Write(ctx context.Context, records []T, encoded []byte) (n int, err error)
 	// Flush is called when input is idle, before Mark and at the end.
 	Flush(ctx context.Context) error

@@ -63,7 +63,7 @@ func (c *chain[K]) runLane(e *flow.Epoch, p *progress[K], l *lane[K], bytes int)
 	switch {
 	case s.halted:
 	case l.inCall: // it pauses when that ends, which is a chance for a checkpoint
-		s.grant(0, bytes+slack, p.deadline)
+		s.grant(0, bytes+slack+l.round.overdraft, p.deadline)
 	case l.round.lastOpen != nil:
 		s.grant(1, bytes+slack, p.deadline)
 	default:
@@ -141,10 +141,14 @@ func (l *lane[K]) beginCall(c call[K]) {
 	l.mark = l.spent
 }
 
+// callBytes is about what it takes to list a call, give it a step and sort it.
+const callBytes = 128
+
 // endCall lists the current call if it has emitted anything, since only that has to be put in order.
 func (l *lane[K]) endCall() {
 	if l.Call < 0 && l.spent != l.mark {
 		l.out.calls = append(l.out.calls, l.current)
+		l.spent += callBytes
 		l.mark = l.spent
 	}
 }

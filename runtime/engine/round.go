@@ -26,7 +26,8 @@ type round[K comparable] struct {
 	cut    call[K]
 	fault  *fault[K]
 	// lastOpen is, while a checkpoint waits, the last call that is suspended. No later one begins.
-	lastOpen *call[K]
+	lastOpen  *call[K]
+	overdraft int // for each of those calls
 
 	shares
 	merging
@@ -79,7 +80,7 @@ func (c *chain[K]) runSlice(e *flow.Epoch, p *progress[K]) bool {
 	}
 	r.limit = e.Limit(c.head.Rank)
 	c.prepare(e, p)
-	r.lastOpen = c.findLastOpen(e, r)
+	c.findOpenCalls(e, r)
 	if p.spreads && len(r.lanes) > 1 {
 		c.visitSideBySide(e, p)
 	} else {
@@ -129,16 +130,21 @@ func (r *round[K]) hasOpenCall() bool {
 	return false
 }
 
-func (c *chain[K]) findLastOpen(e *flow.Epoch, r *round[K]) (last *call[K]) {
-	if !e.Closing.Load() {
-		return nil
+func (c *chain[K]) findOpenCalls(e *flow.Epoch, r *round[K]) {
+	r.lastOpen, r.overdraft = nil, e.Overdraft()
+	if r.overdraft == 0 {
+		return
 	}
+	open := 0
 	for i := range r.lanes {
-		if l := &r.lanes[i]; l.inCall && (last == nil || c.precedes(last, &l.next)) {
-			last = new(l.next)
+		if l := &r.lanes[i]; l.inCall {
+			open++
+			if r.lastOpen == nil || c.precedes(r.lastOpen, &l.next) {
+				r.lastOpen = new(l.next)
+			}
 		}
 	}
-	return last
+	r.overdraft /= max(open, 1)
 }
 
 // mayRun reports whether a turn is of use to l. Once a failure has made its calls needless, one that
@@ -149,7 +155,10 @@ func (c *chain[K]) mayRun(l *lane[K]) bool {
 		return false
 	}
 	if l.next.at.Before(r.limit) && (r.fault == nil || c.precedes(&l.next, &r.fault.call)) {
-		return l.bytes > 0 && (l.inCall || r.lastOpen == nil || c.precedes(&l.next, r.lastOpen))
+		if l.inCall {
+			return l.bytes+r.overdraft > 0
+		}
+		return l.bytes > 0 && (r.lastOpen == nil || c.precedes(&l.next, r.lastOpen))
 	}
 	if l.inCall {
 		l.halt()
@@ -168,7 +177,7 @@ func (c *chain[K]) visitInTurn(e *flow.Epoch, p *progress[K]) {
 		if r.slices == 0 {
 			bytes = p.bytes // nearly every round fits in one slice, however unevenly it is shared
 		}
-		if c.mayRun(l) && (bytes > 0 && !p.deadline.Passed() || l.inCall && l.halted) {
+		if c.mayRun(l) && (bytes > 0 && !p.deadline.Passed() || l.inCall && (l.halted || r.overdraft > 0)) {
 			l.out = &r.out
 			before := l.bytes
 			c.visit(e, p, l, bytes)

@@ -55,12 +55,11 @@ type Driver struct {
 	Ticker     *Ticker
 	// OpenCalls counts the calls of user code that are suspended or have failed. No checkpoint can hold one.
 	OpenCalls atomic.Int32
-	// Closing asks chains to bring those calls to an end, because a checkpoint is waiting.
-	Closing atomic.Bool
 
-	graph  *Graph
-	stages []stage
-	chains int // how many of the stages, which come first, are chains
+	overdraft atomic.Int64
+	graph     *Graph
+	stages    []stage
+	chains    int // how many of the stages, which come first, are chains
 }
 
 type stage struct {
@@ -111,16 +110,27 @@ func (d *Driver) Abort(err error) {
 	d.Cancel()
 }
 
+// EndCalls asks chains to bring their suspended calls to an end, because a checkpoint is waiting. For
+// that they may run so many quotas ahead of their readers. 0 takes the request back.
+func (d *Driver) EndCalls(quotas int) {
+	if bytes := int64(quotas * d.Quota); d.overdraft.Swap(bytes) != bytes {
+		d.Done.Wake()
+	}
+}
+
+// Overdraft returns the bytes that EndCalls has allowed.
+func (d *Driver) Overdraft() int { return int(d.overdraft.Load()) }
+
 // Drive takes e, whose sources have published their records, through the stages. The caller has
 // entered Safepoints.
 func (e *Epoch) Drive() {
 	for stalls := 0; ; { // how many passes in a row have only waited
 		first := 0
-		if stalls == 0 && e.Closing.Load() {
+		if stalls == 0 && e.Overdraft() > 0 {
 			// Earlier stages rest, or they might suspend new calls as fast as later ones end theirs.
 			first = max(slices.IndexFunc(e.stages, func(s stageState) bool { return s.suspended }), 0)
 		}
-		// Two unions may each wait for a stage that the other holds up. Then stages run even if they are full.
+		// A union may wait for a stage that it holds up itself. Then stages run even if they are full, and it spills.
 		if e.pass(first, stalls >= 2) {
 			stalls = 0
 		} else {
@@ -156,16 +166,34 @@ func (e *Epoch) pass(first int, force bool) (moved bool) {
 		if state.ran && !slices.ContainsFunc(s.outputs, func(out AnyStream) bool { return out.isBackedUp(e) }) {
 			state.backlog = 0
 		}
-		if state.backlog >= e.Quota && !force {
+		if e.isFull(state) && !force {
 			continue
 		}
+		e.forced = e.isFull(state)
 		outcome := e.run(s, state)
+		e.forced = false
 		moved = moved || outcome != Starved
-		if (outcome == Paused || outcome == Suspended) && state.backlog < e.Quota && !e.IsOldest() {
-			break // later stages would only queue behind earlier epochs
+		if (outcome == Paused || outcome == Suspended) && e.staysAt(state) {
+			break
 		}
 	}
 	return moved
+}
+
+func (e *Epoch) isFull(s *stageState) bool {
+	if s.suspended {
+		return s.backlog >= e.Quota+e.Overdraft()
+	}
+	return s.backlog >= e.Quota
+}
+
+// staysAt reports whether a stage that has paused should go on, since the later ones would only
+// queue behind earlier epochs. A suspended call must not wait in such a queue, or it could not be ended.
+func (e *Epoch) staysAt(s *stageState) bool {
+	if s.suspended && !e.IsOldest() {
+		e.Safepoints.Idle(func() { e.Done.SleepUnless(e.Number, func() bool { return !e.isFull(s) }) })
+	}
+	return !e.isFull(s) && !e.IsOldest()
 }
 
 func (e *Epoch) run(s stage, state *stageState) Outcome {

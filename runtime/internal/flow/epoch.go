@@ -23,6 +23,7 @@ type Epoch struct {
 
 	stages    []stageState
 	stage     *stageState // the one that is running
+	forced    bool        // that stage runs although its readers are behind
 	freeSteps []int32
 	liveSteps int
 	counting  []int32
@@ -177,6 +178,12 @@ func (e *Epoch) Abandoned() bool { return e.Limit(-1) == order.Position{} }
 func (e *Epoch) Fail(at order.Position, rank int, err error) {
 	e.Failure.Add(order.Fault{Epoch: e.Number, At: at, Rank: rank, Err: err})
 	e.Alarm.Wake()
+}
+
+func (e *Epoch) abortOn(err error) {
+	if err != nil {
+		e.Abort(err)
+	}
 }
 
 // Describe returns err with the place in the input of the step that caused it.

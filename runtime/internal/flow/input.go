@@ -18,6 +18,7 @@ type Input[T any] struct {
 // A queue shares the memory of its streams' batches for as long as it can.
 type queue[T any] struct {
 	pending       []Batch[T] // for each stream
+	spills        []spill[T] // what follows each of those
 	ready         Batch[T]
 	merged, spare Batch[T]
 }
@@ -57,6 +58,9 @@ func newInput[T any](rank *int, streams ...*Stream[T]) *Input[T] {
 	in := &Input[T]{rank: rank, streams: streams}
 	in.queues = NewLocal(g, func(q *queue[T]) {
 		clear(q.pending)
+		for i := range q.spills {
+			q.spills[i].clear()
+		}
 		q.ready = Batch[T]{}
 	})
 	for i, s := range streams {
@@ -70,6 +74,7 @@ func (in *Input[T]) queue(e *Epoch) *queue[T] {
 	q := in.queues.Of(e)
 	if q.pending == nil {
 		q.pending = make([]Batch[T], len(in.streams))
+		q.spills = make([]spill[T], len(in.streams))
 	}
 	return q
 }
@@ -79,11 +84,24 @@ func (in *Input[T]) Pending(e *Epoch, stream int) *Batch[T] { return &in.queue(e
 
 func (in *Input[T]) push(e *Epoch, stream int, b Batch[T]) {
 	b = b.Slice(0, e.CountBefore(b.Steps, e.Limit(*in.rank)))
-	if pending := in.Pending(e, stream); pending.Len() == 0 {
+	q := in.queue(e)
+	switch pending, spill := &q.pending[stream], &q.spills[stream]; {
+	case b.Len() == 0:
+	case !spill.isEmpty(), e.forced && pending.Len() > 0:
+		e.abortOn(spill.push(e, in.streams[stream].Codec, b))
+	case pending.Len() == 0:
 		*pending = b
-	} else {
+	default:
 		pending.append(b)
 	}
+}
+
+// frontier returns the first step at which a stream may add to what is pending.
+func (in *Input[T]) frontier(e *Epoch, q *queue[T], stream int) order.Position {
+	if spill := &q.spills[stream]; !spill.isEmpty() {
+		return spill.batches[0].first
+	}
+	return in.streams[stream].frontier(e)
 }
 
 // Ready returns the records that may be processed now. They stay until they are consumed.
@@ -102,7 +120,12 @@ func (in *Input[T]) merge(e *Epoch, q *queue[T]) {
 	// Of the step at the frontier, the streams after the first that is unfinished must wait.
 	frontier, unfinished := order.Last, 0
 	for i, s := range in.streams {
-		if at := s.frontier(e); at.Before(frontier) {
+		if q.pending[i].Len() == 0 && !q.spills[i].isEmpty() {
+			next, err := q.spills[i].pop(e, s.Codec)
+			q.pending[i] = next
+			e.abortOn(err)
+		}
+		if at := in.frontier(e, q, i); at.Before(frontier) {
 			frontier, unfinished = at, i
 		}
 	}
@@ -145,8 +168,8 @@ func (in *Input[T]) Next(e *Epoch, n int) order.Position {
 	if n < q.ready.Len() {
 		next = e.Positions[q.ready.Steps[n]]
 	} else {
-		for i, s := range in.streams {
-			next = order.Earlier(next, s.frontier(e))
+		for i := range in.streams {
+			next = order.Earlier(next, in.frontier(e, q, i))
 			if steps := q.pending[i].Steps; len(steps) > 0 {
 				next = order.Earlier(next, e.Positions[steps[0]])
 			}
@@ -166,18 +189,20 @@ func (in *Input[T]) Consume(e *Epoch, n int) {
 
 // PutRows implements Queue.
 func (in *Input[T]) PutRows(e *Epoch, w *wire.Writer, rows []int32) {
+	w.Len(len(rows))
 	in.put(e, w, in.queue(e).ready, rows)
 }
 
-func (in *Input[T]) put(e *Epoch, w *wire.Writer, b Batch[T], rows []int32) {
-	w.Len(len(rows))
-	put, previous := in.streams[0].Codec.Put, order.Position{}
+// put returns the position of the last row.
+func (in *Input[T]) put(e *Epoch, w *wire.Writer, b Batch[T], rows []int32) (previous order.Position) {
+	put := in.streams[0].Codec.Put
 	for _, row := range rows {
 		at := e.Positions[b.Steps[row]]
 		at.Put(w, previous)
 		put(w, b.Records[row])
 		previous = at
 	}
+	return previous
 }
 
 // GetRows implements Queue.
@@ -199,8 +224,11 @@ func (s *Stream[T]) GetRows(e *Epoch, r *wire.Reader, b *Batch[T]) []int32 {
 
 func (in *Input[T]) save(e *Epoch, w *wire.Writer) {
 	q := in.queue(e)
-	for _, b := range append([]Batch[T]{q.ready}, q.pending...) {
-		in.put(e, w, b, e.Rows(b.Len()))
+	in.PutRows(e, w, e.Rows(q.ready.Len()))
+	for i, b := range q.pending {
+		w.Len(b.Len() + q.spills[i].rows())
+		last := in.put(e, w, b, e.Rows(b.Len()))
+		e.abortOn(q.spills[i].save(w, last))
 	}
 }
 

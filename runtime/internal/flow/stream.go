@@ -141,7 +141,7 @@ func (s *Stream[T]) renew(e *Epoch) {
 
 func (s *Stream[T]) isBackedUp(e *Epoch) bool {
 	for _, r := range s.readers {
-		if q := r.input.queue(e); q.ready.Len() > 0 || q.pending[r.stream].Len() > 0 {
+		if q := r.input.queue(e); q.ready.Len() > 0 || q.pending[r.stream].Len() > 0 || !q.spills[r.stream].isEmpty() {
 			return true
 		}
 	}

@@ -18,6 +18,13 @@ type timing struct {
 	busy    atomic.Bool   // one is being written
 }
 
+// A call that is suspended must end first, and may emit so many quotas for that. A stop that would
+// otherwise lose its work gives up the bound on memory.
+const (
+	overdraft     = 4
+	lastOverdraft = 256
+)
+
 func (c *checkpoints) startTiming() {
 	c.schedule()
 	c.Reader.BetweenEpochs = c.betweenEpochs
@@ -34,7 +41,7 @@ func (c *checkpoints) noteCapture() {
 	if c.Driver.Done.IsOpen(c.Reader.Issued()) {
 		c.covered = c.Reader.Issued()
 	}
-	c.Driver.Closing.Store(false)
+	c.Driver.EndCalls(0)
 	c.schedule()
 }
 
@@ -59,7 +66,11 @@ func (c *checkpoints) betweenPasses(*flow.Epoch) {
 	if order.WallClock() < wanted.Plus(c.Options.Patience) || stopAt == 0 && c.busy.Load() {
 		return
 	}
-	d.Closing.Store(true)
+	if stopAt != 0 && order.WallClock() >= stopAt.Plus(2*c.Options.Patience) {
+		d.EndCalls(lastOverdraft)
+	} else {
+		d.EndCalls(overdraft)
+	}
 	if d.OpenCalls.Load() > 0 {
 		return
 	}

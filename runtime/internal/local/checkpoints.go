@@ -144,6 +144,9 @@ func (c *checkpoints) capture(states []checkpoint.State) (write func() error, er
 		return nil, err
 	}
 	snapshot := &checkpoint.Capture(c.Name, states, 0)[0]
+	if err := c.Driver.Failure.Err(); err != nil { // what a union has spilled could not be read
+		return nil, err
+	}
 	acknowledge := c.Reader.Captured()
 	c.noteCapture()
 	return func() error {

@@ -133,6 +133,8 @@ func (r *run) execute(stop context.Context) (err error) {
 		return r.suspended(stop)
 	case failure != nil && (stop.Err() == nil || !errors.Is(failure, context.Canceled)):
 		return failure
+	case failure != nil && r.checkpoints.enabled():
+		return fmt.Errorf("%w; work under way outlasted the %v of grace, so the next run repeats what followed the last checkpoint", interrupted(stop), stopGrace)
 	case failure != nil, r.Driver.Context.Err() != nil && (r.Reader.CutShort() || !finished), !finished && !r.checkpoints.enabled():
 		return interrupted(stop)
 	case !finished:

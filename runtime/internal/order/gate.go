@@ -32,14 +32,17 @@ func (g *Gate) Spin(turn int64) bool {
 }
 
 // Sleep returns once the gate is open for turn.
-func (g *Gate) Sleep(turn int64) {
+func (g *Gate) Sleep(turn int64) { g.SleepUnless(turn, func() bool { return false }) }
+
+// SleepUnless also returns once excused does. Call Wake when that may have changed.
+func (g *Gate) SleepUnless(turn int64, excused func() bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.opened.L == nil {
 		g.opened.L = &g.mu
 	}
 	g.sleepers.Add(1)
-	for !g.IsOpen(turn) {
+	for !g.IsOpen(turn) && !excused() {
 		g.opened.Wait()
 	}
 	g.sleepers.Add(-1)
@@ -55,6 +58,11 @@ func (g *Gate) Wait(turn int64) {
 // Pass opens the gate for the next epoch.
 func (g *Gate) Pass() {
 	g.passed.Add(1)
+	g.Wake()
+}
+
+// Wake has those that sleep look again.
+func (g *Gate) Wake() {
 	if g.sleepers.Load() > 0 {
 		g.mu.Lock()
 		g.opened.Broadcast()

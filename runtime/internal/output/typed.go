@@ -2,11 +2,15 @@ package output
 
 import (
 	"context"
+	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
 	"github.com/streamgen-dev/streamgen/runtime/internal/order"
 )
+
+// writeSlice is how long a sink that takes records, and not bytes, runs before it pauses.
+const writeSlice = 100 * time.Millisecond
 
 // A Spec says where the records of a sink node go.
 type Spec[T any] struct {
@@ -91,25 +95,41 @@ func (s *typedSink[T]) Run(e *flow.Epoch) flow.Outcome {
 		return outcome
 	}
 	e.Wait(&s.gate, e.Number)
-	s.writeRows(e, in.Slice(0, p.held))
+	rows := p.held
+	s.writeRows(e, p, in.Records[:rows], in.Steps)
+	taken := p.held
+	s.Drain(e)
+	if taken < rows {
+		return flow.Paused
+	}
 	if outcome == flow.Finished {
 		s.leave(e)
 	}
 	return outcome
 }
 
-func (s *typedSink[T]) writeRows(e *flow.Epoch, in flow.Batch[T]) {
-	encoded, written := s.Drain(e), 0
-	if in.Len() == 0 || e.Abandoned() {
+// writeRows lowers p.held if its time is up first.
+func (s *typedSink[T]) writeRows(e *flow.Epoch, p *progress, records []T, steps []int32) {
+	if len(records) == 0 || e.Abandoned() {
 		return
 	}
+	written := 0
 	err := s.guard(func() (err error) {
-		written, err = s.write(e.Context, in.Records, encoded)
-		return err
+		if len(p.encoded) > 0 {
+			written, err = s.write(e.Context, records, p.encoded)
+			return err
+		}
+		for deadline := e.Ticker.After(writeSlice); written < len(records) && !deadline.Passed(); written++ {
+			if _, err := s.write(e.Context, records[written:written+1], nil); err != nil {
+				return err
+			}
+		}
+		p.held = written
+		return nil
 	})
-	switch at := e.Positions[in.Steps[min(written, in.Len()-1)]]; {
+	switch at := e.Positions[steps[min(written, len(records)-1)]]; {
 	case err == nil:
-	case len(encoded) == 0:
+	case len(p.encoded) == 0:
 		s.failAt(e, at, err)
 	default:
 		e.Fail(at, s.Node.Rank, s.Node.Blame(err)) // bytes fail by no fault of a record

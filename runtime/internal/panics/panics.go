@@ -18,7 +18,7 @@ func Error(value any) error {
 		var frame runtime.Frame
 		frame, more = frames.Next()
 		ours := strings.HasPrefix(frame.Function, "github.com/streamgen-dev/streamgen/runtime") || strings.HasSuffix(frame.File, "_gen.go")
-		if !ours && !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasPrefix(frame.Function, "sync.") {
+		if pkg, _, _ := strings.Cut(frame.Function, "."); !ours && pkg != "runtime" && pkg != "sync" && pkg != "iter" {
 			fmt.Fprintf(&text, "\n\t%s\n\t\t%s:%d", frame.Function, frame.File, frame.Line)
 		}
 	}

@@ -140,3 +140,57 @@ func TestSlowWorkSpreadsOverTheSubtasks(t *testing.T) {
 		})
 	}
 }
+
+// stopAndResume stops a run of slow work after a second, and has a second one finish it at full speed.
+func stopAndResume(t *testing.T, slow *atomic.Bool, parallelism int) {
+	synctest.Test(t, func(t *testing.T) {
+		slow.Store(true)
+		ctx, stop := context.WithTimeout(t.Context(), time.Second)
+		defer stop()
+		err := NewPipeline().Run(ctx, runtime.WithParallelism(parallelism), runtime.WithCheckpointDir("saved"))
+		require.ErrorContains(t, err, "run again to resume from the checkpoint")
+		slow.Store(false)
+		require.NoError(t, NewPipeline().Run(t.Context(), runtime.WithCheckpointDir("saved")))
+	})
+}
+
+func TestAStopEndsCallsThatEmitALot(t *testing.T) {
+	const records = 600_000
+	for name, test := range map[string]struct {
+		kind              string
+		calls, pauseEvery int // records that a call emits for each pause of 100 ms
+		slowSink          bool
+	}{
+		"one call into a slow sink":  {"restless", 1, records, true},
+		"one call into a slow union": {"doubler", 1, records, true},
+		"slow calls side by side":    {"end", 12, records / 12 / 40, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var slow atomic.Bool
+			pause := func(wanted bool) {
+				if wanted && slow.Load() {
+					time.Sleep(100 * time.Millisecond)
+				}
+			}
+			prepareCalls(t, test.kind, test.calls, func(_ int64, emit func()) {
+				for i := range records / test.calls {
+					pause(i%test.pauseEvery == 0)
+					emit()
+				}
+			})
+			var written, digest int64
+			standard := onWrite
+			t.Cleanup(func() { onWrite = standard })
+			onWrite = func(n Count) {
+				pause(test.slowSink && n.Count > 0)
+				written++
+				digest = digest*31 + n.Count
+			}
+			require.NoError(t, run(t))
+			want := [2]int64{written, digest}
+			written, digest = 0, 0
+			stopAndResume(t, &slow, 12)
+			require.Equal(t, want, [2]int64{written, digest})
+		})
+	}
+}

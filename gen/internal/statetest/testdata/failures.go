@@ -43,6 +43,19 @@ func (*Doubler) ProcessElement(ctx *DoublerContext, n Count, out *DoublerCollect
 	return hook(ctx.Context(), "doubler", n.Count)
 }
 
+// onWrite gets what reaches the sink Rejoined.
+var onWrite = func(Count) {}
+
+// Rejoined must have all of a step from Restless, before it takes any of it from Chained.
+type Rejoined struct{}
+
+func (*Rejoined) Write(_ context.Context, n Count) error {
+	onWrite(n)
+	return nil
+}
+
+func (*Rejoined) Flush(context.Context) error { return nil }
+
 func Chained(n Count) (Count, error) { return n, hook(context.Background(), "chained", n.Count) }
 
 // Restless keeps a processing timer due from the number -1 until input ends.

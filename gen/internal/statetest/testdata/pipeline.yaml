@@ -58,6 +58,7 @@ operators:
 
 sinks:
   doubled: {from: restless, path: doubled.csv}
+  rejoined: {from: [restless, chained], custom: true}
   acted: {from: [actor, sessions], path: acted.csv}
   hoarded: {from: [hoarder, latest], path: hoarded.csv}
   counts: {from: distinct, path: counts.csv}
