@@ -161,7 +161,7 @@ func (c *chain[K]) Open(ctx context.Context) error {
 func (c *chain[K]) Close() error {
 	var errs []error
 	for _, s := range c.subtasks {
-		flow.Detached(s.coroutine.end)
+		flow.Detached(s.end)
 		for i := range s.instances {
 			errs = append(errs, s.instances[i].close())
 		}

@@ -91,7 +91,7 @@ func (s *Subtask) failAt(at order.Position, operator int32, err error) {
 func (s *Subtask) halt() {
 	s.halted = true
 	s.Stopped = true
-	s.budget.revoke()
+	s.revoke()
 }
 
 // mute drops what is emitted, or ends that.

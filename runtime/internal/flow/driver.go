@@ -288,7 +288,7 @@ func (e *Epoch) reclaimSteps() {
 
 // Save writes what is left of an epoch whose worker is at a safepoint.
 func (e *Epoch) Save(w *wire.Writer) {
-	e.Header.Put(w)
+	e.Put(w) // the header
 	labels := map[uint64]string{}
 	for _, at := range e.Positions {
 		if _, known := labels[at.Partition()]; !known && at.Place != order.BeforeRecords && at.Place != order.AfterRecords {
