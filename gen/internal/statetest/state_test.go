@@ -15,5 +15,5 @@ func TestPipelineInTestdata(t *testing.T) {
 	schema, err := os.ReadFile("testdata/pipeline.yaml")
 	require.NoError(t, err)
 	module.Generate(".", string(schema))
-	t.Log(module.Go("test", "-v", "."))
+	require.NotContains(t, module.Go("test", "."), "no test")
 }

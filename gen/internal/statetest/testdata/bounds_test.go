@@ -54,7 +54,8 @@ func readOutput(t *testing.T) (text string) {
 }
 
 func TestAFanOutDoesNotPileUp(t *testing.T) {
-	const records, limit = 3_000_000, 25 << 20
+	// The limit is less than the records themselves take.
+	const records, limit = 6_500_000, 48 << 20
 	for _, kind := range kindsOfCall {
 		for _, calls := range []int{1, 1000} {
 			t.Run(fmt.Sprint(kind, "/", calls), func(t *testing.T) {

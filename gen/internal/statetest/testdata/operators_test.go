@@ -56,7 +56,8 @@ func TestStateDoesNotPinInput(t *testing.T) {
 }
 
 func TestKeysThatHoldNothingAreFreed(t *testing.T) {
-	const keys, limit = 100_000, 6 << 20
+	// The keys take 35 MB if they stay, and the records in flight up to 8 MB.
+	const keys, limit = 100_000, 16 << 20
 	heapAfter := func(t *testing.T, actions ...string) int {
 		prepare(t)
 		last := keys * len(actions)
