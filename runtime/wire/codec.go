@@ -18,6 +18,11 @@ func String() Codec[string] {
 	return Codec[string]{Scalar("string"), (*Writer).String, (*Reader).String}
 }
 
+// Bytes is the codec of the schema's bytes.
+func Bytes() Codec[string] {
+	return Codec[string]{Scalar("bytes"), (*Writer).String, (*Reader).String}
+}
+
 // Bool is the codec of the schema's bool.
 func Bool() Codec[bool] {
 	return Codec[bool]{Scalar("bool"), (*Writer).Bool, (*Reader).Bool}

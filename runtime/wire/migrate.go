@@ -9,7 +9,8 @@ import (
 //
 // The fields of a record are matched by name, at any depth, and may change order. An added field
 // reads as its Go zero value or null, and a T may become a T?. A removed field is listed in dropped,
-// by its dotted path. All else is refused, even when data is empty:
+// by its dotted path. An enum may change its words, and a string become an enum or the reverse, as
+// long as every saved value fits. All else is refused, even when data is empty:
 //
 //   - a record that both loses and gains a field, because a rename would silently lose its values;
 //   - any change to a map's key but the order of its fields, because keys could collide or be orphaned;
@@ -52,16 +53,18 @@ type planner struct {
 // plan returns the rewriter from one valid type to another. path names the field, for messages.
 func (p *planner) plan(from, to Type, path string) (rewriter, error) {
 	if to.Kind == kindNullable && from.Kind != kindNullable {
-		if from.Kind != to.Elem.Kind {
+		if !sameKind(from, *to.Elem) {
 			return nil, changed(from, to, path)
 		}
 		value, err := p.plan(from, *to.Elem, path)
 		return makePresent(value), err
 	}
-	if from.Kind != to.Kind {
+	if !sameKind(from, to) {
 		return nil, changed(from, to, path)
 	}
-	switch from.Kind {
+	switch to.Kind {
+	case kindEnum:
+		return rewriteWord(to.Words, subject(path)), nil
 	case kindNullable:
 		value, err := p.plan(*from.Elem, *to.Elem, path)
 		return rewriteNullable(value), err
@@ -130,7 +133,7 @@ func fieldsOnlyIn(a, b Type, path string) []string {
 }
 
 func sameButForOrder(a, b Type) bool {
-	if a.Kind != b.Kind {
+	if !sameKind(a, b) {
 		return false
 	}
 	switch a.Kind {

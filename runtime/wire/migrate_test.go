@@ -14,9 +14,9 @@ import (
 var (
 	text    = String().Type
 	integer = Int64().Type
-	id      = Field{"id", integer}
-	name    = Field{"name", text}
-	tags    = Field{"tags", List(text)}
+	id      = Field{Name: "id", Type: integer}
+	name    = Field{Name: "name", Type: text}
+	tags    = Field{Name: "tags", Type: List(text)}
 )
 
 // length is a value that encode writes with Len.
@@ -48,8 +48,8 @@ func encode(values ...any) []byte {
 }
 
 var everyScalar = []Field{
-	{"s", text}, {"b", Bool().Type}, {"i", Int32().Type}, {"l", integer}, {"f", Float64().Type},
-	{"m", Decimal().Type}, {"d", Date().Type}, {"t", Timestamp().Type},
+	{Name: "s", Type: text}, {Name: "b", Type: Bool().Type}, {Name: "i", Type: Int32().Type}, {Name: "l", Type: integer}, {Name: "f", Type: Float64().Type},
+	{Name: "m", Type: Decimal().Type}, {Name: "d", Type: Date().Type}, {Name: "t", Type: Timestamp().Type},
 }
 
 var migrations = map[string]struct {
@@ -63,11 +63,11 @@ var migrations = map[string]struct {
 	},
 	"added scalars are zero": {
 		from: Record(id), old: encode(700),
-		to: Record(id, Field{"new", Record(everyScalar...)}), want: encode(700, "", false, 0, 0, 0.0, decimal.Decimal{}, time.Time{}, time.Time{}),
+		to: Record(id, Field{Name: "new", Type: Record(everyScalar...)}), want: encode(700, "", false, 0, 0, 0.0, decimal.Decimal{}, time.Time{}, time.Time{}),
 	},
 	"added containers are empty": {
 		from: Record(id), old: encode(7, 800),
-		to:   Record(Field{"n", Nullable(text)}, id, tags, Field{"m", Map(text, text)}),
+		to:   Record(Field{Name: "n", Type: Nullable(text)}, id, tags, Field{Name: "m", Type: Map(text, text)}),
 		want: encode(false, 7, length(0), length(0), false, 800, length(0), length(0)),
 	},
 	"scalars are carried": {
@@ -80,16 +80,16 @@ var migrations = map[string]struct {
 	},
 	"made nullable": {
 		from: Record(id, name), old: encode(1, ""),
-		to: Record(id, Field{"name", Nullable(text)}), want: encode(1, true, ""),
+		to: Record(id, Field{Name: "name", Type: Nullable(text)}), want: encode(1, true, ""),
 	},
 	"a key reordered": {
 		from: Map(Record(id, name), integer), old: encode(length(1), 1, "a", 5),
 		to: Map(Record(name, id), integer), want: encode(length(1), "a", 1, 5),
 	},
 	"deep": {
-		from: Map(text, Record(Field{"users", List(Nullable(Record(id, name)))})),
+		from: Map(text, Record(Field{Name: "users", Type: List(Nullable(Record(id, name)))})),
 		old:  encode(length(2), "k", length(3), true, 1, "a", false, true, 2, "b", "l", length(0)),
-		to:   Map(text, Record(id, Field{"users", List(Nullable(Record(name)))})),
+		to:   Map(text, Record(id, Field{Name: "users", Type: List(Nullable(Record(name)))})),
 		want: encode(length(2), "k", 0, length(3), true, "a", false, true, "b", "l", 0, length(0)),
 
 		dropped: []string{"users.id"},
@@ -114,14 +114,14 @@ func TestMigrate(t *testing.T) {
 
 func TestEqualTypesAreNotCopied(t *testing.T) {
 	data := encode(1, length(0))
-	out, dropped, err := Migrate(data, Record(id, tags), Record(id, Field{"tags", List(text)}))
+	out, dropped, err := Migrate(data, Record(id, tags), Record(id, Field{Name: "tags", Type: List(text)}))
 	require.NoError(t, err)
 	assert.Same(t, &data[0], &out[0])
 	assert.Empty(t, dropped)
 }
 
 func TestMigrateRefuses(t *testing.T) {
-	in := func(t Type) Type { return Record(Field{"user", t}) }
+	in := func(t Type) Type { return Record(Field{Name: "user", Type: t}) }
 	for _, c := range []struct {
 		from, to Type
 		want     string
@@ -131,13 +131,13 @@ func TestMigrateRefuses(t *testing.T) {
 		{in(Nullable(text)), in(text), `field "user" was string? and is now string`},
 		{in(text), in(Nullable(integer)), `field "user" was string and is now int64?`},
 		{text, List(text), "the value was string and is now list[string]"},
-		{in(List(Record(id))), in(List(Record(Field{"id", text}))), `field "user.id" was int64 and is now string`},
-		{in(Record(id, name)), in(Record(id, Field{"title", text})), `lost "user.name" and gained "user.title", which looks like a rename`},
+		{in(List(Record(id))), in(List(Record(Field{Name: "id", Type: text}))), `field "user.id" was int64 and is now string`},
+		{in(Record(id, name)), in(Record(id, Field{Name: "title", Type: text})), `lost "user.name" and gained "user.title", which looks like a rename`},
 		{in(Map(text, text)), in(Map(Nullable(text), text)), `the key of field "user" was string and is now string?`},
 		{Map(Record(id), text), Map(Record(id, name), text), "was {id: int64} and is now {id: int64, name: string}"},
 		{Map(Record(id, name), text), Map(Record(id), text), "was {id: int64, name: string} and is now {id: int64}"},
 		{Type{Kind: kindList}, List(text), "a part is missing"},
-		{Record(id), Record(id, Field{"x", Scalar("uint8")}), `"uint8" is not a known type`},
+		{Record(id), Record(id, Field{Name: "x", Type: Scalar("uint8")}), `"uint8" is not a known type`},
 		{Record(id, id), Record(id), `two fields are called "id"`},
 	} {
 		_, _, err := Migrate(nil, c.from, c.to)
@@ -166,7 +166,7 @@ func FuzzMigrate(f *testing.F) {
 		if err != nil || len(dropped) > 0 { // what is left may take no bytes
 			return
 		}
-		_, _, err = Migrate(out, Record(Field{"v", types[1]}), Record())
+		_, _, err = Migrate(out, Record(Field{Name: "v", Type: types[1]}), Record())
 		require.NoError(t, err)
 	})
 }

@@ -32,11 +32,15 @@ func (r *Reader) Err() error { return r.err }
 // More reports whether bytes are left and no error has been met.
 func (r *Reader) More() bool { return r.pos < len(r.data) }
 
-// fail drops the rest of the input, which is why no other method has to look at err.
 func (r *Reader) fail(expected string) {
 	if r.err == nil {
-		r.err = fmt.Errorf("malformed data: expected %s near byte %d of %d", expected, r.pos, len(r.data))
+		r.stop(fmt.Errorf("malformed data: expected %s near byte %d of %d", expected, r.pos, len(r.data)))
 	}
+}
+
+// stop drops the rest of the input, which is why no other method has to look at err.
+func (r *Reader) stop(err error) {
+	r.err = err
 	r.pos = len(r.data)
 }
 

@@ -1,5 +1,10 @@
 package wire
 
+import (
+	"fmt"
+	"slices"
+)
+
 // rewriter reads one value in its old layout and writes it in its new one.
 type rewriter func(*Reader, *Writer)
 
@@ -19,7 +24,7 @@ func (c Codec[T]) putZero(w *Writer) {
 // scalarCopier returns nil if no scalar has that name.
 func scalarCopier(name string) copier {
 	switch name {
-	case "string":
+	case kindString, kindEnum, "bytes":
 		return String()
 	case "bool":
 		return Bool()
@@ -56,6 +61,17 @@ func makePresent(value rewriter) rewriter {
 	return func(r *Reader, w *Writer) {
 		w.Bool(true)
 		value(r, w)
+	}
+}
+
+// rewriteWord refuses a value that the enum lacks. The empty one is that of a field never set.
+func rewriteWord(words []string, subject string) rewriter {
+	return func(r *Reader, w *Writer) {
+		word := r.String()
+		if word != "" && !slices.Contains(words, word) {
+			r.stop(fmt.Errorf("%s has the saved value %q, which is not a word of its enum; add that word", subject, word))
+		}
+		w.String(word)
 	}
 }
 

@@ -12,26 +12,38 @@ const (
 	kindList     = "list"
 	kindMap      = "map"
 	kindRecord   = "record"
+	kindEnum     = "enum"
+	kindString   = "string"
 )
 
-// Type describes the layout of a value. Build one with [Scalar], [Nullable], [List], [Map] or
-// [Record]. Its JSON form is part of the checkpoint format.
+// Type describes the layout of a value. Build one with [Scalar], [Enum], [Nullable], [List], [Map]
+// or [Record]. Its JSON form is part of the checkpoint format.
 type Type struct {
-	Kind   string  `json:"kind"`             // a scalar's name, "nullable", "list", "map" or "record"
-	Key    *Type   `json:"key,omitempty"`    // of a map
-	Elem   *Type   `json:"elem,omitempty"`   // of a nullable, list or map
-	Fields []Field `json:"fields,omitempty"` // of a record
+	Kind   string   `json:"kind"`             // a scalar's name, "enum", "nullable", "list", "map" or "record"
+	Words  []string `json:"words,omitempty"`  // of an enum
+	Key    *Type    `json:"key,omitempty"`    // of a map
+	Elem   *Type    `json:"elem,omitempty"`   // of a nullable, list or map
+	Fields []Field  `json:"fields,omitempty"` // of a record
 }
 
 // Field is a named part of a record.
 type Field struct {
-	Name string `json:"name"`
-	Type Type   `json:"type"`
+	Name   string `json:"name"`
+	Column string `json:"column,omitempty"` // empty if it is the name
+	Type   Type   `json:"type"`
 }
 
-// Scalar is the type that a schema calls name: string, bool, int32, int64, float64, decimal, date
-// or timestamp.
+// Scalar is the type that a schema calls name: string, bytes, bool, int32, int64, float64,
+// decimal, date or timestamp.
 func Scalar(name string) Type { return Type{Kind: name} }
+
+// Enum is laid out as a String, so words may be added and may change places.
+func Enum(words ...string) Type { return Type{Kind: kindEnum, Words: words} }
+
+// isText reports whether t is a string or an enum, each of which may become the other.
+func (t Type) isText() bool { return t.Kind == kindString || t.Kind == kindEnum }
+
+func sameKind(a, b Type) bool { return a.Kind == b.Kind || a.isText() && b.isText() }
 
 // Nullable is laid out as a Bool and then, if that is true, a t.
 func Nullable(t Type) Type { return Type{Kind: kindNullable, Elem: &t} }
@@ -48,6 +60,8 @@ func Record(fields ...Field) Type { return Type{Kind: kindRecord, Fields: fields
 // String spells t as a schema would, with a record's fields in braces.
 func (t Type) String() string {
 	switch t.Kind {
+	case kindEnum:
+		return fmt.Sprintf("enum%q", t.Words)
 	case kindNullable:
 		return fmt.Sprintf("%v?", t.Elem)
 	case kindList:
@@ -68,7 +82,7 @@ func equal(a, b *Type) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return a.Kind == b.Kind && equal(a.Key, b.Key) && equal(a.Elem, b.Elem) &&
+	return a.Kind == b.Kind && slices.Equal(a.Words, b.Words) && equal(a.Key, b.Key) && equal(a.Elem, b.Elem) &&
 		slices.EqualFunc(a.Fields, b.Fields, func(x, y Field) bool { return x.Name == y.Name && equal(&x.Type, &y.Type) })
 }
 

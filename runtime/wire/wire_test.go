@@ -61,7 +61,7 @@ func TestBytesNeverChange(t *testing.T) {
 }
 
 func TestTypeJSONNeverChanges(t *testing.T) {
-	typ := Map(String().Type, List(Record(Field{"a", Nullable(Date().Type)}, Field{"b", Record()})))
+	typ := Map(String().Type, List(Record(Field{Name: "a", Type: Nullable(Date().Type)}, Field{Name: "b", Type: Record()})))
 	text, err := json.Marshal(typ)
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"kind":"map","key":{"kind":"string"},"elem":{"kind":"list","elem":{"kind":"record","fields":[

@@ -1,0 +1,24 @@
+package wire
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestAnEnumMayChangeWhileItsSavedValuesFit(t *testing.T) {
+	status := func(t Type) Type { return Record(Field{Name: "status", Type: t}) }
+	saved := encode("new", "", "paid")
+	for _, from := range []Type{text, Enum("new", "paid"), Enum("paid", "lost", "new")} {
+		for _, to := range []Type{text, Enum("paid", "new", "shipped")} {
+			out, _, err := Migrate(saved, status(from), status(to))
+			require.NoError(t, err)
+			assert.Equal(t, saved, out)
+		}
+		_, _, err := Migrate(saved, status(from), status(Enum("new", "lost")))
+		assert.EqualError(t, err, `field "status" has the saved value "paid", which is not a word of its enum; add that word`)
+	}
+	_, _, err := Migrate(saved, status(text), status(Bytes().Type))
+	assert.EqualError(t, err, `field "status" was string and is now bytes`)
+}
