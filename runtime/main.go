@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/config"
+	"github.com/streamgen-dev/streamgen/runtime/internal/spelling"
+	"github.com/streamgen-dev/streamgen/runtime/internal/status"
 )
 
 // signalEcho is how long a repeated signal counts as the first: timeout(1) and many wrappers send
@@ -28,6 +30,7 @@ const heapBallast = 16 << 20
 // Main runs p as the whole program, and exits with status 1 if the run fails or 2 if it was called
 // wrongly. It parses flag.CommandLine, so flags of the program's own work beside the runtime's,
 // which override opts. The first SIGINT, SIGTERM or SIGHUP stops the run in good order; a second kills it.
+// A live pipeline keeps its checkpoints in NAME.checkpoints in the working directory, unless told otherwise.
 func Main(p *Pipeline, opts ...Option) {
 	quiet := flag.Bool("quiet", false, "print no progress, summary or routine log lines")
 	defineFlags(flag.CommandLine, &opts)
@@ -38,7 +41,12 @@ func Main(p *Pipeline, opts ...Option) {
 	if *quiet {
 		slog.SetLogLoggerLevel(slog.LevelWarn)
 	}
-	opts = append(opts, func(o *config.Options) { o.Report, o.GiveUp = !*quiet, exit })
+	opts = append(opts, func(o *config.Options) {
+		o.Spelling, o.OwnsDir, o.GiveUp = spelling.Flags, true, exit
+		if !*quiet {
+			o.Report = func(run status.Run) string { return summarize(run).String() + "\n" }
+		}
+	})
 
 	// A closed pipe must be a failed write, which cleans up, and not a signal, which does not.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

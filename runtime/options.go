@@ -5,9 +5,10 @@ import (
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/config"
+	"github.com/streamgen-dev/streamgen/runtime/internal/status"
 )
 
-// An Option changes how a pipeline runs. Each but [WithLogger] matches a flag of [Main].
+// An Option changes how a pipeline runs. [Main] has a flag for each that takes no Go value.
 type Option func(*config.Options)
 
 // WithParallelism sets the parallelism of the nodes that set none of their own.
@@ -25,8 +26,15 @@ func WithSink(name, path string) Option { return func(o *config.Options) { o.Sin
 // WithRejects writes bad records to a file as JSON Lines, instead of stopping at the first.
 func WithRejects(path string) Option { return func(o *config.Options) { o.Rejects = path } }
 
-// WithCheckpointDir keeps checkpoints in dir, and resumes from the newest there.
-func WithCheckpointDir(dir string) Option { return func(o *config.Options) { o.CheckpointDir = dir } }
+// WithCheckpointDir keeps checkpoints in dir, and resumes from the newest there. One run at a time can use it.
+func WithCheckpointDir(dir string) Option {
+	return func(o *config.Options) { o.CheckpointDir, o.NoCheckpoints = dir, false }
+}
+
+// WithoutCheckpoints says that a live run is meant to start afresh and to save nothing. See [Pipeline.Run].
+func WithoutCheckpoints() Option {
+	return func(o *config.Options) { o.CheckpointDir, o.NoCheckpoints = "", true }
+}
 
 // WithCheckpointInterval sets the time between checkpoints.
 func WithCheckpointInterval(d time.Duration) Option {
@@ -43,6 +51,16 @@ func WithMetricsAddr(addr string) Option { return func(o *config.Options) { o.Me
 
 // WithBlockSize fixes the bytes of input in an epoch, which otherwise adapt. Results never depend on it.
 func WithBlockSize(bytes int) Option { return func(o *config.Options) { o.BlockSize = bytes } }
+
+// WithSummary has the run fill in summary before it returns, also if it fails or is stopped.
+func WithSummary(summary *Summary) Option {
+	return func(o *config.Options) {
+		if summary != nil {
+			*summary = Summary{} // for a run that is refused before it begins
+			o.Summaries = append(o.Summaries, func(run status.Run) { *summary = summarize(run) })
+		}
+	}
+}
 
 // WithLogger sets where the run logs. The default is slog.Default.
 func WithLogger(log *slog.Logger) Option { return func(o *config.Options) { o.Log = log } }

@@ -46,7 +46,7 @@ func TestOnTopics(t *testing.T) {
 	require.Contains(t, lines.Text(), "sent the payments")
 
 	ended := make(chan error)
-	go func() { ended <- NewPipeline().Run(ctx) }()
+	go func() { ended <- NewPipeline().Run(ctx, runtime.WithoutCheckpoints()) }()
 	var got []string
 	for range alerts {
 		lines.Scan()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/internal/health"
+	"github.com/streamgen-dev/streamgen/runtime/internal/spelling"
 )
 
 // A Source yields records of type T in partitions.
@@ -35,11 +36,12 @@ type SourceTraits struct {
 
 // Reading is what a Source is opened with.
 type Reading[T any] struct {
-	UID   string // what -drop-state calls this source
-	Log   *slog.Logger
-	Saves bool              // the run takes checkpoints, so blocks need a Position
-	Saved map[string][]byte // the Position at which each partition resumes, by name
-	Add   func(Partition[T])
+	UID      string // what -drop-state calls this source
+	Log      *slog.Logger
+	Spelling spelling.Style    // of the settings that messages name
+	Saves    bool              // the run takes checkpoints, so blocks need a Position
+	Saved    map[string][]byte // the Position at which each partition resumes, by name
+	Add      func(Partition[T])
 	// PassOver, if set, counts a file that is left out for having no bytes.
 	PassOver func(name string)
 
@@ -51,6 +53,12 @@ type Reading[T any] struct {
 	Timed      bool // the runtime merges its partitions by event time
 	Broadcasts bool // it feeds a broadcast input, so main records wait until it has caught up
 }
+
+// LostInput is the state whose dropping sets AcceptLoss.
+const LostInput = "lost"
+
+// LossSetting spells what sets AcceptLoss.
+func (r Reading[T]) LossSetting() string { return r.Spelling.Drop(r.UID + "." + LostInput) }
 
 // A Partition is one ordered run of records, such as a file.
 type Partition[T any] struct {
@@ -142,12 +150,13 @@ type SinkTraits[T any] struct {
 }
 
 // NotAFile is the Unshared of a sink that writes no file.
-const NotAFile = "it is Kafka or custom, but a cluster writes only files; name a file with -sink NAME=PATH, or give it a path in the schema"
+var NotAFile = "it is Kafka or custom, but a cluster writes only files; name a file with " + spelling.Flags.Sink("NAME") + ", or give it a path in the schema"
 
 // Writing is what a Sink is opened with.
 type Writing struct {
 	UID      string // what -drop-state calls this sink
 	Log      *slog.Logger
+	Spelling spelling.Style // of the settings that messages name
 	Health   *health.Node
 	Live     bool   // output must appear as it is written, not when the run ends
 	Keeps    bool   // what is there may be the output of a live run, and must not be replaced

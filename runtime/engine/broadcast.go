@@ -1,12 +1,10 @@
 package engine
 
 import (
-	"iter"
 	"sync/atomic"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
 	"github.com/streamgen-dev/streamgen/runtime/internal/order"
-	"github.com/streamgen-dev/streamgen/runtime/internal/status"
 )
 
 // A BroadcastInput writes state that every subtask of an operator reads.
@@ -22,7 +20,7 @@ type broadcastBase struct {
 	keyField string // of a lookup, unless its key is a struct
 	states   []BroadcastState
 	inlet    *flow.Inlet
-	replaced atomic.Int64
+	counts   flow.LookupCounts
 }
 
 type broadcastInput[C Task, B any] struct {
@@ -66,8 +64,10 @@ func (b *broadcastInput[C, B]) apply(task Task, rows []int32, leads bool, after 
 		}
 		s.Operator = headOperator
 		s.mute(!leads)
-		if b.process(chain, elements[row]) && leads {
-			b.replaced.Add(1)
+		if !leads {
+			s.uncounted(func() { b.process(chain, elements[row]) })
+		} else if b.process(chain, elements[row]) {
+			b.counts.Replaced.Add(1)
 		}
 		s.mute(false)
 		after()
@@ -181,23 +181,4 @@ func (c *chain[K]) countTables() {
 	}
 	c.version = version
 	c.entries.Store(int64(entries))
-}
-
-// Report implements flow.Chain.
-func (c *chain[K]) Report(n *status.Node) {
-	n.Entries = c.entries.Load()
-	for name, replaced := range c.Lookups() {
-		n.Lookups = append(n.Lookups, status.Lookup{Name: name, Replaced: replaced.Load()})
-	}
-}
-
-// Lookups implements flow.Chain.
-func (c *chain[K]) Lookups() iter.Seq2[string, *atomic.Int64] {
-	return func(yield func(string, *atomic.Int64) bool) {
-		for _, b := range c.Broadcasts {
-			if b := b.base(); b.lookup != "" && !yield(b.lookup, &b.replaced) {
-				return
-			}
-		}
-	}
 }

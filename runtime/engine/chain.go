@@ -136,6 +136,7 @@ func start[K comparable, T Task](c *chain[K], main flow.Queue, tasks []T) {
 		for _, stream := range c.outputs {
 			s.leaving = append(s.leaving, s.outputs[slices.IndexFunc(s.outputs, func(p port) bool { return p.target() == stream })])
 		}
+		s.reads, s.ignoredReads = make([]lookupReads, len(c.Broadcasts)), make([]lookupReads, len(c.Broadcasts))
 		c.subtasks = append(c.subtasks, s)
 		c.tasks = append(c.tasks, task)
 		c.head.Watch(&s.busy, what, flow.SlowCall)

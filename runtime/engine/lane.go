@@ -86,6 +86,7 @@ func (c *chain[K]) runLane(e *flow.Epoch, p *progress[K], l *lane[K], bytes int)
 	for _, port := range s.outputs {
 		port.flushCount()
 	}
+	c.flushReads(s)
 	c.noteOutcome(e, l)
 }
 

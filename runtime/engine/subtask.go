@@ -37,6 +37,8 @@ type Subtask struct {
 	instances  []instance
 	prefetches []any // of the chain's input type
 
+	reads, ignoredReads []lookupReads // for each broadcast input
+
 	halted  bool // it has failed, or its run has, and it runs no more
 	failure failedCall
 	gate    order.Gate
@@ -104,9 +106,11 @@ func (s *Subtask) noticeBroadcast(version uint64) {
 	}
 	s.broadcastVersion = version
 	s.Operator = headOperator
-	if err := s.onBroadcastChange(); err != nil {
-		s.Fail(headOperator, fmt.Errorf("OnBroadcastChange: %w", err))
-	}
+	s.uncounted(func() {
+		if err := s.onBroadcastChange(); err != nil {
+			s.Fail(headOperator, fmt.Errorf("OnBroadcastChange: %w", err))
+		}
+	})
 }
 
 // An Output is a subtask's end of a stream.

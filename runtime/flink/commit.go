@@ -1,14 +1,12 @@
 package flink
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/checkpoint"
 	"github.com/streamgen-dev/streamgen/runtime/internal/parts"
-	"github.com/streamgen-dev/streamgen/runtime/internal/report"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
@@ -94,9 +92,9 @@ func (c *committer) publish() ([][]byte, error) {
 			return nil, s.Node.Blame(err)
 		}
 	}
-	var summary bytes.Buffer
-	if c.Options.Report {
-		report.Summary(&summary, c.Status())
+	var summary []byte
+	if c.Options.Report != nil {
+		summary = []byte(c.Options.Report(c.Status()))
 	}
-	return [][]byte{summary.Bytes()}, nil
+	return [][]byte{summary}, nil
 }

@@ -25,8 +25,9 @@ func countersOf(j *job.Job) counters {
 		all = append(all, counter{s.Node.UID + " late", &s.Late}, counter{s.Node.UID + " rejected", &s.Rejects.Records})
 	}
 	for _, c := range j.Chains {
-		for name, replaced := range c.Lookups() {
-			all = append(all, counter{c.Head().UID + " replaced " + name, replaced})
+		for name, counts := range c.Lookups() {
+			uid := c.Head().UID
+			all = append(all, counter{uid + " replaced " + name, &counts.Replaced}, counter{uid + " reads " + name, &counts.Reads}, counter{uid + " misses " + name, &counts.Misses})
 		}
 	}
 	return all

@@ -25,6 +25,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/internal/config"
 	"github.com/streamgen-dev/streamgen/runtime/internal/job"
 	"github.com/streamgen-dev/streamgen/runtime/internal/parts"
+	"github.com/streamgen-dev/streamgen/runtime/internal/spelling"
 	"github.com/streamgen-dev/streamgen/runtime/state"
 )
 
@@ -52,7 +53,7 @@ func serve(ctx context.Context, plan *Plan, d job.Definition, opts []config.Opti
 		return fmt.Errorf("pipeline %s was submitted, but the program runs %s", plan.Name, d.Name)
 	}
 	d.Parallelism = cmp.Or(d.Parallelism, min(max(number("SLOTS")/plan.slotGroups(), 1), state.KeyGroups))
-	j, err := d.Prepare(ctx, opts)
+	j, err := d.Prepare(ctx, append(opts, func(o *config.Options) { o.Spelling = spelling.Flags }))
 	if err != nil {
 		return err
 	}

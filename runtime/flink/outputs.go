@@ -45,7 +45,7 @@ func (all outputs) write(e *flow.Epoch, t *ticket, decoded bool) {
 		if p.folder == nil {
 			p.folder = parts.New(p.File, t.run)
 		}
-		if e.Failure.First() != nil || p.Node.Name == job.RejectsNode && !decoded {
+		if e.Failure.First() != nil || p.Node.UID == job.RejectsUID && !decoded {
 			continue
 		}
 		if err := p.folder.Write(t.attempt, t.number+1, *p.text.Of(e)); err != nil {

@@ -105,7 +105,7 @@ func (p *Plan) refusals(j *job.Job) (errs []error) {
 	}
 	for _, s := range j.Sinks {
 		why := strings.ReplaceAll(s.Unshared, " with -sink NAME=PATH", " with -sink "+s.Node.Name+"=PATH")
-		if s.Node.Name == job.RejectsNode {
+		if s.Node.UID == job.RejectsUID {
 			why = strings.ReplaceAll(s.Unshared, " with -sink NAME=PATH", "")
 		}
 		if why != "" {

@@ -58,7 +58,7 @@ type draft struct {
 
 func newIssuer(w *worker) *issuer {
 	s := &issuer{worker: w, name: setting("SUBMISSION"), attempt: rand.Text()[:10]}
-	w.outputs = newOutputs(w.Job, func(n *flow.Node) bool { return n.Name == job.RejectsNode })
+	w.outputs = newOutputs(w.Job, func(n *flow.Node) bool { return n.UID == job.RejectsUID })
 	w.outbox = newOutbox(w)
 	widest := slices.MaxFunc(w.plan.Vertices, func(a, b Vertex) int { return a.Parallelism - b.Parallelism })
 	for range min(widest.Parallelism, runtime.GOMAXPROCS(0)) {

@@ -29,7 +29,7 @@ type processor struct {
 func newProcessor(w *worker) *processor {
 	p := &processor{worker: w}
 	runs := func(n *flow.Node) bool {
-		return slices.Contains(w.vertex.Nodes, n.Name) || n.Name == job.RejectsNode && p.source != nil
+		return slices.Contains(w.vertex.Nodes, n.Name) || n.UID == job.RejectsUID && p.source != nil
 	}
 	for _, s := range w.Reader.Sources {
 		if runs(s.Node) {

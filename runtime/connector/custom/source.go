@@ -45,7 +45,7 @@ func (s source[T]) Open(ctx context.Context, r connector.Reading[T]) error {
 		p.count = position.Int64()
 		p.out.position = position.Bytes()
 		if name != r.UID || position.Err() != nil {
-			return fmt.Errorf("the checkpoint was taken when it read %s; undo that, or pass -drop-state %s to read this source from its start", name, r.UID)
+			return fmt.Errorf("the checkpoint was taken when it read %s; undo that, or pass %s to read this source from its start", name, r.Spelling.Drop(r.UID))
 		}
 	}
 	// Silence is no sign that a table is complete, but it is all that idle_after asks for.

@@ -25,7 +25,7 @@ const clockSlack = time.Minute
 func (l *liveOutput) resume() error {
 	m, err := decodeMark(l.Saved, l.name, l.header)
 	if err != nil {
-		return refuseOutput(l.name, l.UID, err.Error())
+		return refuseOutput(l.Writing, l.name, err.Error())
 	}
 	same, err := l.attachMarked(&m)
 	if err != nil {
@@ -76,7 +76,7 @@ func (l *liveOutput) attachMarked(m *mark) (same bool, err error) {
 	case l.isBlank(info), l.stagedAlone(l.path, m) > 0:
 		return false, nil
 	}
-	return false, refuseOutput(l.name, l.UID, "has been changed since the checkpoint was taken")
+	return false, refuseOutput(l.Writing, l.name, "has been changed since the checkpoint was taken")
 }
 
 // finishWrite completes the staged write if any of it is in the file, and returns how much was.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
@@ -76,6 +77,6 @@ func tailChecksum(tail []byte) uint32 { return crc32.ChecksumIEEE(tail) }
 // A refusal is a file that a run will not go on writing.
 type refusal struct{ error }
 
-func refuseOutput(name, uid, what string) error {
-	return refusal{fmt.Errorf("%s %s; undo that, pass -drop-state %s to begin a new file with the rows from here on, or remove the checkpoints to start afresh", name, what, uid)}
+func refuseOutput(w connector.Writing, name, what string) error {
+	return refusal{fmt.Errorf("%s %s; undo that, pass %s to begin a new file with the rows from here on, or remove the checkpoints to start afresh", name, what, w.Spelling.Drop(w.UID))}
 }

@@ -49,13 +49,13 @@ func (o *output) Mark() ([]byte, error) {
 func (o *output) resume() error {
 	m, err := decodeMark(o.Saved, o.name, o.header)
 	if err != nil {
-		return refuseOutput(o.name, o.UID, err.Error())
+		return refuseOutput(o.Writing, o.name, err.Error())
 	}
 	if _, err := os.Stat(o.working); err != nil && o.Finished {
 		o.working = o.final // it was committed just before the crash
 	}
 	if o.file, err = os.OpenFile(o.working, os.O_RDWR, 0); errors.Is(err, fs.ErrNotExist) {
-		return refuseOutput(o.name, o.UID, "was being written as "+o.working+", which is gone")
+		return refuseOutput(o.Writing, o.name, "was being written as "+o.working+", which is gone")
 	} else if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (o *output) resume() error {
 	o.member = m.member
 	o.hasHeader = true
 	if tail, err := readTail(o.file, m.length); errors.Is(err, io.EOF) || err == nil && tailChecksum(tail) != m.tail {
-		return refuseOutput(o.name, o.UID, "has been changed since the checkpoint was taken")
+		return refuseOutput(o.Writing, o.name, "has been changed since the checkpoint was taken")
 	} else if err != nil {
 		return err
 	}

@@ -58,7 +58,7 @@ func (s Source[T]) reload(ctx context.Context, r connector.Reading[T]) error {
 	for name, saved := range r.Saved {
 		position := wire.NewReader(saved)
 		if position.String() != reloadKind {
-			return storage.ReplacedError(r.UID, name, "was not being reloaded when the checkpoint was taken")
+			return storage.ReplacedError(r, name, "was not being reloaded when the checkpoint was taken")
 		}
 		for position.More() {
 			l.loaded.terminated = append(l.loaded.terminated, position.String())

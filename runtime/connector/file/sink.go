@@ -17,6 +17,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
+	"github.com/streamgen-dev/streamgen/runtime/internal/spelling"
 )
 
 // A Sink writes one file. A bounded run writes it under a hidden name, and renames it on success.
@@ -65,7 +66,7 @@ func (s Sink[T]) Describe() (connector.SinkTraits[T], error) {
 	if enclosed, ok := s.Formats[0].(format.Enclosed); ok {
 		traits.Unshared = enclosed.Enclosure().NotInParts
 	} else if s.Path == "-" {
-		traits.Unshared = noStandardOutput + " with -sink NAME=PATH"
+		traits.Unshared = noStandardOutput + " with " + spelling.Flags.Sink("NAME")
 	}
 	return traits, nil
 }

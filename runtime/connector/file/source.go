@@ -13,6 +13,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
+	"github.com/streamgen-dev/streamgen/runtime/internal/spelling"
 )
 
 // A Source reads files, each as a partition.
@@ -40,7 +41,7 @@ func (s Source[T]) Describe() connector.SourceTraits {
 	case s.Reload > 0:
 		traits.Unshared = "it has reload"
 	case slices.ContainsFunc(s.Paths, isStandardInput):
-		traits.Unshared = "it reads standard input, unless -source NAME=PATH names a file"
+		traits.Unshared = "it reads standard input, unless " + spelling.Flags.Source("NAME") + " names a file"
 	}
 	return traits
 }

@@ -75,7 +75,7 @@ func (f *follower[T]) restore() error {
 	for name, position := range f.Saved {
 		b, ok := decodeBookmark(position)
 		if !ok {
-			return storage.ReplacedError(f.UID, name, "was not being followed when the checkpoint was taken")
+			return storage.ReplacedError(f.Reading, name, "was not being followed when the checkpoint was taken")
 		}
 		t := f.newTail(b, name)
 		t.displaced = !b.isPlaceholder()
@@ -135,6 +135,6 @@ func (f *follower[T]) lossError(lost ...*tail[T]) error {
 	if len(lost) > 1 {
 		others = fmt.Sprintf(", as are %d more files with unread lines", len(lost)-1)
 	}
-	return fmt.Errorf("%s had %d bytes of lines that were not read yet, and is gone or overwritten%s; put it back, beside its path if that is taken (as %s.1), or pass -drop-state %s.lost to go on without those lines",
-		t.name, t.seen.whole-t.consumed, others, filepath.Base(t.origin), f.UID)
+	return fmt.Errorf("%s had %d bytes of lines that were not read yet, and is gone or overwritten%s; put it back, beside its path if that is taken (as %s.1), or pass %s to go on without those lines",
+		t.name, t.seen.whole-t.consumed, others, filepath.Base(t.origin), f.LossSetting())
 }

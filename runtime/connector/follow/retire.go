@@ -73,7 +73,7 @@ func (s *scan[T]) review(t *tail[T]) {
 	case s.lost(t) && !t.movedRecently():
 		t.fail(s.lossError(t))
 	case t.gone() && t.hasUnread() && !t.movedRecently():
-		s.conditions[condition{health.Missing, t.name}] = fmt.Sprintf("the folder of %s is not there, and the file has lines that were not read; it is waited for, unless the run is started with -drop-state %s.lost", t.name, s.UID)
+		s.conditions[condition{health.Missing, t.name}] = fmt.Sprintf("the folder of %s is not there, and the file has lines that were not read; it is waited for, unless the run is started with %s", t.name, s.LossSetting())
 	case t.gone() && !t.movedRecently() && !s.folderAway(t):
 		t.forgetInode()
 	}

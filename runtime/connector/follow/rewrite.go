@@ -24,8 +24,8 @@ func (s *scan[T]) awaitsRegrowth(t *tail[T], a match) bool {
 	}
 	s.regrowing[t.origin] = true
 	if !t.movedRecently() {
-		s.conditions[condition{health.Waiting, t.origin}] = fmt.Sprintf("%s is shorter than the %d bytes that have been read of it, and starts as they do, so it is not read until it has grown back; to read it from its start, pass -drop-state %s.lost",
-			t.origin, t.consumed, s.UID)
+		s.conditions[condition{health.Waiting, t.origin}] = fmt.Sprintf("%s is shorter than the %d bytes that have been read of it, and starts as they do, so it is not read until it has grown back; to read it from its start, pass %s",
+			t.origin, t.consumed, s.LossSetting())
 	}
 	return true
 }

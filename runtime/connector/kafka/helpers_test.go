@@ -22,6 +22,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
 	"github.com/streamgen-dev/streamgen/runtime/format/json"
 	"github.com/streamgen-dev/streamgen/runtime/internal/health"
+	"github.com/streamgen-dev/streamgen/runtime/internal/spelling"
 )
 
 // patience bounds every wait, so that a fault fails a test and does not hang it.
@@ -251,7 +252,8 @@ func newRun(t testing.TB) *run {
 
 func (r *run) open(source kafka.Source[row], saved map[string][]byte) error {
 	return source.Open(r.ctx, connector.Reading[row]{
-		UID: "rows", Log: r.log.logger(), Saves: true, Saved: saved, Timed: r.timed, Broadcasts: !r.timed,
+		Spelling: spelling.Flags,
+		UID:      "rows", Log: r.log.logger(), Saves: true, Saved: saved, Timed: r.timed, Broadcasts: !r.timed,
 		Health: &r.health, IdleAfter: r.idleAfter,
 		Add: func(p connector.Partition[row]) { r.added <- p },
 	})

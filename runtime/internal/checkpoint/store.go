@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/spelling"
 )
 
 // Store is a locked directory of checkpoints. It is for one goroutine at a time.
@@ -24,14 +25,14 @@ type Store struct {
 }
 
 // Open creates dir if need be, and locks it until Close is called or the process ends.
-func Open(d disk.FS, dir string, log *slog.Logger) (*Store, error) {
+func Open(d disk.FS, dir string, log *slog.Logger, spell spelling.Style) (*Store, error) {
 	if err := disk.MakeDirs(d, dir, 0o700); err != nil {
-		return nil, fmt.Errorf("cannot create the checkpoint directory: %w; name one that can be written with -checkpoint-dir", err)
+		return nil, fmt.Errorf("cannot create the checkpoint directory: %w; name one that can be written with %s", err, spell.CheckpointDir())
 	}
 	s := &Store{dir: directory{d, dir}, log: log}
 	var err error
 	if s.lock, err = d.Lock(s.dir.join(lockName)); errors.Is(err, disk.ErrLocked) {
-		return nil, fmt.Errorf("the checkpoint directory %s is in use by another run; stop that run, or give this one its own -checkpoint-dir", dir)
+		return nil, fmt.Errorf("the checkpoint directory %s is in use by another run; stop that run, or give this one its own %s", dir, spell.CheckpointDir())
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot lock the checkpoint directory %s: %w", dir, err)
 	}
@@ -43,6 +44,15 @@ func Open(d disk.FS, dir string, log *slog.Logger) (*Store, error) {
 	}
 	s.last = slices.Max(slices.Concat(checkpoints, journals, []uint64{0}))
 	return s, nil
+}
+
+// AnyIn reports whether dir holds a checkpoint, or may: one that cannot be listed counts.
+func AnyIn(d disk.FS, dir string) bool {
+	if info, err := d.Stat(dir); err != nil || !info.IsDir() {
+		return false
+	}
+	numbers, err := directory{d, dir}.list(checkpointFiles)
+	return len(numbers) > 0 || err != nil
 }
 
 // Latest returns the newest whole checkpoint, and logs the damaged ones that it passed over. It

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
+	"github.com/streamgen-dev/streamgen/runtime/internal/spelling"
 )
 
 // fixture is a store whose snapshots are told apart by their pipeline's name.
@@ -33,7 +34,7 @@ func newFixture(t *testing.T, saves ...string) *fixture {
 
 func (f *fixture) open(dir string) {
 	var err error
-	f.Store, err = Open(disk.OS, dir, slog.New(slog.NewTextHandler(&f.logged, nil)))
+	f.Store, err = Open(disk.OS, dir, slog.New(slog.NewTextHandler(&f.logged, nil)), spelling.Flags)
 	require.NoError(f.t, err)
 }
 
@@ -168,7 +169,7 @@ func TestOtherFilesAreLeftAlone(t *testing.T) {
 func TestASecondOpenIsRefusedAndTouchesNothing(t *testing.T) {
 	f := newFixture(t)
 	f.put(partialName, nil)
-	_, err := Open(disk.OS, f.dir.name, slog.Default())
+	_, err := Open(disk.OS, f.dir.name, slog.Default(), spelling.Flags)
 	require.ErrorContains(t, err, "is in use by another run")
 	f.assertFiles(partialName)
 }

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/spelling"
+	"github.com/streamgen-dev/streamgen/runtime/internal/status"
 )
 
 // The defaults and bounds that are also part of the command line's help.
@@ -28,13 +32,19 @@ type Options struct {
 	Sinks              map[string]string
 	Rejects            string
 	CheckpointDir      string
+	NoCheckpoints      bool // a live run is meant to have no CheckpointDir
 	CheckpointInterval time.Duration
 	DropState          []string
 	MetricsAddr        string
 	BlockSize          int // 0 if it adapts
 	Log                *slog.Logger
-	Report             bool        // print progress and a summary
-	GiveUp             func(error) // ends the process; nil unless the run is the whole program
+	Summaries          []func(status.Run) // get the counts of a run that has ended, well or not
+
+	// Main sets these.
+	Spelling spelling.Style          // of the settings that messages name
+	OwnsDir  bool                    // the working directory is the run's, so a live one may keep checkpoints there
+	Report   func(status.Run) string // the summary to print; if nil, no progress is shown either
+	GiveUp   func(error)             // ends the process
 
 	// Patience is how long a checkpoint waits for the epochs under way, before it saves them as they are.
 	Patience time.Duration
@@ -50,11 +60,12 @@ func New(parallelism int, opts []Option) (*Options, error) {
 	}
 	o := &Options{
 		Parallelism: parallelism, CheckpointInterval: DefaultCheckpointInterval, Patience: 3 * time.Second,
-		Log: slog.Default(), Sources: map[string][]string{}, Sinks: map[string]string{},
+		Sources: map[string][]string{}, Sinks: map[string]string{},
 	}
 	for _, opt := range opts {
 		opt(o)
 	}
+	o.Log = cmp.Or(o.Log, slog.Default())
 	switch {
 	case o.Parallelism < 1 || o.Parallelism > maxParallelism:
 		return nil, Usagef("parallelism is %d, but must be from 1 to %d", o.Parallelism, maxParallelism)

@@ -28,11 +28,14 @@ type Chain interface {
 	Open(ctx context.Context) error
 	Close() error
 	Report(n *status.Node)
-	// Lookups visits the name of each lookup, and its count of rows that replaced another.
-	Lookups() iter.Seq2[string, *atomic.Int64]
+	// Lookups visits the name of each lookup, and its counts.
+	Lookups() iter.Seq2[string, *LookupCounts]
 	// Join makes the one subtask of this process one of several.
 	Join(x Exchange)
 }
+
+// LookupCounts are those of a status.Lookup, as they grow.
+type LookupCounts struct{ Reads, Misses, Replaced atomic.Int64 }
 
 // A KeyedChain is a Chain whose first operator has a key.
 type KeyedChain interface {

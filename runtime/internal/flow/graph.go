@@ -10,6 +10,7 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/health"
 	"github.com/streamgen-dev/streamgen/runtime/internal/order"
+	"github.com/streamgen-dev/streamgen/runtime/internal/spelling"
 )
 
 // A Graph is one run's nodes and streams. Generated code builds it, in topological order.
@@ -19,7 +20,8 @@ type Graph struct {
 	Chains  []Chain // in the order in which a step passes through them
 	Watched []Watched
 
-	Parallelism int // of a node that sets none
+	Parallelism int            // of a node that sets none
+	Spelling    spelling.Style // of the settings that messages name
 	// Operators, if set, makes the user's operator of a node: a pointer, or nil to leave it out.
 	Operators func(*Node) any
 	// EventTime is that of the checkpoint that is being loaded.

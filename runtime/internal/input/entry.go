@@ -141,7 +141,7 @@ func (r *Reader) Recall(n *Entry, layouts map[string]wire.Type, lostTable string
 		return nil
 	case err != nil:
 		return fmt.Errorf("the records that %s read since the last checkpoint do not fit the schema: %w; "+
-			"%s, or pass -drop-state %[1]s to read this source from its start", uid, err, settleAdvice)
+			"%s, or pass %s to read this source from its start", uid, err, settleAdvice, r.options.Spelling.Drop(uid))
 	}
 	for _, other := range slices.Backward(r.Sources) {
 		if _, known := layouts[other.Node.UID]; !known && other.feedsBroadcast {

@@ -26,8 +26,8 @@ const (
 	// memory are several times the size of their text, and that should need no second pass.
 	quotaBlocks = 16
 
-	// RejectsNode names the sink of rejects. No node of a schema can have this name.
-	RejectsNode = "-rejects"
+	// RejectsUID is what checkpoints call the sink of rejects. Messages name it by its setting.
+	RejectsUID = "-rejects"
 )
 
 // A Definition is a pipeline, as generated code describes it.
@@ -54,7 +54,7 @@ type Job struct {
 
 // New returns a job with no node. ctx is the parent of what user code sees.
 func New(ctx context.Context, name string, o *config.Options) *Job {
-	j := &Job{Graph: &flow.Graph{Parallelism: o.Parallelism}, Name: name, Options: o, Started: time.Now()}
+	j := &Job{Graph: &flow.Graph{Parallelism: o.Parallelism, Spelling: o.Spelling}, Name: name, Options: o, Started: time.Now()}
 	j.Driver = flow.NewDriver(ctx, j.Graph, quotaBlocks*cmp.Or(o.BlockSize, MaxBlock))
 	j.Reader = input.NewReader(j.Graph, j.Driver, o)
 	return j
@@ -73,7 +73,7 @@ func (d Definition) Prepare(ctx context.Context, opts []config.Option) (*Job, er
 		j.Reader.FailAtRejects()
 	} else {
 		// The status has no node for rejects, so their troubles show as the first source's.
-		n := &flow.Node{Name: RejectsNode, UID: RejectsNode, Kind: flow.KindSink, Graph: j.Graph, Health: j.Sources[0].Health}
+		n := &flow.Node{Name: o.Spelling.Rejects(), UID: RejectsUID, Kind: flow.KindSink, Graph: j.Graph, Health: j.Sources[0].Health}
 		n.Inputs = []*flow.Inlet{j.Reader.AllRejects()}
 		j.AddSink(output.New(n, output.Spec[connector.Reject]{Connector: d.Rejects(o.Rejects)}))
 	}
@@ -112,8 +112,8 @@ func (j *Job) configure() error {
 			return s.Node.Blame(err)
 		}
 		use := paths.Use{By: "sink " + s.Node.Name, Path: s.Path}
-		if s.Node.Name == RejectsNode {
-			use.By = RejectsNode
+		if s.Node.UID == RejectsUID {
+			use.By = s.Node.Name
 		}
 		if s.Path != "" {
 			writes = append(writes, use)

@@ -91,7 +91,7 @@ func (l *Loader) dropsAll(sources []string) bool {
 // Orphaned is the error for a section that no state takes.
 func (l *Loader) Orphaned(saved checkpoint.Section) error {
 	switch {
-	case saved.Owner == RejectsNode:
+	case saved.Owner == RejectsUID:
 		return errors.New("the run was writing rejects; pass the same -rejects FILE again, or -drop-state=-rejects")
 	case slices.ContainsFunc(l.Nodes, func(n *flow.Node) bool { return n.UID == saved.Owner }):
 		return fmt.Errorf("%s has saved state %q, which the schema no longer declares; declare it again, or %s", saved.Owner, saved.Name, dropAdvice(saved))

@@ -7,7 +7,7 @@ import (
 
 // Status returns the counts and conditions of the job. It may be called on any goroutine.
 func (j *Job) Status() status.Run {
-	run := status.Run{Name: j.Name, Started: j.Started, Rejects: j.Options.Rejects, Nodes: make([]status.Node, len(j.Nodes))}
+	run := status.Run{Name: j.Name, Started: j.Started, Rejects: j.Options.Rejects, RejectsSetting: j.Spelling.RejectsFile(), Nodes: make([]status.Node, len(j.Nodes))}
 	of := map[*flow.Node]*status.Node{}
 	for i, n := range j.Nodes {
 		run.Nodes[i] = nodeStatus(n)

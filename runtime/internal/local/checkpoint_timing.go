@@ -28,7 +28,9 @@ const (
 func (c *checkpoints) startTiming() {
 	c.schedule()
 	c.Reader.BetweenEpochs = c.betweenEpochs
-	c.Driver.BetweenPasses = c.betweenPasses
+	if c.kept() { // else a stop would lose the records in flight
+		c.Driver.BetweenPasses = c.betweenPasses
+	}
 }
 
 func (c *checkpoints) schedule() {

@@ -1,12 +1,12 @@
 package local
 
 import (
-	"cmp"
 	"net/url"
 	"sync"
 	"sync/atomic"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/checkpoint"
+	"github.com/streamgen-dev/streamgen/runtime/internal/config"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
 	"github.com/streamgen-dev/streamgen/runtime/internal/health"
@@ -20,7 +20,7 @@ const savingSubject = "the saving of a checkpoint"
 type checkpoints struct {
 	job.Loader
 	run   *run
-	dir   string // empty if the run takes none
+	dir   string // empty if the run keeps none
 	store *checkpoint.Store
 
 	resumed  bool
@@ -35,25 +35,53 @@ type checkpoints struct {
 	size    atomic.Int64
 }
 
-// init gives a live run a folder by default, since its restart would otherwise lose state and repeat output.
+// init gives a live program a folder by default, since its restart would otherwise lose state and
+// repeat output. A library has none to call its own: two of its runs would meet there.
 func (c *checkpoints) init(r *run) {
 	c.run = r
 	c.dir = r.Options.CheckpointDir
-	if r.Reader.Live {
-		c.dir = cmp.Or(c.dir, url.PathEscape(r.Name)+".checkpoints")
+	if c.undecided() && r.Options.OwnsDir {
+		c.dir = c.defaultDir()
 	}
 	c.Loader = job.Loader{Job: r.Job, From: c.dir}
 	r.Nodes[0].Watch(&c.saving, savingSubject, flow.SlowCall)
 }
 
-func (c *checkpoints) enabled() bool { return c.dir != "" }
+func (c *checkpoints) defaultDir() string { return url.PathEscape(c.run.Name) + ".checkpoints" }
+
+// undecided reports whether the run is live, and nothing has said what becomes of its state.
+func (c *checkpoints) undecided() bool {
+	return c.run.Reader.Live && !c.kept() && !c.run.Options.NoCheckpoints
+}
+
+// checkDefault keeps a live run that was given no folder from starting afresh unawares.
+func (c *checkpoints) checkDefault() error {
+	if !c.undecided() {
+		return nil
+	}
+	dir, keep := c.defaultDir(), c.Spelling.CheckpointDir()
+	if checkpoint.AnyIn(disk.From(c.Driver.Context), dir) {
+		return config.Usagef("%s holds checkpoints of an earlier run, but this one was given no checkpoint directory; "+
+			"pass %s(%[1]q) to resume from them, or runtime.WithoutCheckpoints() to leave them alone and start afresh", dir, keep)
+	}
+	c.run.log.Warn("this live run keeps no checkpoints, so a restart loses its state and may repeat or miss output; "+
+		"pass "+keep+", or runtime.WithoutCheckpoints if that is meant", "pipeline", c.Name)
+	return nil
+}
+
+// kept reports whether checkpoints are saved.
+func (c *checkpoints) kept() bool { return c.dir != "" }
+
+// enabled reports whether checkpoints are taken. A live run that keeps none takes empty ones, as that
+// is when its sinks are flushed and its sources let go of what they have read.
+func (c *checkpoints) enabled() bool { return c.kept() || c.Reader.Live }
 
 // open loads the newest checkpoint, and returns what the journals hold beyond it, if anything.
 func (c *checkpoints) open(keepDropped bool) (past *replay, err error) {
-	if !c.enabled() {
+	if !c.kept() {
 		return nil, nil
 	}
-	if c.store, err = checkpoint.Open(disk.From(c.Driver.Context), c.dir, c.run.log); err != nil {
+	if c.store, err = checkpoint.Open(disk.From(c.Driver.Context), c.dir, c.run.log, c.Spelling); err != nil {
 		return nil, err
 	}
 	c.KeepsDropped = keepDropped
@@ -104,7 +132,7 @@ func (c *checkpoints) begin() error {
 	if !c.Reader.Live || c.complete {
 		return nil
 	}
-	if !c.resumed {
+	if c.kept() && !c.resumed {
 		c.run.log.Info("starting with no checkpoint", "dir", c.dir)
 	}
 	return c.take(c.States)
@@ -118,7 +146,7 @@ func (c *checkpoints) takeFinal() error {
 
 // takeComplete lets a run that dies while it commits its sinks finish that when it is started again.
 func (c *checkpoints) takeComplete() error {
-	if !c.enabled() {
+	if !c.kept() {
 		return nil
 	}
 	c.complete = true
@@ -150,6 +178,10 @@ func (c *checkpoints) capture(states []checkpoint.State) (write func() error, er
 	acknowledge := c.Reader.Captured()
 	c.noteCapture()
 	return func() error {
+		if !c.kept() {
+			acknowledge()
+			return nil
+		}
 		for _, s := range c.Sinks {
 			if err := s.Sync(); err != nil {
 				return err

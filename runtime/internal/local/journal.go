@@ -21,7 +21,8 @@ import (
 // that it gave to files, are durable there before those rows appear. After a crash, replay.go runs
 // the same epochs again to rebuild the state, and writes no row twice.
 //
-// Many epochs share one record of the journal, and so one sync.
+// Many epochs share one record of the journal, and so one sync. A run that keeps no checkpoints has no
+// log, and its batches only go to the files.
 
 const (
 	// maxBatch is how many bytes may wait for the journal before the workers do.
@@ -85,9 +86,11 @@ func (j *journal) init(r *run) {
 	r.Driver.Add(j)
 }
 
+func (j *journal) logs() bool { return j.run.checkpoints.kept() }
+
 // entry returns where the input of e goes, or nil.
 func (j *journal) entry(e *flow.Epoch) *wire.Writer {
-	if !j.enabled {
+	if !j.enabled || !j.logs() {
 		return nil
 	}
 	return j.entries.Of(e)

@@ -62,7 +62,7 @@ func (j *journal) publishStaged() (done bool, err error) {
 	done = true
 	for _, s := range j.sinks {
 		published, err := s.Publish()
-		if err == nil && published {
+		if err == nil && published && j.logs() {
 			var w wire.Writer
 			w.Int32(publishedRecord)
 			w.String(s.Node.UID)
@@ -105,6 +105,9 @@ func (j *journal) confirm(b *batch, staged [][]byte) error {
 
 // append writes a record: where each staging sink stands, and then the entries of b.
 func (j *journal) append(b *batch, marks [][]byte) error {
+	if !j.logs() {
+		return nil
+	}
 	var w wire.Writer
 	w.Int32(batchRecord)
 	w.Bool(b.unfinished != nil)
@@ -141,7 +144,9 @@ func (j *journal) cut(log func() *checkpoint.Journal, between func() error) erro
 	if j.log != nil {
 		j.log.Close()
 	}
-	j.log, j.begun = log(), false
+	if j.logs() {
+		j.log, j.begun = log(), false
+	}
 	j.size.Store(0)
 	return between()
 }
@@ -153,10 +158,12 @@ func (j *journal) outgrows(checkpointSize int64) bool {
 
 // close publishes the epochs that came before a failure. The run's context is done.
 func (j *journal) close() {
-	if j.log == nil {
+	if j.logs() && j.log == nil { // the run has not begun
 		return
 	}
 	j.committer.Wait()
 	_ = j.commit() // if it fails, the next run has these epochs to do
-	j.log.Close()
+	if j.logs() {
+		j.log.Close()
+	}
 }

@@ -48,7 +48,15 @@ func Run(ctx context.Context, d job.Definition, opts []config.Option) error {
 	}
 	defer r.Driver.Cancel()
 	o, live := r.Options, r.Reader.Live
-	if r.checkpoints.dir != "" && len(o.DropState) > 0 {
+	defer func() {
+		for _, summarize := range o.Summaries {
+			summarize(r.status())
+		}
+	}()
+	if err := r.checkpoints.checkDefault(); err != nil {
+		return err
+	}
+	if r.checkpoints.kept() && len(o.DropState) > 0 {
 		switch err := settle(ctx, d, opts); {
 		case ctx.Err() != nil && errors.Is(err, context.Canceled):
 			return r.stoppedEarly(ctx)
@@ -59,18 +67,18 @@ func Run(ctx context.Context, d job.Definition, opts []config.Option) error {
 	if o.MetricsAddr != "" {
 		stop, err := monitor.Serve(o.MetricsAddr, r.status, r.log)
 		if err != nil {
-			return err
+			return fmt.Errorf("%w; give %s a free HOST:PORT, such as localhost:9464", err, o.Spelling.MetricsAddr())
 		}
 		defer stop()
 	}
 	stopProgress := func() {}
-	if o.Report && !live && !slices.ContainsFunc(r.Sinks, printsToTerminal) {
+	if o.Report != nil && !live && !slices.ContainsFunc(r.Sinks, printsToTerminal) {
 		stopProgress = report.Progress(os.Stderr, r.status)
 	}
 	err = r.execute(ctx)
 	stopProgress()
-	if o.Report && err == nil {
-		report.Summary(os.Stderr, r.status())
+	if o.Report != nil && err == nil {
+		fmt.Fprint(os.Stderr, o.Report(r.status()))
 	}
 	return err
 }
@@ -96,7 +104,7 @@ func newRun(ctx context.Context, d job.Definition, opts []config.Option) (*run, 
 		j.Driver.Add(s)
 		switch {
 		case !j.Reader.Live && printsToTerminal(s): // it may only be waiting for someone to turn the page
-		case s.Node.Name == job.RejectsNode:
+		case s.Node.UID == job.RejectsUID:
 			s.Watch("the file of rejects")
 		default:
 			s.Watch("the sink")
@@ -133,7 +141,7 @@ func (r *run) execute(stop context.Context) (err error) {
 		return r.suspended(stop)
 	case failure != nil && (stop.Err() == nil || !errors.Is(failure, context.Canceled)):
 		return failure
-	case failure != nil && r.checkpoints.enabled():
+	case failure != nil && r.checkpoints.kept():
 		return fmt.Errorf("%w; work under way outlasted the %v of grace, so the next run repeats what followed the last checkpoint", interrupted(stop), stopGrace)
 	case failure != nil, r.Driver.Context.Err() != nil && (r.Reader.CutShort() || !finished), !finished && !r.checkpoints.enabled():
 		return interrupted(stop)
@@ -217,7 +225,7 @@ func (r *run) openChains() error {
 }
 
 func (r *run) openSinks(past *replay) error {
-	writing := connector.Writing{Log: r.log, Live: r.Reader.Live, Saves: r.checkpoints.enabled(), Finished: r.checkpoints.complete}
+	writing := connector.Writing{Log: r.log, Spelling: r.Spelling, Live: r.Reader.Live, Saves: r.checkpoints.enabled(), Finished: r.checkpoints.complete}
 	for _, s := range r.Sinks {
 		if s.File != "" {
 			writing.Files = append(writing.Files, s.File)

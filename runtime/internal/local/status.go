@@ -49,7 +49,7 @@ func (r *run) conclude(err error, stopped bool) {
 func (r *run) status() status.Run {
 	run, standing, c := r.Status(), r.standing.Load(), &r.checkpoints
 	run.Phase, run.Origin, run.Failure = standing.phase, standing.origin, standing.failure
-	run.Checkpointing = c.enabled()
+	run.Checkpointing = c.kept()
 	run.LastCheckpoint, run.CheckpointSize = order.Instant(c.lastAt.Load()).Time(), c.size.Load()
 	return run
 }

@@ -39,6 +39,16 @@ var nodeMetrics = []nodeMetric{
 	{"broadcast_entries", gauge, "Entries of broadcast state and lookups.", hasBroadcast, func(n status.Node) int64 { return n.Entries }},
 }
 
+// lookupMetrics are counters, with a series for each lookup of each operator.
+var lookupMetrics = []struct {
+	name, help string
+	value      func(status.Lookup) int64
+}{
+	{"lookup_reads_total", "Calls of a lookup's Get and Contains.", func(l status.Lookup) int64 { return l.Reads }},
+	{"lookup_misses_total", "Reads of a lookup that found no row.", func(l status.Lookup) int64 { return l.Misses }},
+	{"lookup_rows_replaced_total", "Rows of a lookup that replaced an earlier one with the same key.", func(l status.Lookup) int64 { return l.Replaced }},
+}
+
 func anyNode(status.Node) bool      { return true }
 func isSource(n status.Node) bool   { return len(n.Inputs) == 0 }
 func canBeKeyed(n status.Node) bool { return n.Kind == "process" || n.Kind == "aggregate" }
@@ -89,10 +99,11 @@ func (e *exposition) nodes(run status.Run) {
 				float64(n.Lag), append(labels(n), label{"unit", string(n.LagUnit)})...)
 		}
 	}
-	for _, n := range run.Nodes {
-		for _, lookup := range n.Lookups {
-			e.add("streamgen_lookup_rows_replaced_total", counter, "Rows of a lookup that replaced an earlier one with the same key.",
-				float64(lookup.Replaced), append(labels(n), label{"lookup", lookup.Name})...)
+	for _, m := range lookupMetrics {
+		for _, n := range run.Nodes {
+			for _, lookup := range n.Lookups {
+				e.add("streamgen_"+m.name, counter, m.help, float64(m.value(lookup)), append(labels(n), label{"lookup", lookup.Name})...)
+			}
 		}
 	}
 }

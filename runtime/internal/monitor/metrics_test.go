@@ -25,7 +25,7 @@ func fraud() status.Run {
 			{
 				Name: "detect", Kind: "process", Chain: 2, In: 90, Out: 13, Broadcast: 17, Keys: 19, Entries: 16,
 				Inputs:  []status.Edge{{From: "pay"}, {From: "pay", Broadcast: true}},
-				Lookups: []status.Lookup{{Name: "rules", Replaced: 1}},
+				Lookups: []status.Lookup{{Name: "rules", Reads: 9, Misses: 4, Replaced: 1}},
 			},
 			{Name: "out", Kind: "sink", Chain: 2, In: 13, Out: 13, Inputs: []status.Edge{{From: "detect"}}},
 		},
@@ -88,6 +88,8 @@ func TestMetrics(t *testing.T) {
 		"source_lag fraud pay messages":                 11,
 		"state_keys fraud detect":                       19,
 		"broadcast_entries fraud detect":                16,
+		"lookup_reads_total fraud detect rules":         9,
+		"lookup_misses_total fraud detect rules":        4,
 		"lookup_rows_replaced_total fraud detect rules": 1,
 		"start_time_seconds fraud":                      1_800_000_000,
 		"event_time_seconds fraud":                      1_700_000_000.25,

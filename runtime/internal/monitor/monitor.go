@@ -30,7 +30,7 @@ const (
 func Serve(addr string, snapshot func() status.Run, log *slog.Logger) (stop func(), err error) {
 	listener, err := net.Listen("tcp", addr)
 	if err != nil {
-		return nil, fmt.Errorf("cannot serve metrics: %w; give -metrics-addr a free HOST:PORT, such as localhost:9464", err)
+		return nil, fmt.Errorf("cannot serve metrics: %w", err)
 	}
 	events := &feed{snapshot: snapshot, ending: make(chan struct{})}
 	server := &http.Server{

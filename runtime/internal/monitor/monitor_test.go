@@ -158,8 +158,3 @@ func TestPortIsHeldUntilStop(t *testing.T) {
 	require.NoError(t, err)
 	stopAgain()
 }
-
-func TestBarePortIsRefusedWithAnExample(t *testing.T) {
-	_, err := Serve("9090", fraud, slog.New(slog.DiscardHandler))
-	assert.ErrorContains(t, err, "HOST:PORT, such as")
-}

@@ -1,3 +1,4 @@
+// Package report tells the person at the terminal how a run is going, and words its counts.
 package report
 
 import (
@@ -8,8 +9,8 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/internal/status"
 )
 
-// recordsRead adds up what the sources have read.
-func recordsRead(run status.Run) int64 {
+// RecordsRead adds up what the sources have read.
+func RecordsRead(run status.Run) int64 {
 	var total int64
 	for _, node := range run.Nodes {
 		if len(node.Inputs) == 0 {
@@ -19,8 +20,8 @@ func recordsRead(run status.Run) int64 {
 	return total
 }
 
-// grouped writes a count exactly: 1,234,567.
-func grouped(n int64) string {
+// Grouped writes a count exactly: 1,234,567.
+func Grouped(n int64) string {
 	s := strconv.FormatInt(n, 10)
 	for i := len(s) - 3; i > 0; i -= 3 {
 		s = s[:i] + "," + s[i:]
@@ -28,15 +29,16 @@ func grouped(n int64) string {
 	return s
 }
 
-func counted(n int64, noun string) string {
+// Counted writes a count with its noun: 2 rows.
+func Counted(n int64, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return grouped(n) + " " + noun
+	return Grouped(n) + " " + noun
 }
 
-// rate writes records a second to three digits: 1.23M/s.
-func rate(n int64, elapsed time.Duration) string {
+// Rate writes records a second to three digits: 1.23M/s.
+func Rate(n int64, elapsed time.Duration) string {
 	perSecond := float64(n) / max(elapsed, time.Microsecond).Seconds()
 	if n > 0 && perSecond < 0.01 {
 		return "<0.01/s"
@@ -48,8 +50,8 @@ func rate(n int64, elapsed time.Duration) string {
 	return fmt.Sprintf("%.3g%s/s", perSecond, units[0])
 }
 
-// duration drops the digits that nobody reads.
-func duration(d time.Duration) string {
+// Duration drops the digits that nobody reads.
+func Duration(d time.Duration) string {
 	switch {
 	case d < 10*time.Millisecond:
 		return d.Round(100 * time.Microsecond).String()

@@ -95,8 +95,8 @@ func remaining(todo, done int64, took time.Duration) time.Duration {
 
 // progressLine is at most room characters of ASCII.
 func progressLine(run status.Run, left time.Duration, room int) string {
-	elapsed, read := time.Since(run.Started), recordsRead(run)
-	count, pace := counted(read, "record"), rate(read, elapsed)
+	elapsed, read := time.Since(run.Started), RecordsRead(run)
+	count, pace := Counted(read, "record"), Rate(read, elapsed)
 	if run.Size <= 0 {
 		return fit(room, count, pace, elapsed.Truncate(time.Second).String())
 	}

@@ -105,10 +105,7 @@ func (w *world) busyOptions() []runtime.Option {
 }
 
 func (w *world) countStart(dropping bool) {
-	dir := "count.checkpoints/"
-	if w.timed {
-		dir = "windows.checkpoints/"
-	}
+	dir := w.checkpointDir() + "/"
 	entries, _ := w.disk.ReadDir(dir) // no run may have made it yet
 	var newest string
 	journals := 0

@@ -15,6 +15,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/internal/simulation/count"
 	"github.com/streamgen-dev/streamgen/runtime/internal/simulation/pace"
 	"github.com/streamgen-dev/streamgen/runtime/internal/simulation/windows"
+	"github.com/streamgen-dev/streamgen/runtime/internal/spelling"
 )
 
 const (
@@ -36,6 +37,13 @@ type run struct {
 	writesOff []*row // whose loss it was told to accept
 }
 
+func (w *world) checkpointDir() string {
+	if w.timed {
+		return "windows.checkpoints"
+	}
+	return "count.checkpoints"
+}
+
 // launch runs the pipeline in a new process, with settings that must make no difference.
 func (w *world) launch(options ...runtime.Option) *run {
 	r := &run{process: w.disk.Start(), ended: make(chan struct{}), calmSince: time.Now()}
@@ -44,7 +52,7 @@ func (w *world) launch(options ...runtime.Option) *run {
 	w.history.add("a run starts: parallelism %d, block size %d, checkpoints every %v", parallelism, block, interval)
 	options = append(options,
 		runtime.WithParallelism(parallelism), runtime.WithBlockSize(block), runtime.WithCheckpointInterval(interval),
-		runtime.WithSink("rows", w.sinks[0].path), runtime.WithRejects(w.sinks[1].path),
+		runtime.WithCheckpointDir(w.checkpointDir()), runtime.WithSink("rows", w.sinks[0].path), runtime.WithRejects(w.sinks[1].path),
 		runtime.WithLogger(slog.New(listener{history: w.history, dead: r.process.Dead()})))
 	for _, path := range w.paths {
 		options = append(options, runtime.WithSource("in", path))
@@ -214,7 +222,7 @@ func (w *world) superviseRun() {
 func (w *world) failed() {
 	err := w.run.err
 	w.history.add("the run ends: %v", err)
-	if err == nil || !strings.Contains(err.Error(), "-drop-state "+lostSource) {
+	if err == nil || !strings.Contains(err.Error(), spelling.Options.Drop(lostSource)) {
 		w.t.Fatalf("ended by itself: %v", err)
 	}
 	w.run.process.Kill()

@@ -37,7 +37,7 @@ func TestNewNodesMustWaitForSlowWork(t *testing.T) {
 			defer process.Kill()
 			ctx, cancel := context.WithTimeout(disk.With(t.Context(), process), d)
 			defer cancel()
-			return p.Run(ctx, runtime.WithBlockSize(64<<10), runtime.WithLogger(slog.New(slog.DiscardHandler)))
+			return p.Run(ctx, runtime.WithCheckpointDir(w.checkpointDir()), runtime.WithBlockSize(64<<10), runtime.WithLogger(slog.New(slog.DiscardHandler)))
 		}
 		pace.Set(time.Second)
 		defer pace.Set(0)

@@ -18,11 +18,12 @@ type Run struct {
 	LastCheckpoint time.Time
 	CheckpointSize int64
 
-	Live    bool
-	Phase   Phase
-	Failure string // in Failed, the node at fault, if any; never the error, which may quote a record
-	Origin  Origin
-	Rejects string // the path of -rejects; empty if a bad record stops the run
+	Live           bool
+	Phase          Phase
+	Failure        string // in Failed, the node at fault, if any; never the error, which may quote a record
+	Origin         Origin
+	Rejects        string // the path of -rejects; empty if a bad record stops the run
+	RejectsSetting string // the flag or option for that
 }
 
 // A Phase is how far a run has come.
@@ -84,8 +85,9 @@ type Edge struct {
 	Records    int64
 }
 
-// A Lookup counts the rows of a table that replaced an earlier one with the same key.
+// A Lookup is the counts of one lookup of an operator.
 type Lookup struct {
-	Name     string
-	Replaced int64
+	Name          string
+	Reads, Misses int64
+	Replaced      int64 // rows that replaced an earlier one with the same key
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/format/lines"
 	"github.com/streamgen-dev/streamgen/runtime/internal/disk"
 	"github.com/streamgen-dev/streamgen/runtime/internal/health"
+	"github.com/streamgen-dev/streamgen/runtime/internal/spelling"
 )
 
 // patience only bounds how long a failure takes to show.
@@ -129,7 +130,7 @@ func (r *Rig) TryStart() error {
 	}
 	r.Cleanup(r.Stop)
 	return r.Source().Open(ctx, connector.Reading[string]{
-		UID: "lines", Log: slog.New(slog.NewTextHandler(r, nil)), Saves: true, Saved: maps.Clone(r.Positions), Broadcasts: r.Broadcasts,
+		UID: "lines", Spelling: spelling.Flags, Log: slog.New(slog.NewTextHandler(r, nil)), Saves: true, Saved: maps.Clone(r.Positions), Broadcasts: r.Broadcasts,
 		Health: r.Health, AcceptLoss: r.AcceptLoss, IdleAfter: r.IdleAfter, Timed: r.IdleAfter > 0,
 		Add: func(p connector.Partition[string]) {
 			adding.Lock()

@@ -40,10 +40,10 @@ func (r *reader[T]) next(_ context.Context, size int) (connector.Block[T], error
 	return block, err
 }
 
-func (r *reader[T]) resume(_ context.Context, uid string, saved []byte) error {
+func (r *reader[T]) resume(_ context.Context, reading connector.Reading[T], saved []byte) error {
 	r.enter()
 	defer r.leave()
-	return resumeAt(r.Cutter, uid, saved)
+	return resumeAt(r.Cutter, reading, saved)
 }
 
 func (r *reader[T]) enter() {
@@ -86,10 +86,10 @@ func (r *reader[T]) close() {
 }
 
 // resumeAt moves to a saved position, and makes sure that the text before it is what was read then.
-func resumeAt[T any](c *framing.Cutter[T], uid string, saved []byte) error {
+func resumeAt[T any](c *framing.Cutter[T], reading connector.Reading[T], saved []byte) error {
 	same, err := c.SkipTo(saved)
 	if err == nil && !same {
-		err = ReplacedError(uid, c.Name, "is not the file that the checkpoint was taken on")
+		err = ReplacedError(reading, c.Name, "is not the file that the checkpoint was taken on")
 	}
 	return err
 }

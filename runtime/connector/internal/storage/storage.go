@@ -47,7 +47,7 @@ func Read[T any](ctx context.Context, objects []Object, input format.Input[T], r
 		delete(gone, o.Name)
 	}
 	if len(gone) > 0 {
-		return ReplacedError(r.UID, slices.Min(slices.Collect(maps.Keys(gone))), "is in the checkpoint, but no longer among the source's files")
+		return ReplacedError(r, slices.Min(slices.Collect(maps.Keys(gone))), "is in the checkpoint, but no longer among the source's files")
 	}
 	s := &source[T]{Reading: r, input: input, warnings: framing.Warnings{Log: r.Log}}
 	added := false
@@ -85,7 +85,7 @@ func (s *source[T]) add(ctx context.Context, o Object) error {
 	partition := connector.Partition[T]{Name: o.Name, Size: o.Size, Waits: o.Waits}
 	var r interface {
 		next(ctx context.Context, size int) (connector.Block[T], error)
-		resume(ctx context.Context, uid string, saved []byte) error
+		resume(ctx context.Context, reading connector.Reading[T], saved []byte) error
 		close()
 	}
 	if o.Stream != nil {
@@ -99,10 +99,10 @@ func (s *source[T]) add(ctx context.Context, o Object) error {
 	if len(saved) == 0 {
 		return nil
 	}
-	return r.resume(ctx, s.UID, saved)
+	return r.resume(ctx, s.Reading, saved)
 }
 
 // ReplacedError refuses to resume, as the partition called name is not what it was.
-func ReplacedError(uid, name, what string) error {
-	return fmt.Errorf("%s %s; put the earlier input back, pass -drop-state %s to read this source from its start, or remove the checkpoints to start afresh", name, what, uid)
+func ReplacedError[T any](r connector.Reading[T], name, what string) error {
+	return fmt.Errorf("%s %s; put the earlier input back, pass %s to read this source from its start, or remove the checkpoints to start afresh", name, what, r.Spelling.Drop(r.UID))
 }

@@ -49,11 +49,11 @@ func (r *streamReader[T]) next(ctx context.Context, size int) (connector.Block[T
 	return block, err
 }
 
-func (r *streamReader[T]) resume(ctx context.Context, uid string, saved []byte) error {
+func (r *streamReader[T]) resume(ctx context.Context, reading connector.Reading[T], saved []byte) error {
 	if err := r.open(ctx); err != nil {
 		return err
 	}
-	return resumeAt(r.Cutter, uid, saved)
+	return resumeAt(r.Cutter, reading, saved)
 }
 
 func (r *streamReader[T]) close() {

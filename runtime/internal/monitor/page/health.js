@@ -58,7 +58,7 @@ function drawSource(name) {
 function drawSources(run) {
   byID("sources").replaceChildren();
   for (const node of run.Nodes) if (node.Inputs.length === 0) drawSource(node.Name);
-  updates.push(({ Rejects: path }) => {
-    setText(byID("rejects"), path ? `Bad records go to ${path}.` : "A bad record stops the run; -rejects FILE would divert it.");
+  updates.push(({ Rejects: path, RejectsSetting: setting }) => {
+    setText(byID("rejects"), path ? `Bad records go to ${path}.` : `A bad record stops the run; ${setting} would divert it.`);
   });
 }

@@ -1,7 +1,6 @@
-package report
+package runtime
 
 import (
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -12,11 +11,11 @@ import (
 )
 
 func summaryAfter(t *testing.T, elapsed time.Duration, nodes ...status.Node) string {
-	var out strings.Builder
+	var text string
 	synctest.Test(t, func(*testing.T) {
-		Summary(&out, status.Run{Name: "enrich", Started: time.Now().Add(-elapsed), Nodes: nodes})
+		text = summarize(status.Run{Name: "enrich", Started: time.Now().Add(-elapsed), Nodes: nodes}).String()
 	})
-	return "\n" + out.String()
+	return "\n" + text + "\n"
 }
 
 var fed = []status.Edge{{From: "orders"}}
@@ -37,6 +36,7 @@ zones         265        265
 orders  2,500,003  2,500,000                    3    12
 größe   2,500,000    999,999        265
 orders: passed over 2 empty files
+größe: lookup zones: 1,200 of 2,500,000 reads found no row
 größe: lookup zones: 1 row replaced an earlier one with the same key
 enrich: read 2,500,268 records in 1.23s (2.03M/s)
 `, summaryAfter(t, 1234*time.Millisecond,
@@ -44,14 +44,6 @@ enrich: read 2,500,268 records in 1.23s (2.03M/s)
 		status.Node{Name: "orders", In: 2_500_003, Out: 2_500_000, Rejected: 3, Late: 12, EmptyFiles: 2},
 		status.Node{
 			Name: "größe", Inputs: fed, In: 2_500_000, Out: 999_999, Broadcast: 265,
-			Lookups: []status.Lookup{{Name: "rates"}, {Name: "zones", Replaced: 1}},
+			Lookups: []status.Lookup{{Name: "rates", Reads: 7}, {Name: "zones", Reads: 2_500_000, Misses: 1200, Replaced: 1}},
 		}))
-}
-
-func TestRateHasThreeDigitsAndNoExponent(t *testing.T) {
-	for n, want := range map[int64]string{999: "999/s", 1000: "1k/s", 999_499: "999k/s", 999_500: "1M/s", 12_345_678: "12.3M/s"} {
-		assert.Equal(t, want, rate(n, time.Second))
-	}
-	assert.Equal(t, "0.25/s", rate(1, 4*time.Second))
-	assert.Equal(t, "<0.01/s", rate(1, 24*time.Hour))
 }

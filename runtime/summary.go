@@ -1,0 +1,79 @@
+package runtime
+
+import (
+	"slices"
+	"time"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/report"
+	"github.com/streamgen-dev/streamgen/runtime/internal/status"
+)
+
+// A Summary is the counts of a run, which [Main] prints and [WithSummary] asks for.
+//
+// For a bounded run that reads its input from start to end, they are the same at any parallelism.
+// One that fails or is stopped counts as far as each node had come, which may be past the failure.
+// One that resumes from a checkpoint counts only its own work.
+type Summary struct {
+	Pipeline string        // its name in the schema
+	Elapsed  time.Duration // from the start of the run to its end
+	Read     int64         // records that all the sources read, good or bad
+	Nodes    []NodeSummary // each after those that it reads from
+}
+
+// A NodeSummary is the counts of one source, operator or sink.
+type NodeSummary struct {
+	Name string
+
+	// In is the records that a source read, good or bad, or that came to the main input of another node.
+	In int64
+	// Out is the records that the node passed on, with those of its side outputs. For a sink it is In.
+	Out int64
+	// Broadcast is the records that came to an operator's broadcast input and lookups.
+	Broadcast int64
+
+	Rejected   int64 // bad records of a source
+	Late       int64 // records that a source passed on after event time had passed them
+	EmptyFiles int64 // that a source's globs matched, and that were passed over
+
+	Lookups []LookupSummary // of an operator, in the order of the schema
+}
+
+// A LookupSummary is the counts of one lookup of an operator.
+type LookupSummary struct {
+	Name string
+
+	// Reads is the calls of Get and Contains, but for those in OnBroadcastChange, which each subtask repeats.
+	Reads int64
+	// Misses is those of the Reads that found no row.
+	Misses int64
+	// Replaced is the rows that replaced an earlier one with the same key.
+	Replaced int64
+}
+
+// Node returns the counts of the node called name, or a zero NodeSummary if there is none.
+func (s Summary) Node(name string) NodeSummary {
+	if i := slices.IndexFunc(s.Nodes, func(n NodeSummary) bool { return n.Name == name }); i >= 0 {
+		return s.Nodes[i]
+	}
+	return NodeSummary{}
+}
+
+// Lookup returns the counts of the lookup called name, or a zero LookupSummary if there is none.
+func (n NodeSummary) Lookup(name string) LookupSummary {
+	if i := slices.IndexFunc(n.Lookups, func(l LookupSummary) bool { return l.Name == name }); i >= 0 {
+		return n.Lookups[i]
+	}
+	return LookupSummary{}
+}
+
+func summarize(run status.Run) Summary {
+	s := Summary{Pipeline: run.Name, Elapsed: time.Since(run.Started), Read: report.RecordsRead(run)}
+	for _, n := range run.Nodes {
+		node := NodeSummary{Name: n.Name, In: n.In, Out: n.Out, Broadcast: n.Broadcast, Rejected: n.Rejected, Late: n.Late, EmptyFiles: n.EmptyFiles}
+		for _, lookup := range n.Lookups {
+			node.Lookups = append(node.Lookups, LookupSummary(lookup))
+		}
+		s.Nodes = append(s.Nodes, node)
+	}
+	return s
+}
