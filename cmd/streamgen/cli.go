@@ -55,6 +55,9 @@ func run(args []string, c console) int {
 		}
 		args = append(slices.Clone(args[1:]), "--help")
 	}
+	if args[0] == "-version" || args[0] == "--version" {
+		args = append([]string{"version"}, args[1:]...)
+	}
 	for _, cmd := range commands {
 		if words := strings.Fields(cmd.name); len(args) >= len(words) && slices.Equal(args[:len(words)], words) {
 			return cmd.run(args[len(words):], c)
@@ -92,7 +95,7 @@ func (cmd command) run(args []string, c console) int {
 	case errors.As(err, &status):
 		return int(status)
 	case errors.As(err, &mistake):
-		fmt.Fprintf(c.log, "streamgen %s: %v\nUsage: streamgen %[1]s %[3]s\n", cmd.name, err, cmd.synopsis)
+		fmt.Fprintf(c.log, "streamgen %s: %v\n%s\n", cmd.name, err, cmd.usage())
 		return exitWrongCall
 	default:
 		fmt.Fprintln(c.log, err) // no prefix, so that editors can follow file:line:col
@@ -141,8 +144,12 @@ func printOverview(w io.Writer) {
 	fmt.Fprint(w, "\nTo begin: streamgen init shop && cd shop && go run .\nFor a command's flags: streamgen help COMMAND\n")
 }
 
+func (cmd command) usage() string {
+	return strings.TrimSpace("Usage: streamgen " + cmd.name + " " + cmd.synopsis)
+}
+
 func (cmd command) printHelp(w io.Writer, flags *flag.FlagSet) {
-	fmt.Fprintf(w, "Usage: streamgen %s %s\n\n%s\n", cmd.name, cmd.synopsis, cmd.help)
+	fmt.Fprintf(w, "%s\n\n%s\n", cmd.usage(), cmd.help)
 	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
 	gap := "\n"
 	flags.VisitAll(func(f *flag.Flag) {

@@ -20,10 +20,13 @@ import (
 
 var commands = []command{
 	{
-		name: "init", synopsis: "[DIR] [--from FILE... [--encoding NAME] [--timezone ZONE]] [--replace CHECKOUT]", maxArgs: math.MaxInt, define: defineInit,
+		name: "init", synopsis: "[DIR] [--from FILE... [--encoding NAME] [--timezone ZONE]] [--copy CHECKOUT | --replace CHECKOUT]",
+		maxArgs: math.MaxInt, define: defineInit,
 		summary: "make a pipeline that runs at once",
 		help: `Init makes a small working pipeline in DIR (default: here), and a module for it unless DIR is
-in one. It never overwrites a file. If DIR has a pipeline.yaml, init builds around that.`,
+in one. It never overwrites a file of yours. If DIR has a pipeline.yaml, init builds around that.
+A streamgen that was built from a clone copies its source into the module, so that the project
+builds on any machine.`,
 	},
 	{
 		name: "generate", synopsis: "[SCHEMA] [--check]", maxArgs: 1, define: defineGenerate,
@@ -49,6 +52,11 @@ be a glob in quotes, such as 'logs/**/*.csv', or - for standard input.`,
 		help: `Submit builds the program of SCHEMA (default: pipeline.yaml), runs it on a Flink 2 cluster with the
 flags that follow "--", and waits for it. Its files must be on storage that the workers share, and
 each sink becomes a folder of parts. It needs a JDK, and FLINK_HOME set to a Flink distribution.`,
+	},
+	{
+		name: "version", define: defineVersion,
+		summary: "print this streamgen's version",
+		help:    `Version prints the version of this streamgen. For that of a project, run: go tool streamgen version`,
 	},
 }
 

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,7 +20,8 @@ func defineInit(flags *flag.FlagSet, c console) func([]string) error {
 		return nil
 	})
 	reading := defineReading(flags)
-	flags.StringVar(&options.Replace, "replace", "", "build against the streamgen source in `CHECKOUT`")
+	flags.StringVar(&options.Copy, "copy", "", "keep a copy of the streamgen in `CHECKOUT` in the project, or renew that copy")
+	flags.StringVar(&options.Replace, "replace", "", "build against the streamgen in `CHECKOUT`, and make no copy")
 	return func(args []string) error {
 		options.Reading = *reading
 		var folders []string
@@ -32,6 +35,8 @@ func defineInit(flags *flag.FlagSet, c console) func([]string) error {
 		switch {
 		case len(folders) > 1:
 			return wrongCall(fmt.Sprintf("unexpected argument %q", folders[1]))
+		case options.Copy != "" && options.Replace != "":
+			return wrongCall("give --copy or --replace, not both")
 		case len(options.From) == 0 && reading.Encoding != "":
 			return wrongCall("--encoding needs --from FILE")
 		case len(options.From) == 0 && reading.Timezone != "":
@@ -45,6 +50,9 @@ func defineInit(flags *flag.FlagSet, c console) func([]string) error {
 			return err
 		}
 		c.report(result)
+		if _, err := os.Stat(filepath.Join(dir, scaffold.SchemaFile)); errors.Is(err, fs.ErrNotExist) {
+			return nil // only the module has changed
+		}
 		run := "go run ."
 		if slices.Contains(options.From, "-") {
 			run += " < FILE"

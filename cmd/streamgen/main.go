@@ -2,11 +2,12 @@
 //
 // Usage:
 //
-//	streamgen init [DIR] [--from FILE...] [--replace CHECKOUT]
+//	streamgen init [DIR] [--from FILE...] [--copy CHECKOUT | --replace CHECKOUT]
 //	streamgen generate [SCHEMA] [--check]
 //	streamgen explain [SCHEMA] [--format text|json|mermaid|dot]
 //	streamgen infer FILE...
 //	streamgen flink submit --url REST_URL [SCHEMA] [FLAGS] [-- APP FLAGS]
+//	streamgen version
 //
 // To begin:
 //

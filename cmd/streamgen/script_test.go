@@ -3,12 +3,14 @@ package main
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/gotooltest"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -16,7 +18,10 @@ import (
 	"golang.org/x/mod/modfile"
 )
 
-var update = flag.Bool("update", false, "rewrite the files that scripts cmp against")
+var (
+	update = flag.Bool("update", false, "rewrite the files that scripts cmp against")
+	share  = flag.Bool("share", false, "also run the scripts that build a project as another machine would, which take minutes")
+)
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"streamgen": main})
@@ -40,7 +45,13 @@ func TestScript(t *testing.T) {
 		Dir:           filepath.Join(checkout, "testdata", "script"),
 		UpdateScripts: *update,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"module": makeModule, "build": build, "status": status, "unescape": unescape,
+			"module": makeModule, "build": build, "status": status, "unescape": unescape, "replace": replace, "age": age,
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "share" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return *share, nil
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CHECKOUT", checkout)
@@ -118,4 +129,30 @@ func unescape(ts *testscript.TestScript, neg bool, args []string) {
 		ts.Check(err)
 		ts.Check(os.WriteFile(ts.MkAbs(name), []byte(text), 0o666))
 	}
+}
+
+// replace edits a file.
+func replace(ts *testscript.TestScript, neg bool, args []string) {
+	if neg || len(args) != 3 {
+		ts.Fatalf("usage: replace FILE OLD NEW")
+	}
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		ts.Fatalf("%s does not contain %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], args[2])), 0o666))
+}
+
+// age makes a folder and its files old enough for go test to cache a result that rests on them.
+func age(ts *testscript.TestScript, neg bool, args []string) {
+	if neg || len(args) != 1 {
+		ts.Fatalf("usage: age DIR")
+	}
+	dir, then := ts.MkAbs(args[0]), time.Now().Add(-time.Hour)
+	entries, err := os.ReadDir(dir)
+	ts.Check(err)
+	for _, entry := range entries {
+		ts.Check(os.Chtimes(filepath.Join(dir, entry.Name()), then, then))
+	}
+	ts.Check(os.Chtimes(dir, then, then))
 }

@@ -6,8 +6,6 @@ import (
 	"go/build"
 	"os"
 	"path/filepath"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -19,70 +17,20 @@ import (
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
 )
 
-const (
-	// goVersion is the go line of a new module. The go command raises it if streamgen needs more.
-	goVersion = "1.26.0"
-	// unversioned is the version that by convention a replaced module is required at.
-	unversioned = "v0.0.0-00010101000000-000000000000"
-)
-
-// An origin is where a module gets streamgen from.
-type origin struct {
-	version string
-	replace module.Version // a folder has no version; zero if streamgen is fetched by its own path
-}
-
-func (o origin) checkout() string {
-	if o.replace.Version == "" {
-		return o.replace.Path
-	}
-	return ""
-}
-
-// originOf returns the streamgen that the running program was built from.
-func originOf(info *debug.BuildInfo, sourceDir string) (origin, error) {
-	if info != nil && info.Main.Path == gotype.Module {
-		// Only a fetched module has a checksum. A clone has a version too, but no server need know it.
-		switch main := info.Main; {
-		case main.Replace != nil && main.Replace.Sum != "":
-			return origin{version: main.Version, replace: module.Version{Path: main.Replace.Path, Version: main.Replace.Version}}, nil
-		case main.Replace == nil && main.Sum != "":
-			return origin{version: main.Version}, nil
-		}
-	}
-	if o, err := checkoutOrigin(sourceDir); err == nil && filepath.IsAbs(sourceDir) {
-		return o, nil
-	}
-	return origin{}, errors.New("this streamgen was built from a clone that it cannot find; name the clone's folder with: --replace CHECKOUT")
-}
-
-// sourceDir is the root of the tree that this file was compiled in. Under -trimpath it is no folder.
-func sourceDir() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(file, "..", "..", "..")
-}
-
-func checkoutOrigin(dir string) (origin, error) {
-	abs, err := filepath.Abs(dir)
-	if err != nil {
-		return origin{}, err
-	}
-	if m, err := gomod.Read(abs); err != nil || !m.IsStreamgen() {
-		return origin{}, fmt.Errorf("%s is not a checkout of streamgen: it has no go.mod for %s", dir, gotype.Module)
-	}
-	return origin{version: unversioned, replace: module.Version{Path: abs}}, nil
-}
+// goVersion is the go line of a new module. The go command raises it if streamgen needs more.
+const goVersion = "1.26.0"
 
 // A moduleSetup is a go.mod, edited in memory, that requires streamgen and has it as a tool.
 type moduleSetup struct {
 	*gomod.Module
 	isNew    bool
 	checkout string
+	snapshot *snapshot // of the checkout, if the module is to have a copy
 	notes    []string
 }
 
 // planModule edits existing, or if that is nil starts a module in dir.
-func planModule(existing *gomod.Module, dir, name, replace string, info *debug.BuildInfo) (*moduleSetup, error) {
+func planModule(existing *gomod.Module, dir, name string, options Options) (*moduleSetup, error) {
 	s := &moduleSetup{Module: existing, isNew: existing == nil}
 	if s.isNew {
 		s.Module = &gomod.Module{Dir: dir, File: new(modfile.File)}
@@ -93,28 +41,47 @@ func planModule(existing *gomod.Module, dir, name, replace string, info *debug.B
 	if err := s.File.AddTool(gomod.Tool); err != nil {
 		return nil, err
 	}
+	if !s.IsStreamgen() && (!s.HasStreamgen() || options.namesCheckout()) {
+		o, err := chooseOrigin(options)
+		if err != nil {
+			return nil, err
+		}
+		if err := s.require(o); err != nil {
+			return nil, err
+		}
+	}
+	for _, r := range s.File.Replace {
+		if r.Old.Path == gotype.Module && filepath.IsAbs(r.New.Path) {
+			s.notes = append(s.notes, fmt.Sprintf("go.mod points at %s, so only this machine can build the project; "+
+				"before you share it, run beside go.mod: streamgen init --copy %[1]s", r.New.Path))
+		}
+	}
+	return s, nil
+}
 
-	var o origin
-	var err error
+// require makes the module get streamgen from o.
+func (s *moduleSetup) require(o origin) (err error) {
+	s.checkout = o.checkout
+	version, replace := o.version, o.fork
 	switch {
-	case s.IsStreamgen(), s.HasStreamgen() && replace == "":
-		return s, nil
-	case replace != "":
-		o, err = checkoutOrigin(replace)
-	default:
-		o, err = originOf(info, sourceDir())
+	case o.linked:
+		replace.Path = o.checkout
+		if rel, err := filepath.Rel(s.Dir, o.checkout); err == nil && filepath.IsLocal(rel) { // such as a git submodule
+			replace.Path = "./" + filepath.ToSlash(rel)
+		}
+	case o.checkout != "":
+		if err := checkReplaceable(filepath.Join(s.Dir, copyDir)); err != nil {
+			return err
+		}
+		if s.snapshot, err = takeSnapshot(o.checkout); err != nil {
+			return err
+		}
+		version, replace.Path = s.snapshot.version, "./"+copyDir
 	}
-	if err != nil {
-		return nil, err
+	if err := s.File.AddRequire(gotype.Module, version); err != nil || replace.Path == "" {
+		return err
 	}
-	s.checkout = o.checkout()
-	if !s.HasStreamgen() {
-		s.File.AddNewRequire(gotype.Module, o.version, false)
-	}
-	if o.replace.Path != "" {
-		err = s.File.AddReplace(gotype.Module, "", o.replace.Path, o.replace.Version)
-	}
-	return s, err
+	return s.File.AddReplace(gotype.Module, "", replace.Path, replace.Version)
 }
 
 // modulePath is name, unless Go would refuse that or take it for a package of its own.
@@ -127,18 +94,28 @@ func modulePath(name string) string {
 	return name
 }
 
-// apply writes go.mod, and has the go command add what the package in dir and the tool import.
-func (s *moduleSetup) apply(dir string) ([]gen.Change, error) {
+// apply writes go.mod and any copy, and has the go command add what the tool imports, and
+// what packages do, which are arguments of go list in dir.
+func (s *moduleSetup) apply(dir string, packages ...[]string) ([]gen.Change, error) {
 	s.File.Cleanup()
 	text, err := s.File.Format()
 	if err != nil {
 		return nil, err
 	}
-	change := gen.Change{Path: filepath.Join(s.Dir, "go.mod"), Action: gen.Updated}
+	root := s.Dir
 	if s.isNew {
-		change = gen.Change{Path: filepath.Join(dir, "go.mod"), Action: gen.Created}
+		root = dir // as the user wrote it
 	}
-	if err := os.WriteFile(change.Path, text, 0o666); err != nil {
+	changes := []gen.Change{changeTo(filepath.Join(root, "go.mod"))}
+	if s.snapshot != nil {
+		folder := filepath.Join(root, copyDir)
+		changes = append(changes, changeTo(folder))
+		if err := s.snapshot.write(folder); err != nil {
+			return nil, err
+		}
+		s.notes = append(s.notes, copyDir+" is the copy of streamgen that the project builds with; commit it with the rest")
+	}
+	if err := os.WriteFile(filepath.Join(root, "go.mod"), text, 0o666); err != nil {
 		return nil, err
 	}
 	// With the checkout's sums, a machine that has built streamgen needs no network.
@@ -151,8 +128,8 @@ func (s *moduleSetup) apply(dir string) ([]gen.Change, error) {
 			return nil, err
 		}
 	}
-	for _, packages := range [][]string{{gomod.Tool}, {"-test", "."}} {
-		if err := gomod.Add(dir, packages...); err != nil {
+	for _, args := range append([][]string{{gomod.Tool}}, packages...) {
+		if err := gomod.Add(dir, args...); err != nil {
 			return nil, fmt.Errorf("the files are written, but go.mod is incomplete; before you build, run: go mod tidy\n%w", err)
 		}
 	}
@@ -162,5 +139,13 @@ func (s *moduleSetup) apply(dir string) ([]gen.Change, error) {
 	if work, _ := gomod.Go(dir, nil, "env", "GOWORK"); s.isNew && strings.HasSuffix(work, ".work") {
 		s.notes = append(s.notes, fmt.Sprintf("the new module is not in %s; before you build, run: go work use %s", work, dir))
 	}
-	return []gen.Change{change}, nil
+	return changes, nil
+}
+
+// changeTo describes a write to path that has yet to happen.
+func changeTo(path string) gen.Change {
+	if exists(path) {
+		return gen.Change{Path: path, Action: gen.Updated}
+	}
+	return gen.Change{Path: path, Action: gen.Created}
 }

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -26,11 +25,14 @@ const SchemaFile = "pipeline.yaml"
 type Options struct {
 	From    []string      // files, globs or "-" for the pipeline to read, in place of the example
 	Reading infer.Options // how to read From
-	Replace string        // a checkout of streamgen for the module to build against
+	Copy    string        // a checkout of streamgen for the module to keep a copy of
+	Replace string        // or one for it to build against where it is
 }
 
+func (o Options) namesCheckout() bool { return o.Copy != "" || o.Replace != "" }
+
 // Init makes a pipeline in dir, or completes the project around a schema that is there. If dir is
-// in a module it joins that module. It overwrites nothing.
+// in a module it joins that module. It overwrites nothing of the user's.
 func Init(ctx context.Context, dir string, options Options) (*gen.Result, error) {
 	dir, from := filepath.Clean(dir), options.From
 	abs, err := filepath.Abs(dir)
@@ -48,9 +50,12 @@ func Init(ctx context.Context, dir string, options Options) (*gen.Result, error)
 	switch hasSchema := exists(schemaPath); {
 	case hasSchema && len(from) > 0:
 		return nil, fmt.Errorf("%s exists; to print a record and a source to add to it, run streamgen infer on those files", schemaPath)
-	case hasSchema && module != nil && module.HasTool() && options.Replace == "":
-		return nil, fmt.Errorf("%s exists; to bring its code up to date, run: streamgen generate %[1]s", schemaPath)
+	case hasSchema && module != nil && module.HasTool() && !options.namesCheckout():
+		return nil, fmt.Errorf("%s exists; to bring its code up to date, run: go generate\n"+
+			"to move the project to another streamgen, pass: --copy CHECKOUT", schemaPath)
 	case hasSchema:
+	case options.Copy != "" && len(from) == 0 && module != nil && module.HasTool() && module.Dir == abs:
+		return renewCopy(module, options)
 	case len(from) > 0:
 		files, err = pipelineOver(ctx, from, options.Reading, abs, name)
 	default:
@@ -62,8 +67,7 @@ func Init(ctx context.Context, dir string, options Options) (*gen.Result, error)
 	if err := checkRoomFor(files, dir); err != nil {
 		return nil, err
 	}
-	build, _ := debug.ReadBuildInfo()
-	setup, err := planModule(module, abs, name, options.Replace, build)
+	setup, err := planModule(module, abs, name, options)
 	if err != nil {
 		return nil, err
 	}
@@ -76,13 +80,30 @@ func Init(ctx context.Context, dir string, options Options) (*gen.Result, error)
 	if err != nil {
 		return nil, errors.Join(err, remove(created))
 	}
-	moduleChange, err := setup.apply(dir)
+	guard, err := addGuard(dir)
 	if err != nil {
 		return nil, err
 	}
-	result.Changes = slices.Concat(moduleChange, created, result.Changes)
+	moduleChanges, err := setup.apply(dir, []string{"-test", "."})
+	if err != nil {
+		return nil, err
+	}
+	result.Changes = slices.Concat(moduleChanges, created, result.Changes, guard)
 	result.Warnings = append(result.Warnings, setup.notes...)
 	return result, nil
+}
+
+// renewCopy changes only the module, for a project whose schemas have other names or folders.
+func renewCopy(module *gomod.Module, options Options) (*gen.Result, error) {
+	setup, err := planModule(module, module.Dir, "", options)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := setup.apply(module.Dir)
+	if err != nil {
+		return nil, err
+	}
+	return &gen.Result{Changes: changes, Warnings: append(setup.notes, "now run: go mod tidy && go generate ./...")}, nil
 }
 
 func exists(path string) bool {

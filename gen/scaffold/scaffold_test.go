@@ -15,7 +15,7 @@ import (
 func TestOrigin(t *testing.T) {
 	checkout, err := filepath.Abs(filepath.Join("..", ".."))
 	require.NoError(t, err)
-	local := origin{version: unversioned, replace: module.Version{Path: checkout}}
+	local := origin{version: unversioned, checkout: checkout}
 	for name, c := range map[string]struct {
 		main debug.Module
 		want origin
@@ -26,7 +26,7 @@ func TestOrigin(t *testing.T) {
 		"replaced by a folder": {debug.Module{Version: "v0.0.0", Replace: &debug.Module{Path: "../streamgen", Version: "(devel)"}}, local},
 		"replaced by a fork": {
 			debug.Module{Version: "v0.0.0", Replace: &debug.Module{Path: "example.com/fork", Version: "v1.0.0", Sum: "h1:x"}},
-			origin{version: "v0.0.0", replace: module.Version{Path: "example.com/fork", Version: "v1.0.0"}},
+			origin{version: "v0.0.0", fork: module.Version{Path: "example.com/fork", Version: "v1.0.0"}},
 		},
 	} {
 		c.main.Path = gotype.Module
@@ -39,7 +39,7 @@ func TestOrigin(t *testing.T) {
 func TestACloneThatCannotBeFound(t *testing.T) {
 	for _, dir := range []string{gotype.Module, t.TempDir()} {
 		_, err := originOf(nil, dir)
-		assert.ErrorContains(t, err, "--replace CHECKOUT")
+		assert.ErrorContains(t, err, "--copy CHECKOUT")
 	}
 }
 
