@@ -19,7 +19,6 @@ import (
 	"github.com/streamgen-dev/streamgen/gen/internal/gomod"
 	"github.com/streamgen-dev/streamgen/gen/internal/stubs"
 	"github.com/streamgen-dev/streamgen/gen/plan"
-	"github.com/streamgen-dev/streamgen/schema"
 )
 
 // Options adjust Generate.
@@ -75,21 +74,62 @@ func (e *StaleError) Error() string {
 	return b.String() + "the package is stale; run: streamgen generate " + e.Schema
 }
 
-// Generate brings the package in the folder of schemaPath up to date with that schema.
+// Generate brings the package in the folder of schemaPath up to date with that schema, and first
+// those of the models that it imports from the same module.
 func Generate(schemaPath string, options Options) (*Result, error) {
-	p, err := schema.Load(schemaPath)
+	p, err := load(schemaPath)
 	if err != nil {
 		return nil, err
 	}
-	pl := plan.New(p)
-	generated, err := emit.Files(pl)
+	schemas, err := ownModels(p)
 	if err != nil {
 		return nil, err
 	}
-	return update(schemaPath, pl, generated, options)
+	result := new(Result)
+	var updates []*update
+	for _, p := range append(schemas, p) {
+		u, err := planUpdate(plan.New(p))
+		if err != nil {
+			return nil, err
+		}
+		updates = append(updates, u)
+		result.Changes, result.Warnings = append(result.Changes, u.changes...), append(result.Warnings, u.warnings...)
+	}
+	if options.Check {
+		result.Changes = required(result.Changes)
+		if len(result.Changes) > 0 {
+			return nil, &StaleError{Schema: schemaPath, Changes: result.Changes}
+		}
+	}
+	if err := apply(result.Changes); err != nil {
+		return nil, err
+	}
+	// Asking the go command costs more than all the rest, so only a new import does.
+	if !options.LeaveModule && slices.ContainsFunc(updates, func(u *update) bool { return u.gainsImport }) {
+		// The user's files may import what is misspelt or not yet written, which nobody should fetch.
+		pkg := updates[len(updates)-1].pkg
+		result.ModuleUpdated, err = gomod.Provide(pkg.dir, slices.Sorted(maps.Keys(pkg.user)))
+		if err != nil {
+			result.Warnings = append(result.Warnings, err.Error())
+		}
+	}
+	return result, nil
 }
 
-func update(schemaPath string, p *plan.Plan, generated map[string][]byte, options Options) (*Result, error) {
+// An update is what one package needs.
+type update struct {
+	pkg         *folder
+	changes     []Change
+	warnings    []string
+	gainsImport bool
+}
+
+func planUpdate(p *plan.Plan) (*update, error) {
+	generated, err := emit.Files(p)
+	if err != nil {
+		return nil, err
+	}
+	schemaPath := p.Pipeline.File
 	pkg, err := readFolder(filepath.Dir(schemaPath))
 	if err != nil {
 		return nil, err
@@ -109,24 +149,5 @@ func update(schemaPath string, p *plan.Plan, generated map[string][]byte, option
 	if err != nil {
 		return nil, err
 	}
-
-	result := &Result{Changes: pkg.changes(generated, userCode.Files), Warnings: append(warnings, userCode.Warnings...)}
-	if options.Check {
-		result.Changes = required(result.Changes)
-		if len(result.Changes) > 0 {
-			return nil, &StaleError{Schema: schemaPath, Changes: result.Changes}
-		}
-	}
-	if err := apply(result.Changes); err != nil {
-		return nil, err
-	}
-	// Asking the go command costs more than all the rest, so only a new import does.
-	if !options.LeaveModule && gainsImport(pkg.generated, generated) {
-		// The user's files may import what is misspelt or not yet written, which nobody should fetch.
-		result.ModuleUpdated, err = gomod.Provide(pkg.dir, slices.Sorted(maps.Keys(pkg.user)))
-		if err != nil {
-			result.Warnings = append(result.Warnings, err.Error())
-		}
-	}
-	return result, nil
+	return &update{pkg, pkg.changes(generated, userCode.Files), append(warnings, userCode.Warnings...), gainsImport(pkg.generated, generated)}, nil
 }

@@ -13,7 +13,7 @@ func (p *parser) connect() {
 	var names []string
 	for _, d := range p.drafts {
 		sinks[d.Name] = d.Sink != nil
-		for _, s := range d.Outputs {
+		for _, s := range d.streams() {
 			if name := s.Name(); streams[name] == nil {
 				streams[name] = s
 				names = append(names, name)
@@ -30,6 +30,9 @@ func (p *parser) connect() {
 			for _, word := range words {
 				if s := streams[word.Value]; s != nil {
 					in.From = append(in.From, s)
+					if !slices.Contains(s.Node.Outputs, s) {
+						s.Node.Outputs = append(s.Node.Outputs, s)
+					}
 					continue
 				}
 				in.resolved = false
@@ -45,6 +48,14 @@ func (p *parser) connect() {
 			}
 		}
 	}
+}
+
+// streams returns all that may be read of d. A source's rejects become an output only if they are.
+func (d *draft) streams() []*Stream {
+	if d.Source == nil {
+		return d.Outputs
+	}
+	return []*Stream{d.Outputs[0], {Node: d.Node, Side: &Decl{Name: "rejected", GoName: "Rejected", Pos: d.Pos}, Record: Reject}}
 }
 
 // sortNodes fills Pipeline.Nodes. It reports each cycle and cuts it, so that the rest can be checked.
@@ -103,8 +114,20 @@ func (p *parser) checkNode(d *draft) {
 	p.inherit(d)
 	p.checkTime(d)
 
-	if d.Sink != nil && d.Sink.Format == "jsonl" && record != nil {
-		p.checkJSONColumns(record)
+	if d.Sink != nil && record != nil {
+		p.checkWritten(d.Sink, record)
+	}
+}
+
+func (p *parser) checkWritten(sink *Sink, record *Record) {
+	seen := map[*Record]bool{}
+	switch sink.Format {
+	case "jsonl":
+		p.checkWrittenAsJSON(Type{Record: record}, seen)
+	case "csv":
+		for _, f := range record.Fields {
+			p.checkWrittenAsJSON(f.Type, seen)
+		}
 	}
 }
 
@@ -121,6 +144,7 @@ func (p *parser) checkInputs(d *draft) (main *Record) {
 	}
 	if d.Sink != nil && d.Sink.Kafka != nil {
 		d.readKafka(d.Sink.Kafka, main, kafkaSinkKeys)
+		d.checkSentMeta(main)
 	}
 	return main
 }

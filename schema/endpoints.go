@@ -38,7 +38,8 @@ func (p *parser) readSource(d *draft) {
 	s.Follow = d.boolean("follow", false)
 	s.Reload = d.positiveDuration("reload")
 	d.checkWatchedFiles()
-	s.RepeatedHour = d.readRepeatedHour()
+	s.RepeatedHour = d.readRepeatedHour(record)
+	d.checkReadMeta(record)
 
 	d.unbounded = s.Follow || s.Kafka != nil
 	d.Live = d.unbounded || s.Custom || s.Reload > 0
@@ -168,13 +169,19 @@ func (d *draft) readComment() string {
 	return prefix
 }
 
-func (d *draft) readRepeatedHour() string {
+func (d *draft) readRepeatedHour(record *Record) string {
 	if zone := d.get("timezone"); d.lacks("timezone") || zone != nil && zone.Value == "UTC" {
 		d.refuse("needs a timezone, as UTC repeats no hour", "repeated_hour")
 	}
 	choice := d.choice("repeated_hour", repeatedHours)
 	if choice == "by_order" && d.Source.Reload > 0 {
 		d.errorf("repeated_hour", "by_order needs rows in time order, and a reloaded table has no place in time; use first or last")
+	}
+	listsTimes := func(t Type) bool {
+		return t.IsCollection() && t.Contains(func(t Type) bool { return t.Scalar == Timestamp })
+	}
+	if choice == "by_order" && record != nil && (Type{Record: record}).Contains(listsTimes) {
+		d.errorf("repeated_hour", "by_order follows each column from row to row, and %s has timestamps in a list or a map; use first or last", label("record", record.Name))
 	}
 	return choice
 }
@@ -242,7 +249,6 @@ func (d *draft) readEventTime(record *Record) *EventTime {
 		o.refuse("applies only to live input: follow, kafka, custom or standard input", "idle_after", "advance_when_idle")
 	}
 	t := &EventTime{
-		Field:           o.field("field", record),
 		AcceptLate:      o.choice("late", lateChoices) == "accept",
 		MaxAhead:        o.durationOrNever("max_ahead"),
 		IdleAfter:       o.durationOrNever("idle_after"),
@@ -256,12 +262,17 @@ func (d *draft) readEventTime(record *Record) *EventTime {
 		o.refuse("needs idle_after, as standard input is otherwise never idle", "advance_when_idle")
 	}
 	t.MaxDelay, _ = o.duration("max_delay")
-	switch f := t.Field; {
-	case f == nil:
-	case f.Type.Scalar != Timestamp && f.Type.Scalar != Date:
-		o.errorf("field", "%q has type %s, not timestamp or date; a number is read as a timestamp with a format such as unix or unix_ms", f.Name, f.Type)
-	case f.Type.Nullable:
-		o.errorf("field", "%q is nullable, but every record needs a time; drop the ? from its type", f.Name)
+	names, _ := o.someWords("field")
+	for _, name := range names {
+		switch path := o.path(name, record); {
+		case path == nil:
+		case !path.Type().IsTime():
+			o.errorAt(name, "%q has type %s, not timestamp or date; a number is read as a timestamp with a format such as unix or unix_ms", name.Value, path.Type())
+		case len(t.Paths) > 0 && !t.Paths[len(t.Paths)-1].Type().Nullable:
+			o.errorAt(name, "%q would never count, as %q before it is never null", name.Value, t.Paths[len(t.Paths)-1].Name())
+		default:
+			t.Paths = append(t.Paths, path)
+		}
 	}
 	return t
 }

@@ -3,13 +3,18 @@ package schema
 import "time"
 
 // A Pipeline is a checked schema: every reference is resolved and every default filled in.
+// One with no nodes is a model: records and enums for others to import.
 type Pipeline struct {
+	ImportPath  string // of a model that is imported; the generator finds it
+	File        string
 	Name        string
 	Package     string
 	Parallelism int // 0 means the CPUs at run time
 	Chaining    bool
-	Records     []*Record // in schema order
-	Nodes       []*Node   // in topological order, ties in schema order
+	Imports     []*Pipeline // the models that it imports, and those that they do, each after its own
+	Enums       []*Enum     // in schema order
+	Records     []*Record   // likewise
+	Nodes       []*Node     // in topological order, ties in schema order
 	// ReadOrder lists the sources: the untimed ones in the order they are read,
 	// then the timed ones in the order that breaks a tie of timestamps.
 	ReadOrder []*Node
@@ -28,13 +33,20 @@ type Record struct {
 	Fields []*Field
 }
 
-// A Field is one column of a record. Its type is never a record.
+// A Field is one column of a record.
 type Field struct {
 	Decl
 	Type     Type
 	Column   string // the field's name unless the schema sets one
-	Format   string // a Go time layout, "unix", "unix_ms", "unix_us", "unix_ns" or empty
+	Format   string // of its times: a Go layout, "unix", "unix_ms", "unix_us", "unix_ns" or empty
 	Optional bool   // its column may be absent; only a nullable field
+	Meta     Meta   // empty unless a source fills it from where the record came from
+}
+
+// An Enum is a string that is one of a few words.
+type Enum struct {
+	Decl
+	Words []Decl // the GoName of each is that of its constant
 }
 
 // A Kind says what a node does, spelled as in the schema.
@@ -76,7 +88,8 @@ type Node struct {
 	Window      *Window
 }
 
-// A Stream is a node's main output or one of its side outputs.
+// A Stream is a node's main output or one of its side outputs. A source has one of those, its
+// rejects, if something reads them.
 type Stream struct {
 	Node   *Node
 	Side   *Decl // nil for the main output
@@ -105,8 +118,9 @@ type Input struct {
 
 // A Key is some fields of an input's record.
 type Key struct {
-	Fields []*Field
-	Type   Type // that of the one field or, if the schema has a list of them, a generated record
+	Paths    []Path
+	IsStruct bool // the schema has a list of them, so that Type is a generated record
+	Type     Type
 }
 
 // A State is V, list[V], map[K]V or map[K]list[V].
@@ -158,7 +172,7 @@ type Source struct {
 
 // EventTime says where a source's records carry their time.
 type EventTime struct {
-	Field           *Field // a timestamp or date, not nullable
+	Paths           []Path // timestamps or dates, of which the first that is not null counts
 	MaxDelay        time.Duration
 	AcceptLate      bool
 	MaxAhead        time.Duration // 0 when not set, or Never
@@ -182,7 +196,7 @@ type Kafka struct {
 	Topic     string
 	Group     string
 	Start     string // "earliest" or "latest"
-	Key       *Field
+	Key       Path
 	Tombstone *Field
 	TLS       *TLS
 	SASL      *SASL

@@ -53,7 +53,7 @@ func TestJSONSchemaHasTheParsersKeysAndChoices(t *testing.T) {
 		fieldTypes = append(fieldTypes, scalar+"?")
 	}
 	assert.Equal(t, map[string][]string{
-		"fieldType": fieldTypes, "chain": chainChoices, "partition": partitions, "operator.kind": operatorKinds,
+		"scalarType": fieldTypes, "field.meta": metas, "chain": chainChoices, "partition": partitions, "operator.kind": operatorKinds,
 		"source.format": sourceFormats, "sink.format": sinkFormats, "source.decimal_mark": decimalMarks, "sink.decimal_mark": decimalMarks,
 		"source.quote": quotes, "source.escape": escapes, "source.repeated_hour": repeatedHours,
 		"eventTime.late": lateChoices, "kafkaSource.start": kafkaStarts, "sasl.mechanism": mechanisms,

@@ -27,9 +27,8 @@ func (d *draft) readKafka(k *Kafka, record *Record, keys []string) *object {
 	if k.Topic != "" && !strings.Contains(k.Topic, "${") && !topicName.MatchString(k.Topic) {
 		o.wrong("topic", "at most 249 ASCII letters, digits, dots, underscores and hyphens")
 	}
-	k.Key = o.field("key", record)
-	if k.Key != nil && k.Key.Type.Scalar == Float64 {
-		o.errorf("key", "%q is a float64; %s", k.Key.Name, noFloatKeys)
+	if o.text("key") != "" {
+		k.Key = o.keyPath(o.get("key"), record)
 	}
 	k.TLS = readTLS(o)
 	if o.has("sasl") {
@@ -45,12 +44,22 @@ func (d *draft) readKafkaSource(k *Kafka, record *Record) {
 	if o.lacks("key") {
 		o.refuse(`needs "key", the field that says which row is deleted`, "tombstone")
 	}
-	k.Tombstone = o.field("tombstone", record)
-	switch {
+	for i, f := range k.Key {
+		switch {
+		case f.Type.Nullable && i < len(k.Key)-1:
+			o.errorf("key", "%q may be null, and a message's key cannot fill in the rest of it; read the key into a field of its own", k.Key[:i+1].Name())
+		case f.Meta != "" && i == 0:
+			o.errorf("key", "%q is filled from meta: %s, and cannot be the message's key too", f.Name, f.Meta)
+		}
+	}
+	if o.text("tombstone") == "" {
+		return
+	}
+	switch k.Tombstone = o.field(o.get("tombstone"), o.text("tombstone"), record); {
 	case k.Tombstone == nil:
-	case k.Tombstone.Type != Type{Scalar: Bool}:
+	case !k.Tombstone.Type.Is(Bool):
 		o.errorf("tombstone", "tombstone names a bool field, and %q has type %s", k.Tombstone.Name, k.Tombstone.Type)
-	case k.Tombstone == k.Key:
+	case slices.Equal(k.Key, Path{k.Tombstone}):
 		o.errorf("tombstone", "tombstone and key must be different fields")
 	}
 }
@@ -96,14 +105,14 @@ func (o *object) checkVariables(v *yaml.Node) {
 
 // findTombstone lets a Kafka source above a lookup, with the same record, delete its rows.
 func (p *parser) findTombstone(in *input, record *Record) {
-	for _, source := range p.mainSourcesOf(in) {
+	for _, source := range p.mainSourcesOf(in.From) {
 		k := source.Source.Kafka
 		if k == nil || k.Tombstone == nil || k.Key == nil || source.Outputs[0].Record != record {
 			continue
 		}
 		switch {
-		case slices.ContainsFunc(in.Key.Fields, func(f *Field) bool { return f != k.Key }):
-			in.errorf("key", "a tombstone of %s carries only %q, so it could not delete a row by this key; make that field the key", source.what, k.Key.Name)
+		case slices.ContainsFunc(in.Key.Paths, func(path Path) bool { return !path.isWithin(k.Key) }):
+			in.errorf("key", "a tombstone of %s carries only %q, so it could not delete a row by this key; make that field the key", source.what, k.Key.Name())
 		case in.Tombstone != nil && in.Tombstone != k.Tombstone:
 			in.errorf("from", "its sources mark tombstones in different fields, %q and %q; use one", in.Tombstone.Name, k.Tombstone.Name)
 		}

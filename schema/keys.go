@@ -4,8 +4,9 @@ import "slices"
 
 // The keys of each mapping and the choices of each option. A test holds pipeline.schema.json to them.
 var (
-	pipelineKeys = []string{"name", "package", "parallelism", "chaining", "records", "sources", "operators", "sinks"}
-	fieldKeys    = []string{"type", "column", "format", "optional"}
+	pipelineKeys     = []string{"name", "package", "parallelism", "chaining", "import", "enums", "records", "sources", "operators", "sinks"}
+	pipelineOnlyKeys = []string{"name", "parallelism", "chaining", "sources", "operators", "sinks"} // which a model lacks
+	fieldKeys        = []string{"type", "column", "format", "optional", "meta"}
 
 	nodeKeys     = []string{"parallelism", "slot_group", "chain", "uid"}
 	inputKeys    = []string{"from", "partition"}
@@ -37,7 +38,8 @@ var (
 	tlsKeys         = []string{"ca", "cert", "key"}
 	saslKeys        = []string{"mechanism", "username", "password"}
 
-	scalars       = []string{"string", "bool", "int32", "int64", "float64", "decimal", "date", "timestamp"}
+	scalars       = []string{"string", "bytes", "bool", "int32", "int64", "float64", "decimal", "date", "timestamp"}
+	metas         = []string{"file", "line", "topic", "partition", "offset", "timestamp", "header"}
 	operatorKinds = []string{"filter", "map", "flat_map", "process", "aggregate"}
 	chainChoices  = []string{"always", "head", "never"}
 	partitions    = []string{"forward", "rebalance"}

@@ -151,7 +151,7 @@ func requireResolved(t *testing.T, p *Pipeline) {
 	require.NotEmpty(t, p.Name)
 	for _, r := range p.Records {
 		for _, f := range r.Fields {
-			require.NotEmpty(t, f.Type.Scalar)
+			require.False(t, f.Type.Contains(isUnknown))
 		}
 	}
 	placed := map[*Node]bool{}
@@ -159,17 +159,17 @@ func requireResolved(t *testing.T, p *Pipeline) {
 		require.NotEmpty(t, n.GoName)
 		require.NotEmpty(t, n.Kind)
 		require.Equal(t, n.Source == nil, len(Streams(n.InputsOf(RoleMain))) > 0)
-		require.True(t, n.Key() == nil || n.Key().IsStruct() || len(n.Key().Fields) == 1)
+		require.True(t, n.Key() == nil || n.Key().IsStruct || len(n.Key().Paths) == 1)
 		if n.Source != nil {
 			require.Contains(t, p.ReadOrder, n)
-			require.True(t, !n.Timed || n.Source.EventTime.Field != nil)
+			require.True(t, !n.Timed || n.Source.EventTime.Paths != nil)
 		}
 		for _, s := range Streams(n.Inputs) {
 			require.True(t, placed[s.Node])
 			require.NotNil(t, s.Record)
 		}
 		for _, l := range n.InputsOf(RoleLookup) {
-			require.NotEmpty(t, l.Key.Fields)
+			require.NotEmpty(t, l.Key.Paths)
 		}
 		for _, s := range n.States {
 			require.False(t, s.Type.Contains(isUnknown))

@@ -95,10 +95,7 @@ func (p *parser) claim(s scope, kind string, d Decl, goNames ...string) bool {
 }
 
 func (p *parser) checkGoNames() {
-	pkg, nodes := reserved("the generated constructor", "NewPipeline"), scope{}
-	for _, r := range p.pipeline.Records {
-		p.claim(pkg, "record", r.Decl, r.GoName)
-	}
+	pkg, nodes := p.goNames, scope{}
 	for _, d := range p.drafts {
 		if p.claim(nodes, d.section, d.Decl, d.GoName) {
 			p.claim(pkg, d.section, d.Decl, d.Names().all()...)
@@ -167,7 +164,7 @@ func (p *parser) checkMethodNames(n *Node, pkg scope) {
 			continue
 		}
 		outputs["Load"+l.GoName] = "the test harness's loader of lookup " + l.Name
-		if l.Key.IsStruct() {
+		if l.Key.IsStruct {
 			p.claim(pkg, "lookup", l.Decl, l.Key.Type.Record.GoName)
 		}
 	}

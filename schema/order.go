@@ -18,8 +18,8 @@ func (p *parser) sourcesOf(streams []*Stream, pick func(*draft) []*draft) []*dra
 	return slices.DeleteFunc(slices.Clone(p.drafts), func(d *draft) bool { return !found[d] })
 }
 
-func (p *parser) mainSourcesOf(in *input) []*draft {
-	return p.sourcesOf(in.From, func(d *draft) []*draft { return d.mainSources })
+func (p *parser) mainSourcesOf(streams []*Stream) []*draft {
+	return p.sourcesOf(streams, func(d *draft) []*draft { return d.mainSources })
 }
 
 func (p *parser) originsOf(streams []*Stream) []*draft {
@@ -38,7 +38,7 @@ func (p *parser) inherit(d *draft) {
 		d.allSources = []*draft{d}
 		return
 	}
-	d.mainSources = p.mainSourcesOf(d.main)
+	d.mainSources = p.mainSourcesOf(d.main.From)
 	d.allSources = p.allSourcesOf(Streams(d.Inputs))
 	d.origins = p.originsOf(Streams(d.InputsOf(RoleMain, RoleBroadcast)))
 	for _, s := range Streams(d.Inputs) {
@@ -106,7 +106,11 @@ func (p *parser) checkReloads() {
 	for _, n := range p.pipeline.Nodes {
 		d := p.nodes[n]
 		for _, in := range d.inputs {
-			mainSources := p.mainSourcesOf(in)
+			streams := in.From
+			if d.Sink != nil { // the bad rows of each version of a table are news
+				streams = slices.DeleteFunc(slices.Clone(streams), (*Stream).IsRejects)
+			}
+			mainSources := p.mainSourcesOf(streams)
 			for i, source := range mainSources {
 				switch {
 				case !reloaded(source) || refused[source]:
@@ -199,7 +203,7 @@ func (p *parser) eachBroadcastInput(visit func(d *draft, in *input, tables []*dr
 		d := p.nodes[n]
 		for _, in := range d.inputs {
 			if in.Role != RoleMain && !d.timingUnknown && !isTimed(in.From[0]) {
-				visit(d, in, p.mainSourcesOf(in))
+				visit(d, in, p.mainSourcesOf(in.From))
 			}
 		}
 	}

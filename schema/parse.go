@@ -9,6 +9,7 @@ import (
 	"go/token"
 	"io"
 	"os"
+	"slices"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -17,6 +18,7 @@ import (
 const (
 	maxBytes       = 1 << 20
 	maxValues      = 100_000 // with aliases expanded
+	maxDepth       = 100     // of types inside each other
 	maxNodes       = 1_000
 	maxNameLength  = 128
 	maxParallelism = 1024 // the runtime's bound
@@ -25,28 +27,38 @@ const (
 
 // Load reads and checks the schema at path. Mistakes in it are returned as [Errors].
 func Load(path string) (*Pipeline, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	src, err := io.ReadAll(io.LimitReader(f, maxBytes+1))
+	src, err := readFile(path)
 	if err != nil {
 		return nil, err
 	}
 	return Parse(path, src)
 }
 
-// Parse checks the schema in src, which messages call file. Its error is always [Errors].
-func Parse(file string, src []byte) (*Pipeline, error) {
-	p := &parser{file: file, pipeline: &Pipeline{}, records: map[string]*Record{}, nodes: map[*Node]*draft{}}
-	if root := p.document(src); root != nil {
-		p.readPipeline(root)
+func readFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, maxBytes+1))
+}
+
+// Parse checks the schema in src, which messages call file. It reads imports from the disk, relative
+// to file. Its error is always [Errors].
+func Parse(file string, src []byte) (*Pipeline, error) {
+	p := readSchema(file, src, new(models))
 	if err := p.errs.Err(); err != nil {
 		return nil, err
 	}
 	return p.pipeline, nil
+}
+
+func readSchema(file string, src []byte, models *models) *parser {
+	p := &parser{file: file, pipeline: &Pipeline{File: file}, models: models, types: map[string]Type{}, goNames: scope{}, nodes: map[*Node]*draft{}}
+	if root := p.document(src); root != nil {
+		p.readPipeline(root)
+	}
+	return p
 }
 
 type parser struct {
@@ -54,8 +66,10 @@ type parser struct {
 	errs     Errors
 	pipeline *Pipeline
 
-	records                map[string]*Record
-	recordNames, typeNames []string // for guesses
+	models                 *models
+	types                  map[string]Type // the records and enums, its own and those imported
+	recordNames, typeNames []string        // for guesses
+	goNames                scope           // of the package
 
 	drafts []*draft // sources, operators, then sinks, each in schema order
 	nodes  map[*Node]*draft
@@ -76,7 +90,14 @@ func (p *parser) readPipeline(root *yaml.Node) {
 	if o.unreadable {
 		return
 	}
-	o.require("name", "records", "sources", "sinks")
+	isModel := o.has("package") && !slices.ContainsFunc(pipelineOnlyKeys, o.has)
+	if !isModel {
+		o.require("name", "sources", "sinks")
+		p.goNames["NewPipeline"] = "the generated constructor"
+	}
+	if !o.has("import") && (!isModel || !o.has("enums")) {
+		o.require("records")
+	}
 	pl := p.pipeline
 	pl.Name = o.line("name")
 	pl.Package = cmp.Or(o.text("package"), "main")
@@ -87,8 +108,13 @@ func (p *parser) readPipeline(root *yaml.Node) {
 	p.parallelismHidden = o.has("parallelism") && pl.Parallelism == 0
 	pl.Chaining = o.boolean("chaining", true)
 
-	p.readRecords(o)
-	if !p.declareNodes(o) {
+	if isModel && pl.Package == "main" {
+		o.errorf("package", "with no sources and sinks it is a model for others to import, which Go does not allow of package main")
+	}
+
+	p.readImports(o)
+	p.readTypes(o)
+	if isModel || !p.declareNodes(o) {
 		return
 	}
 	p.connect()

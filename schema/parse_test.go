@@ -51,20 +51,20 @@ func TestEverything(t *testing.T) {
 
 	assert.Equal(t, &Source{
 		Endpoint: Endpoint{Paths: []string{"a.jsonl.gz", "more/*.NDJSON"}, Format: "jsonl", Header: true}, Trim: true,
-		EventTime: &EventTime{Field: order.Fields[2], MaxDelay: 5 * time.Second, MaxAhead: Never, AcceptLate: true},
+		EventTime: &EventTime{Paths: []Path{{order.Fields[2]}}, MaxDelay: 5 * time.Second, MaxAhead: Never, AcceptLate: true},
 	}, node["orders"].Source)
 	assert.Equal(t, &Source{
 		Endpoint: Endpoint{Paths: []string{"rules.txt"}, Format: "csv", Delimiter: "|", DecimalMark: ","},
 		Encoding: "latin1", SkipRows: 2, Timezone: "Europe/Berlin", NullValues: []string{"NULL", "", "-1.0", "~"},
 		SkipFooter: new(0), Comment: "#", Escape: true, EscapeUnquoted: new(false), Multiline: new(false), RepeatedHour: "by_order",
-		EventTime: &EventTime{Field: rule.Fields[0]}, FeedsBroadcast: true,
+		EventTime: &EventTime{Paths: []Path{{rule.Fields[0]}}}, FeedsBroadcast: true,
 	}, node["rules"].Source)
 	assert.Equal(t, &Kafka{
 		Brokers: []string{"${BROKER}", "b:9092"}, Topic: "users", Group: "everything", Start: "latest",
-		Key: user.Fields[0], Tombstone: user.Fields[2],
+		Key: Path{user.Fields[0]}, Tombstone: user.Fields[2],
 		TLS: &TLS{"ca.pem", "me.pem", "me.key"}, SASL: &SASL{"scram-sha-512", "me", "${PASSWORD}"},
 	}, node["users"].Source.Kafka)
-	assert.Equal(t, &EventTime{Field: order.Fields[2], IdleAfter: time.Minute, AdvanceWhenIdle: true}, node["log"].Source.EventTime)
+	assert.Equal(t, &EventTime{Paths: []Path{{order.Fields[2]}}, IdleAfter: time.Minute, AdvanceWhenIdle: true}, node["log"].Source.EventTime)
 	assert.True(t, order.Fields[3].Optional)
 	assert.True(t, node["tiers"].Source.NoQuote)
 	assert.Equal(t, "\t", node["tiers"].Source.Delimiter)
@@ -74,7 +74,7 @@ func TestEverything(t *testing.T) {
 
 	check := node["check"]
 	assert.Equal(t, "check-v1", check.UID)
-	assert.Equal(t, []*Field{order.Fields[1]}, check.Key().Fields)
+	assert.Equal(t, []Path{{order.Fields[1]}}, check.Key().Paths)
 	assert.Equal(t, "list[date?]", check.States[1].Type.String())
 	assert.Equal(t, 24*time.Hour, check.States[1].TTL)
 	assert.Equal(t, "map[Rule]list[float64]", check.States[2].Type.String())
@@ -83,7 +83,7 @@ func TestEverything(t *testing.T) {
 	assert.Same(t, user.Fields[2], lookups[0].Tombstone)
 	assert.Nil(t, lookups[1].Tombstone)
 	assert.Equal(t, []bool{false, false, true, true},
-		[]bool{check.Key().IsStruct(), lookups[0].Key.IsStruct(), lookups[1].Key.IsStruct(), node["hourly"].Key().IsStruct()})
+		[]bool{check.Key().IsStruct, lookups[0].Key.IsStruct, lookups[1].Key.IsStruct, node["hourly"].Key().IsStruct})
 	assert.Same(t, check.Outputs[1], node["odd"].Main().From[0])
 	assert.Equal(t, &Window{Size: time.Hour, Slide: time.Hour, Offset: 45 * time.Minute, Timezone: "Asia/Kolkata"}, node["hourly"].Window)
 

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 )
 
@@ -41,8 +42,19 @@ func Streams(inputs []*Input) []*Stream {
 // Record returns the type of the input's records.
 func (in *Input) Record() *Record { return in.From[0].Record }
 
-// IsStruct reports whether the key is a generated record.
-func (k *Key) IsStruct() bool { return k.Type.Record != nil }
+// IsModel reports whether the schema has only records and enums.
+func (p *Pipeline) IsModel() bool { return len(p.Nodes) == 0 }
+
+// CheckRuns returns an error for a model.
+func (p *Pipeline) CheckRuns() error {
+	if p.IsModel() {
+		return fmt.Errorf("%s is a model, which has only records and enums; name a pipeline that imports it", p.File)
+	}
+	return nil
+}
+
+// IsRejects reports whether s holds the bad records of a source.
+func (s *Stream) IsRejects() bool { return s.Side != nil && s.Node.Kind == KindSource }
 
 // Name returns what a "from" calls the stream: node, or node.side_output.
 func (s *Stream) Name() string {

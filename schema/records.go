@@ -3,28 +3,48 @@ package schema
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v4"
 )
 
-func (p *parser) readRecords(top *object) {
+// readTypes reads the enums and the records. All are declared first, so that their order is free.
+func (p *parser) readTypes(top *object) {
+	p.readEnums(top)
 	declared, ok := p.entries("records", top.get("records"))
-	p.recordsHidden = !ok
+	p.recordsHidden = p.recordsHidden || !ok && (top.has("records") || len(p.types) == 0)
 	for _, e := range declared {
 		r := &Record{Decl: p.declare("record", e.key)}
-		if slices.Contains(scalars, r.Name) {
-			p.errorf(e.key, "record %s has the name of a field type; rename it", r.Name)
-		}
-		p.records[r.Name] = r
-		p.recordNames = append(p.recordNames, r.Name)
+		p.addType("record", r.Decl, Type{Record: r})
 		p.pipeline.Records = append(p.pipeline.Records, r)
 	}
-	p.typeNames = slices.Concat(scalars, p.recordNames)
+	if _, taken := p.types[Reject.Name]; !taken {
+		p.types[Reject.Name] = Type{Record: Reject}
+	}
+	p.typeNames = slices.Concat(scalars, p.typeNames)
 	for i, e := range declared {
 		p.readFields(p.pipeline.Records[i], e)
 	}
+	p.checkNesting()
+}
+
+// addType lets the schema name t, which d declares.
+func (p *parser) addType(kind string, d Decl, t Type) {
+	if slices.Contains(scalars, d.Name) {
+		p.errs.Addf(d.Pos, "%s %s has the name of a field type; rename it", kind, d.Name)
+		return
+	}
+	goNames := []string{d.GoName}
+	if t.Enum != nil {
+		for _, word := range t.Enum.Words {
+			goNames = append(goNames, word.GoName)
+		}
+	} else {
+		p.recordNames = append(p.recordNames, d.Name)
+	}
+	p.claim(p.goNames, kind, d, goNames...)
+	p.types[d.Name] = t
+	p.typeNames = append(p.typeNames, d.Name)
 }
 
 func (p *parser) readFields(r *Record, e entry) {
@@ -61,43 +81,19 @@ func (p *parser) readField(e entry) *Field {
 	f := &Field{Decl: p.declare("field", e.key)}
 	o := p.typed(label("field", f.Name), e, fieldKeys)
 	f.Column = cmp.Or(o.text("column"), f.Name)
-	if spelled := o.text("type"); spelled != "" {
-		if p.records[spelled] != nil && !slices.Contains(scalars, spelled) {
-			o.errorf("type", `a field cannot hold the record %s; give it fields of its own, with "column: a.b" for nested JSON`, spelled)
-		} else {
-			f.Type = o.scalarType(spelled, scalars)
-		}
-	}
-	if f.Type.Scalar != "" && !f.Type.Nullable {
+	f.Type = o.readType(false)
+	known := !isUnknown(f.Type)
+	if known && !f.Type.Nullable {
 		o.refuse(`applies only to a nullable field, as an absent column reads as null; end the type with "?"`, "optional")
 	}
 	f.Optional = o.boolean("optional", false)
-	switch f.Type.Scalar {
-	case Date, Timestamp:
+	if f.Type.Innermost().IsTime() {
 		f.Format = o.layout()
-	case "":
-	default:
+	} else if known {
 		o.refuse("applies only to a date or a timestamp", "format")
 	}
+	f.Meta = o.readMeta(f.Type)
 	return f
-}
-
-// otherTypeNames are what SQL, Go and Java call the field types.
-var otherTypeNames = map[string]string{
-	"int": "int64", "integer": "int64", "long": "int64", "bigint": "int64", "float": "float64", "double": "float64",
-	"boolean": "bool", "str": "string", "text": "string", "varchar": "string", "numeric": "decimal",
-	"time": "timestamp", "datetime": "timestamp", "time.time": "timestamp",
-}
-
-// scalarType reads T or T?. A mistake is matched against known.
-func (o *object) scalarType(spelled string, known []string) Type {
-	name, nullable := strings.CutSuffix(spelled, "?")
-	if slices.Contains(scalars, name) {
-		return Type{Scalar: Scalar(name), Nullable: nullable}
-	}
-	o.errorf("type", "unknown type %q%s", name, cmp.Or(
-		didYouMean(otherTypeNames[strings.ToLower(name)]), didYouMean(o.p.closest(name, known)), "; the field types are "+orList(scalars)))
-	return Type{}
 }
 
 // layout returns a field's format. A layout may leave out the finer parts of a time, but must not change the rest.
@@ -120,68 +116,24 @@ func (o *object) layout() string {
 // record resolves the record that key names.
 func (o *object) record(key string) *Record {
 	name := o.text(key)
-	r := o.p.records[name]
-	if r == nil && name != "" && !o.p.recordsHidden {
+	r := o.p.types[name].Record
+	if o.p.types[name].Enum != nil {
+		o.errorf(key, "%s is an enum, and %s names a record", name, key)
+	} else if r == nil && name != "" && !o.p.recordsHidden {
 		o.errorf(key, "record %q does not exist%s", name, didYouMean(o.p.closest(name, o.p.recordNames)))
 	}
 	return r
 }
 
-// field resolves the field of r that key names.
-func (o *object) field(key string, r *Record) *Field {
-	if o.text(key) == "" {
-		return nil
-	}
-	return o.fieldAt(o.get(key), r)
-}
-
-// fieldAt returns nil, with no message, if a mistake elsewhere hides the record or the field's type.
-func (o *object) fieldAt(name *yaml.Node, r *Record) *Field {
-	if r == nil || len(r.Fields) == 0 {
-		return nil
-	}
-	if i := slices.IndexFunc(r.Fields, func(f *Field) bool { return f.Name == name.Value }); i >= 0 {
-		if r.Fields[i].Type.Scalar == "" {
-			return nil
-		}
-		return r.Fields[i]
-	}
-	var names []string
-	guess := ""
-	for _, f := range r.Fields {
-		names = append(names, f.Name)
-		if f.Column == name.Value {
-			guess = f.Name
+// checkWrittenAsJSON checks the records in t, each once.
+func (p *parser) checkWrittenAsJSON(t Type, seen map[*Record]bool) {
+	if r := t.Innermost().Record; r != nil && !seen[r] {
+		seen[r] = true
+		p.checkJSONColumns(r)
+		for _, f := range r.Fields {
+			p.checkWrittenAsJSON(f.Type, seen)
 		}
 	}
-	o.errorAt(name, "%s has no field %q%s", label("record", r.Name), name.Value, didYouMean(cmp.Or(guess, o.p.closest(name.Value, names))))
-	return nil
-}
-
-const noFloatKeys = "a key cannot contain a float, as equal amounts may differ in their last bit; use decimal or int64"
-
-// key resolves the fields of r that key names. A list of them makes a record called structName.
-func (o *object) key(key string, r *Record, structName string) *Key {
-	var fields []*Field
-	names, _ := o.words(key)
-	for _, name := range names {
-		switch f := o.fieldAt(name, r); {
-		case f == nil:
-		case f.Type.Scalar == Float64:
-			o.errorAt(name, "%q is a float64; %s", f.Name, noFloatKeys)
-		case slices.Contains(fields, f):
-			o.errorAt(name, "%s lists %q twice", key, f.Name)
-		default:
-			fields = append(fields, f)
-		}
-	}
-	k := &Key{Fields: fields}
-	if list := o.get(key); list != nil && list.Kind == yaml.SequenceNode {
-		k.Type.Record = &Record{Decl: Decl{Name: structName, GoName: structName}, Fields: fields}
-	} else if len(fields) > 0 {
-		k.Type = fields[0].Type
-	}
-	return k
 }
 
 // checkJSONColumns refuses columns that cannot be written into one JSON object.

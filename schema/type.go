@@ -8,6 +8,7 @@ type Scalar string
 // The field types.
 const (
 	String    Scalar = "string"
+	Bytes     Scalar = "bytes"
 	Bool      Scalar = "bool"
 	Int32     Scalar = "int32"
 	Int64     Scalar = "int64"
@@ -17,10 +18,11 @@ const (
 	Timestamp Scalar = "timestamp"
 )
 
-// A Type is a scalar, a record, list[Elem] or map[Key]Elem, and may be nullable.
+// A Type is a scalar, an enum, a record, list[Elem] or map[Key]Elem, and may be nullable.
 // Code that walks one switches on its [Form].
 type Type struct {
 	Scalar    Scalar
+	Enum      *Enum
 	Record    *Record
 	Key, Elem *Type
 	Nullable  bool
@@ -32,6 +34,7 @@ type Form int
 // The forms.
 const (
 	FormScalar Form = iota
+	FormEnum
 	FormNullable
 	FormRecord
 	FormList
@@ -43,6 +46,8 @@ func (t Type) Form() Form {
 	switch {
 	case t.Nullable:
 		return FormNullable
+	case t.Enum != nil:
+		return FormEnum
 	case t.Record != nil:
 		return FormRecord
 	case t.Key != nil:
@@ -57,6 +62,32 @@ func (t Type) Form() Form {
 // NonNull returns the type of a value of t that is not null.
 func (t Type) NonNull() Type {
 	t.Nullable = false
+	return t
+}
+
+// Is reports whether t is scalar, and not nullable.
+func (t Type) Is(scalar Scalar) bool { return t == Type{Scalar: scalar} }
+
+// Equal reports whether t and u are one type.
+func (t Type) Equal(u Type) bool {
+	same := func(a, b *Type) bool { return a == b || a != nil && b != nil && a.Equal(*b) }
+	return t.Scalar == u.Scalar && t.Enum == u.Enum && t.Record == u.Record && t.Nullable == u.Nullable && same(t.Key, u.Key) && same(t.Elem, u.Elem)
+}
+
+// IsTime reports whether a value of t that is not null is a date or a timestamp.
+func (t Type) IsTime() bool { return t.Scalar == Date || t.Scalar == Timestamp }
+
+// IsCollection reports whether a value of t that is not null is a list or a map.
+func (t Type) IsCollection() bool { return t.Elem != nil }
+
+// IsNested reports whether a value of t that is not null has parts: it is a record, a list or a map.
+func (t Type) IsNested() bool { return t.Record != nil || t.IsCollection() }
+
+// Innermost returns what the lists and maps of t hold in the end, or t if it is neither.
+func (t Type) Innermost() Type {
+	for t.IsCollection() {
+		t = *t.Elem
+	}
 	return t
 }
 
@@ -83,7 +114,12 @@ func (t Type) Contains(test func(Type) bool) bool {
 func (t Type) String() string {
 	switch t.Form() {
 	case FormNullable:
+		if t.Key != nil { // or the ? would belong to its values
+			return "(" + t.NonNull().String() + ")?"
+		}
 		return t.NonNull().String() + "?"
+	case FormEnum:
+		return t.Enum.Name
 	case FormRecord:
 		return t.Record.Name
 	case FormList:

@@ -7,7 +7,7 @@ import sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
 var sgCSVColumnsHit = []string{"time", "client", "request", "cidr", "reason"}
 
 // sgCSVEncodeHit appends rows to dst as CSV.
-func sgCSVEncodeHit(w *sgcsv.Writer, dst []byte, rows []Hit) []byte {
+func sgCSVEncodeHit(w *sgcsv.Writer, dst []byte, rows []Hit) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Timestamp(dst, r.Time)
@@ -17,5 +17,5 @@ func sgCSVEncodeHit(w *sgcsv.Writer, dst []byte, rows []Hit) []byte {
 		dst = w.String(dst, r.Reason)
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // This fails to compile against an engine that the code was not generated for.
-const _ = sgengine.RunGoGenerateIfUndefinedV3
+const _ = sgengine.RunGoGenerateIfUndefinedV4
 
 // sgStubScreen is what the schema asks of Screen.
 type sgStubScreen interface {

@@ -6,22 +6,34 @@ import "time"
 
 // Request is a record of the schema.
 type Request struct {
-	Time    time.Time
-	Client  string
-	Request string
+	Time    time.Time `db:"time" json:"time"`
+	Client  string    `db:"client" json:"client"`
+	Request string    `db:"request" json:"request"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Request) Equal(other Request) bool { return sgCompareRequest(r, other) == 0 }
 
 // Network is a record of the schema.
 type Network struct {
-	Cidr   string
-	Reason string
+	Cidr   string `db:"cidr" json:"cidr"`
+	Reason string `db:"reason" json:"reason"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Network) Equal(other Network) bool { return sgCompareNetwork(r, other) == 0 }
 
 // Hit is a record of the schema.
 type Hit struct {
-	Time    time.Time
-	Client  string
-	Request string
-	Cidr    string
-	Reason  string
+	Time    time.Time `db:"time" json:"time"`
+	Client  string    `db:"client" json:"client"`
+	Request string    `db:"request" json:"request"`
+	Cidr    string    `db:"cidr" json:"cidr"`
+	Reason  string    `db:"reason" json:"reason"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Hit) Equal(other Hit) bool { return sgCompareHit(r, other) == 0 }

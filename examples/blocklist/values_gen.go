@@ -4,11 +4,54 @@ package main
 
 import (
 	sgcmp "cmp"
+	"time"
 
 	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
+
+func sgCompareRequest(a, b Request) int {
+	if order := time.Time.Compare(a.Time, b.Time); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Client, b.Client); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Request, b.Request); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareNetwork(a, b Network) int {
+	if order := sgcmp.Compare[string](a.Cidr, b.Cidr); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Reason, b.Reason); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareHit(a, b Hit) int {
+	if order := time.Time.Compare(a.Time, b.Time); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Client, b.Client); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Request, b.Request); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Cidr, b.Cidr); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Reason, b.Reason); order != 0 {
+		return order
+	}
+	return 0
+}
 
 func sgPutNetwork(w *sgwire.Writer, v Network) {
 	w.String(v.Cidr)

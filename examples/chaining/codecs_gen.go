@@ -18,12 +18,12 @@ func sgCSVDecodeText(b *sgcsv.Batch, rows []Text) {
 var sgCSVColumnsWord = []string{"word", "letters"}
 
 // sgCSVEncodeWord appends rows to dst as CSV.
-func sgCSVEncodeWord(w *sgcsv.Writer, dst []byte, rows []Word) []byte {
+func sgCSVEncodeWord(w *sgcsv.Writer, dst []byte, rows []Word) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.String(dst, r.Word)
 		dst = w.Int(dst, r.Letters)
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }

@@ -4,11 +4,19 @@ package main
 
 // Text is a record of the schema.
 type Text struct {
-	Text string
+	Text string `db:"text" json:"text"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Text) Equal(other Text) bool { return sgCompareText(r, other) == 0 }
 
 // Word is a record of the schema.
 type Word struct {
-	Word    string
-	Letters int64
+	Word    string `db:"word" json:"word"`
+	Letters int64  `db:"letters" json:"letters"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Word) Equal(other Word) bool { return sgCompareWord(r, other) == 0 }

@@ -2,7 +2,28 @@
 
 package main
 
-import sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
+import (
+	sgcmp "cmp"
+
+	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
+)
+
+func sgCompareText(a, b Text) int {
+	if order := sgcmp.Compare[string](a.Text, b.Text); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareWord(a, b Word) int {
+	if order := sgcmp.Compare[string](a.Word, b.Word); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Letters, b.Letters); order != 0 {
+		return order
+	}
+	return 0
+}
 
 func sgPutText(w *sgwire.Writer, v Text) { w.String(v.Text) }
 

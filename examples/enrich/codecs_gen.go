@@ -52,7 +52,7 @@ func sgCSVDecodeOrder(b *sgcsv.Batch, rows []Order) {
 var sgCSVColumnsEnriched = []string{"order_id", "name", "amount"}
 
 // sgCSVEncodeEnriched appends rows to dst as CSV.
-func sgCSVEncodeEnriched(w *sgcsv.Writer, dst []byte, rows []Enriched) []byte {
+func sgCSVEncodeEnriched(w *sgcsv.Writer, dst []byte, rows []Enriched) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.OrderID)
@@ -60,13 +60,13 @@ func sgCSVEncodeEnriched(w *sgcsv.Writer, dst []byte, rows []Enriched) []byte {
 		dst = w.Decimal(dst, r.Amount)
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }
 
 var sgCSVColumnsOrder = []string{"id", "user_id", "amount", "note"}
 
 // sgCSVEncodeOrder appends rows to dst as CSV.
-func sgCSVEncodeOrder(w *sgcsv.Writer, dst []byte, rows []Order) []byte {
+func sgCSVEncodeOrder(w *sgcsv.Writer, dst []byte, rows []Order) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.ID)
@@ -79,5 +79,5 @@ func sgCSVEncodeOrder(w *sgcsv.Writer, dst []byte, rows []Order) []byte {
 		}
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // This fails to compile against an engine that the code was not generated for.
-const _ = sgengine.RunGoGenerateIfUndefinedV3
+const _ = sgengine.RunGoGenerateIfUndefinedV4
 
 // sgStubAttachUser is what the schema asks of AttachUser.
 type sgStubAttachUser interface {

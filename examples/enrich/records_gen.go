@@ -9,22 +9,34 @@ import (
 
 // User is a record of the schema.
 type User struct {
-	ID   int64
-	Name string
-	Age  int32
+	ID   int64  `db:"id" json:"id"`
+	Name string `db:"name" json:"name"`
+	Age  int32  `db:"age" json:"age"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r User) Equal(other User) bool { return sgCompareUser(r, other) == 0 }
 
 // Order is a record of the schema.
 type Order struct {
-	ID     int64
-	UserID int64
-	Amount decimal.Decimal
-	Note   runtime.Null[string]
+	ID     int64                `db:"id" json:"id"`
+	UserID int64                `db:"user_id" json:"user_id"`
+	Amount decimal.Decimal      `db:"amount" json:"amount"`
+	Note   runtime.Null[string] `db:"note" json:"note"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Order) Equal(other Order) bool { return sgCompareOrder(r, other) == 0 }
 
 // Enriched is a record of the schema.
 type Enriched struct {
-	OrderID int64
-	Name    string
-	Amount  decimal.Decimal
+	OrderID int64           `db:"order_id" json:"order_id"`
+	Name    string          `db:"name" json:"name"`
+	Amount  decimal.Decimal `db:"amount" json:"amount"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Enriched) Equal(other Enriched) bool { return sgCompareEnriched(r, other) == 0 }

@@ -5,11 +5,61 @@ package main
 import (
 	sgcmp "cmp"
 
+	"github.com/govalues/decimal"
 	"github.com/streamgen-dev/streamgen/runtime"
 	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
+
+func sgCompareUser(a, b User) int {
+	if order := sgcmp.Compare[int64](a.ID, b.ID); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Name, b.Name); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int32](a.Age, b.Age); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompare_null_string(a, b runtime.Null[string]) int {
+	if !a.Valid || !b.Valid {
+		return sgstate.CompareBool(a.Valid, b.Valid)
+	}
+	return sgcmp.Compare[string](a.V, b.V)
+}
+
+func sgCompareOrder(a, b Order) int {
+	if order := sgcmp.Compare[int64](a.ID, b.ID); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.UserID, b.UserID); order != 0 {
+		return order
+	}
+	if order := decimal.Decimal.Cmp(a.Amount, b.Amount); order != 0 {
+		return order
+	}
+	if order := sgCompare_null_string(a.Note, b.Note); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareEnriched(a, b Enriched) int {
+	if order := sgcmp.Compare[int64](a.OrderID, b.OrderID); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Name, b.Name); order != 0 {
+		return order
+	}
+	if order := decimal.Decimal.Cmp(a.Amount, b.Amount); order != 0 {
+		return order
+	}
+	return 0
+}
 
 func sgPutUser(w *sgwire.Writer, v User) {
 	w.Int64(v.ID)

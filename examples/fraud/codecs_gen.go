@@ -57,7 +57,7 @@ func sgCSVDecodePayment(b *sgcsv.Batch, rows []Payment) {
 var sgCSVColumnsAlert = []string{"at", "account", "rule", "spent"}
 
 // sgCSVEncodeAlert appends rows to dst as CSV.
-func sgCSVEncodeAlert(w *sgcsv.Writer, dst []byte, rows []Alert) []byte {
+func sgCSVEncodeAlert(w *sgcsv.Writer, dst []byte, rows []Alert) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Timestamp(dst, r.At)
@@ -66,13 +66,13 @@ func sgCSVEncodeAlert(w *sgcsv.Writer, dst []byte, rows []Alert) []byte {
 		dst = w.Decimal(dst, r.Spent)
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }
 
 var sgCSVColumnsFlushed = []string{"at", "account", "payments", "spent"}
 
 // sgCSVEncodeFlushed appends rows to dst as CSV.
-func sgCSVEncodeFlushed(w *sgcsv.Writer, dst []byte, rows []Flushed) []byte {
+func sgCSVEncodeFlushed(w *sgcsv.Writer, dst []byte, rows []Flushed) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Timestamp(dst, r.At)
@@ -81,13 +81,13 @@ func sgCSVEncodeFlushed(w *sgcsv.Writer, dst []byte, rows []Flushed) []byte {
 		dst = w.Decimal(dst, r.Spent)
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }
 
 var sgCSVColumnsCommand = []string{"at", "action", "rule", "minutes", "limit"}
 
 // sgCSVEncodeCommand appends rows to dst as CSV.
-func sgCSVEncodeCommand(w *sgcsv.Writer, dst []byte, rows []Command) []byte {
+func sgCSVEncodeCommand(w *sgcsv.Writer, dst []byte, rows []Command) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Timestamp(dst, r.At)
@@ -109,5 +109,5 @@ func sgCSVEncodeCommand(w *sgcsv.Writer, dst []byte, rows []Command) []byte {
 		}
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }

@@ -47,19 +47,24 @@ func NewDetectorHarness(t testing.TB, op *Detector) *DetectorHarness {
 // The broadcast inputs of detector.
 const sgInputDetector_Broadcast = 0
 
-// Process passes records to the main input. The clock moves forward to the At of each.
+// Process passes records to the main input. The clock moves forward to the event time of each.
 func (h *DetectorHarness) Process(records ...Payment) {
 	h.t.Helper()
 	for _, record := range records {
-		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
+		var at time.Time
+		at = record.At
+		sgharness.Send(h.run, sgharness.MainInput, record, at)
 	}
 }
 
-// Broadcast passes records to the broadcast input. The clock moves forward to the At of each.
+// Broadcast passes records to the broadcast input. The clock moves forward to the event time of
+// each.
 func (h *DetectorHarness) Broadcast(records ...Command) {
 	h.t.Helper()
 	for _, record := range records {
-		sgharness.Send(h.run, sgInputDetector_Broadcast, record, record.At)
+		var at time.Time
+		at = record.At
+		sgharness.Send(h.run, sgInputDetector_Broadcast, record, at)
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 // This fails to compile against an engine that the code was not generated for.
-const _ = sgengine.RunGoGenerateIfUndefinedV3
+const _ = sgengine.RunGoGenerateIfUndefinedV4
 
 // sgStubDetector is what the schema asks of Detector.
 type sgStubDetector interface {

@@ -11,38 +11,58 @@ import (
 
 // Command is a record of the schema.
 type Command struct {
-	At      time.Time
-	Action  string
-	Rule    runtime.Null[string]
-	Minutes runtime.Null[int32]
-	Limit   runtime.Null[decimal.Decimal]
+	At      time.Time                     `db:"at" json:"at"`
+	Action  string                        `db:"action" json:"action"`
+	Rule    runtime.Null[string]          `db:"rule" json:"rule"`
+	Minutes runtime.Null[int32]           `db:"minutes" json:"minutes"`
+	Limit   runtime.Null[decimal.Decimal] `db:"limit" json:"limit"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Command) Equal(other Command) bool { return sgCompareCommand(r, other) == 0 }
 
 // Rule is a record of the schema.
 type Rule struct {
-	Minutes int32
-	Limit   decimal.Decimal
+	Minutes int32           `db:"minutes" json:"minutes"`
+	Limit   decimal.Decimal `db:"limit" json:"limit"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Rule) Equal(other Rule) bool { return sgCompareRule(r, other) == 0 }
 
 // Payment is a record of the schema.
 type Payment struct {
-	At      time.Time
-	Account string
-	Amount  decimal.Decimal
+	At      time.Time       `db:"at" json:"at"`
+	Account string          `db:"account" json:"account"`
+	Amount  decimal.Decimal `db:"amount" json:"amount"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Payment) Equal(other Payment) bool { return sgComparePayment(r, other) == 0 }
 
 // Alert is a record of the schema.
 type Alert struct {
-	At      time.Time
-	Account string
-	Rule    string
-	Spent   decimal.Decimal
+	At      time.Time       `db:"at" json:"at"`
+	Account string          `db:"account" json:"account"`
+	Rule    string          `db:"rule" json:"rule"`
+	Spent   decimal.Decimal `db:"spent" json:"spent"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Alert) Equal(other Alert) bool { return sgCompareAlert(r, other) == 0 }
 
 // Flushed is a record of the schema.
 type Flushed struct {
-	At       time.Time
-	Account  string
-	Payments int64
-	Spent    decimal.Decimal
+	At       time.Time       `db:"at" json:"at"`
+	Account  string          `db:"account" json:"account"`
+	Payments int64           `db:"payments" json:"payments"`
+	Spent    decimal.Decimal `db:"spent" json:"spent"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Flushed) Equal(other Flushed) bool { return sgCompareFlushed(r, other) == 0 }

@@ -4,6 +4,7 @@ package main
 
 import (
 	sgcmp "cmp"
+	"time"
 
 	"github.com/govalues/decimal"
 	"github.com/streamgen-dev/streamgen/runtime"
@@ -11,6 +12,101 @@ import (
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
+
+func sgCompare_null_string(a, b runtime.Null[string]) int {
+	if !a.Valid || !b.Valid {
+		return sgstate.CompareBool(a.Valid, b.Valid)
+	}
+	return sgcmp.Compare[string](a.V, b.V)
+}
+
+func sgCompare_null_int32(a, b runtime.Null[int32]) int {
+	if !a.Valid || !b.Valid {
+		return sgstate.CompareBool(a.Valid, b.Valid)
+	}
+	return sgcmp.Compare[int32](a.V, b.V)
+}
+
+func sgCompare_null_decimal(a, b runtime.Null[decimal.Decimal]) int {
+	if !a.Valid || !b.Valid {
+		return sgstate.CompareBool(a.Valid, b.Valid)
+	}
+	return decimal.Decimal.Cmp(a.V, b.V)
+}
+
+func sgCompareCommand(a, b Command) int {
+	if order := time.Time.Compare(a.At, b.At); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Action, b.Action); order != 0 {
+		return order
+	}
+	if order := sgCompare_null_string(a.Rule, b.Rule); order != 0 {
+		return order
+	}
+	if order := sgCompare_null_int32(a.Minutes, b.Minutes); order != 0 {
+		return order
+	}
+	if order := sgCompare_null_decimal(a.Limit, b.Limit); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareRule(a, b Rule) int {
+	if order := sgcmp.Compare[int32](a.Minutes, b.Minutes); order != 0 {
+		return order
+	}
+	if order := decimal.Decimal.Cmp(a.Limit, b.Limit); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgComparePayment(a, b Payment) int {
+	if order := time.Time.Compare(a.At, b.At); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Account, b.Account); order != 0 {
+		return order
+	}
+	if order := decimal.Decimal.Cmp(a.Amount, b.Amount); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareAlert(a, b Alert) int {
+	if order := time.Time.Compare(a.At, b.At); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Account, b.Account); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Rule, b.Rule); order != 0 {
+		return order
+	}
+	if order := decimal.Decimal.Cmp(a.Spent, b.Spent); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareFlushed(a, b Flushed) int {
+	if order := time.Time.Compare(a.At, b.At); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Account, b.Account); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Payments, b.Payments); order != 0 {
+		return order
+	}
+	if order := decimal.Decimal.Cmp(a.Spent, b.Spent); order != 0 {
+		return order
+	}
+	return 0
+}
 
 func sgPut_null_string(w *sgwire.Writer, v runtime.Null[string]) {
 	w.Bool(v.Valid)

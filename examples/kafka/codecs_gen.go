@@ -8,12 +8,19 @@ import (
 	sgjson "github.com/streamgen-dev/streamgen/runtime/format/json"
 )
 
-var sgJSONColumnsPayment = []string{"at", "account", "amount"}
+var sgJSONShapePayment = sgjson.Record(
+	sgjson.Column{Name: "at"},
+	sgjson.Column{Name: "account"},
+	sgjson.Column{Name: "amount"},
+)
 
-func sgJSONDecodePayment(o *sgjson.Object, r *Payment) {
-	r.At = o.Timestamp(0, "")
-	r.Account = o.String(1)
-	r.Amount = o.Decimal(2)
+// sgSlabs is where the lists and maps of one block get their items.
+type sgSlabs struct{}
+
+func sgJSONDecodePayment(v sgjson.Values, slabs *sgSlabs, r *Payment) {
+	r.At = v.Timestamp(0, "")
+	r.Account = v.String(1)
+	r.Amount = v.Decimal(2)
 }
 
 var sgCSVFieldsPayment = []sgcsv.Field{
@@ -35,7 +42,7 @@ func sgCSVDecodePayment(b *sgcsv.Batch, rows []Payment) {
 	}
 }
 
-func sgJSONEncodeAlert(dst []byte, r *Alert) ([]byte, error) {
+func sgJSONEncodeAlert(dst []byte, r *Alert) (_ []byte, err error) {
 	dst = append(dst, `{"at":`...)
 	dst = sgjson.AppendTimestamp(dst, r.At, "")
 	dst = append(dst, `,"account":`...)
@@ -48,7 +55,7 @@ func sgJSONEncodeAlert(dst []byte, r *Alert) ([]byte, error) {
 var sgCSVColumnsAlert = []string{"at", "account", "spent"}
 
 // sgCSVEncodeAlert appends rows to dst as CSV.
-func sgCSVEncodeAlert(w *sgcsv.Writer, dst []byte, rows []Alert) []byte {
+func sgCSVEncodeAlert(w *sgcsv.Writer, dst []byte, rows []Alert) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Timestamp(dst, r.At)
@@ -56,5 +63,5 @@ func sgCSVEncodeAlert(w *sgcsv.Writer, dst []byte, rows []Alert) []byte {
 		dst = w.Decimal(dst, r.Spent)
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }

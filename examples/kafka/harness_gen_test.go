@@ -39,11 +39,13 @@ func NewLimitHarness(t testing.TB, op *Limit) *LimitHarness {
 	}
 }
 
-// Process passes records to the main input. The clock moves forward to the At of each.
+// Process passes records to the main input. The clock moves forward to the event time of each.
 func (h *LimitHarness) Process(records ...Payment) {
 	h.t.Helper()
 	for _, record := range records {
-		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
+		var at time.Time
+		at = record.At
+		sgharness.Send(h.run, sgharness.MainInput, record, at)
 	}
 }
 

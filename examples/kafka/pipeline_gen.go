@@ -16,7 +16,7 @@ import (
 )
 
 // This fails to compile against an engine that the code was not generated for.
-const _ = sgengine.RunGoGenerateIfUndefinedV3
+const _ = sgengine.RunGoGenerateIfUndefinedV4
 
 // sgStubLimit is what the schema asks of Limit.
 type sgStubLimit interface {
@@ -33,18 +33,17 @@ func NewPipeline() *runtime.Pipeline {
 
 func sgBuildPipeline(g *sgengine.Graph) {
 	s := sgDeclareStreams(g)
-	formatOfPayments := sgjson.Input(sgJSONColumnsPayment, sgJSONDecodePayment, sgjson.Options{})
 	filesOfPayments := sgfile.Source[Payment]{
-		Formats: []sgformat.Input[Payment]{formatOfPayments, sgcsv.NewInput(sgCSVFieldsPayment, sgCSVDecodePayment, sgcsv.InputOptions{})},
+		Formats: []sgformat.Input[Payment]{sgjson.Input(sgJSONShapePayment, sgJSONDecodePayment, sgjson.Options{}), sgcsv.NewInput(sgCSVFieldsPayment, sgCSVDecodePayment, sgcsv.InputOptions{})},
 	}
 	sgengine.AddSource(g, s.Payments, sgengine.Source[Payment]{
 		Connector: sgkafka.Source[Payment]{
 			Topic:  sgkafka.Topic{Brokers: []string{"${KAFKA_BROKERS}"}, Name: "payments"},
 			Group:  "limits",
-			Format: formatOfPayments,
-			SetKey: func(r *Payment, key string, syntax sgcell.Syntax) (err error) {
-				r.Account = key
-				return nil
+			Format: sgjson.Input(sgJSONShapePayment, sgJSONDecodePayment, sgjson.Options{}),
+			SetKey: func(r *Payment, text string, syntax sgcell.Syntax) (err error) {
+				r.Account = text
+				return err
 			},
 			KeyColumn: "account",
 		},
@@ -61,16 +60,17 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		},
 	})
 	sgAddChainLimit(s)
-	formatOfAlerts := sgjson.Output(sgJSONEncodeAlert)
 	filesOfAlerts := sgfile.Sink[Alert]{
-		Formats: []sgformat.Output[Alert]{formatOfAlerts, sgcsv.NewOutput(sgCSVColumnsAlert, sgCSVEncodeAlert, sgcsv.OutputOptions{})},
+		Formats: []sgformat.Output[Alert]{sgjson.Output(sgJSONEncodeAlert), sgcsv.NewOutput(sgCSVColumnsAlert, sgCSVEncodeAlert, sgcsv.OutputOptions{})},
 	}
 	sgengine.AddSink(g, s.Alerts, sgengine.Sink[Alert]{
 		Connector: sgkafka.Sink[Alert]{
 			Topic:  sgkafka.Topic{Brokers: []string{"${KAFKA_BROKERS}"}, Name: "alerts"},
-			Format: formatOfAlerts,
-			AppendKey: func(dst []byte, r *Alert) ([]byte, bool) {
-				return append(dst, r.Account...), true
+			Format: sgjson.Output(sgJSONEncodeAlert),
+			AppendKey: func(dst []byte, r *Alert) (_ []byte, _ bool, err error) {
+				v := r.Account
+				dst = append(dst, v...)
+				return dst, true, nil
 			},
 		},
 		File: filesOfAlerts.At,

@@ -10,14 +10,22 @@ import (
 
 // Payment is a record of the schema.
 type Payment struct {
-	At      time.Time
-	Account string
-	Amount  decimal.Decimal
+	At      time.Time       `db:"at" json:"at"`
+	Account string          `db:"account" json:"account"`
+	Amount  decimal.Decimal `db:"amount" json:"amount"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Payment) Equal(other Payment) bool { return sgComparePayment(r, other) == 0 }
 
 // Alert is a record of the schema.
 type Alert struct {
-	At      time.Time
-	Account string
-	Spent   decimal.Decimal
+	At      time.Time       `db:"at" json:"at"`
+	Account string          `db:"account" json:"account"`
+	Spent   decimal.Decimal `db:"spent" json:"spent"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Alert) Equal(other Alert) bool { return sgCompareAlert(r, other) == 0 }

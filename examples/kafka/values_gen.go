@@ -4,11 +4,39 @@ package main
 
 import (
 	sgcmp "cmp"
+	"time"
 
+	"github.com/govalues/decimal"
 	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
+
+func sgComparePayment(a, b Payment) int {
+	if order := time.Time.Compare(a.At, b.At); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Account, b.Account); order != 0 {
+		return order
+	}
+	if order := decimal.Decimal.Cmp(a.Amount, b.Amount); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareAlert(a, b Alert) int {
+	if order := time.Time.Compare(a.At, b.At); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Account, b.Account); order != 0 {
+		return order
+	}
+	if order := decimal.Decimal.Cmp(a.Spent, b.Spent); order != 0 {
+		return order
+	}
+	return 0
+}
 
 func sgPutPayment(w *sgwire.Writer, v Payment) {
 	w.Time(v.At)

@@ -45,7 +45,7 @@ func sgCSVDecodeAction(b *sgcsv.Batch, rows []Action) {
 var sgCSVColumnsMatch = []string{"user_id", "pattern", "at"}
 
 // sgCSVEncodeMatch appends rows to dst as CSV.
-func sgCSVEncodeMatch(w *sgcsv.Writer, dst []byte, rows []Match) []byte {
+func sgCSVEncodeMatch(w *sgcsv.Writer, dst []byte, rows []Match) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.UserID)
@@ -53,5 +53,5 @@ func sgCSVEncodeMatch(w *sgcsv.Writer, dst []byte, rows []Match) []byte {
 		dst = w.Timestamp(dst, r.At)
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }

@@ -43,11 +43,13 @@ func NewMatcherHarness(t testing.TB, op *Matcher) *MatcherHarness {
 // The broadcast inputs of matcher.
 const sgInputMatcher_Broadcast = 0
 
-// Process passes records to the main input. The clock moves forward to the At of each.
+// Process passes records to the main input. The clock moves forward to the event time of each.
 func (h *MatcherHarness) Process(records ...Action) {
 	h.t.Helper()
 	for _, record := range records {
-		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
+		var at time.Time
+		at = record.At
+		sgharness.Send(h.run, sgharness.MainInput, record, at)
 	}
 }
 

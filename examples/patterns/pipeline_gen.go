@@ -13,7 +13,7 @@ import (
 )
 
 // This fails to compile against an engine that the code was not generated for.
-const _ = sgengine.RunGoGenerateIfUndefinedV3
+const _ = sgengine.RunGoGenerateIfUndefinedV4
 
 // sgStubMatcher is what the schema asks of Matcher.
 type sgStubMatcher interface {

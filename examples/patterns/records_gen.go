@@ -6,21 +6,33 @@ import "time"
 
 // Pattern is a record of the schema.
 type Pattern struct {
-	Name   string
-	First  string
-	Second string
+	Name   string `db:"name" json:"name"`
+	First  string `db:"first" json:"first"`
+	Second string `db:"second" json:"second"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Pattern) Equal(other Pattern) bool { return sgComparePattern(r, other) == 0 }
 
 // Action is a record of the schema.
 type Action struct {
-	UserID int64
-	Action string
-	At     time.Time
+	UserID int64     `db:"user_id" json:"user_id"`
+	Action string    `db:"action" json:"action"`
+	At     time.Time `db:"at" json:"at"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Action) Equal(other Action) bool { return sgCompareAction(r, other) == 0 }
 
 // Match is a record of the schema.
 type Match struct {
-	UserID  int64
-	Pattern string
-	At      time.Time
+	UserID  int64     `db:"user_id" json:"user_id"`
+	Pattern string    `db:"pattern" json:"pattern"`
+	At      time.Time `db:"at" json:"at"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Match) Equal(other Match) bool { return sgCompareMatch(r, other) == 0 }

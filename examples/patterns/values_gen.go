@@ -4,11 +4,51 @@ package main
 
 import (
 	sgcmp "cmp"
+	"time"
 
 	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
+
+func sgComparePattern(a, b Pattern) int {
+	if order := sgcmp.Compare[string](a.Name, b.Name); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.First, b.First); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Second, b.Second); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareAction(a, b Action) int {
+	if order := sgcmp.Compare[int64](a.UserID, b.UserID); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Action, b.Action); order != 0 {
+		return order
+	}
+	if order := time.Time.Compare(a.At, b.At); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareMatch(a, b Match) int {
+	if order := sgcmp.Compare[int64](a.UserID, b.UserID); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Pattern, b.Pattern); order != 0 {
+		return order
+	}
+	if order := time.Time.Compare(a.At, b.At); order != 0 {
+		return order
+	}
+	return 0
+}
 
 func sgPutPattern(w *sgwire.Writer, v Pattern) {
 	w.String(v.Name)

@@ -64,7 +64,7 @@ func sgCSVDecodeTrip(b *sgcsv.Batch, rows []Trip) {
 var sgCSVColumnsZoneDay = []string{"day", "zone", "trips", "revenue"}
 
 // sgCSVEncodeZoneDay appends rows to dst as CSV.
-func sgCSVEncodeZoneDay(w *sgcsv.Writer, dst []byte, rows []ZoneDay) []byte {
+func sgCSVEncodeZoneDay(w *sgcsv.Writer, dst []byte, rows []ZoneDay) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Date(dst, r.Day)
@@ -73,13 +73,13 @@ func sgCSVEncodeZoneDay(w *sgcsv.Writer, dst []byte, rows []ZoneDay) []byte {
 		dst = w.Decimal(dst, r.Revenue)
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }
 
 var sgCSVColumnsVendorTotal = []string{"vendor", "trips", "revenue"}
 
 // sgCSVEncodeVendorTotal appends rows to dst as CSV.
-func sgCSVEncodeVendorTotal(w *sgcsv.Writer, dst []byte, rows []VendorTotal) []byte {
+func sgCSVEncodeVendorTotal(w *sgcsv.Writer, dst []byte, rows []VendorTotal) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.Vendor)
@@ -87,5 +87,5 @@ func sgCSVEncodeVendorTotal(w *sgcsv.Writer, dst []byte, rows []VendorTotal) []b
 		dst = w.Decimal(dst, r.Revenue)
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }

@@ -45,11 +45,13 @@ const (
 	sgInputPrice_LoadRates = 1
 )
 
-// Process passes records to the main input. The clock moves forward to the Ended of each.
+// Process passes records to the main input. The clock moves forward to the event time of each.
 func (h *PriceHarness) Process(records ...Trip) {
 	h.t.Helper()
 	for _, record := range records {
-		sgharness.Send(h.run, sgharness.MainInput, record, record.Ended)
+		var at time.Time
+		at = record.Ended
+		sgharness.Send(h.run, sgharness.MainInput, record, at)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 // This fails to compile against an engine that the code was not generated for.
-const _ = sgengine.RunGoGenerateIfUndefinedV3
+const _ = sgengine.RunGoGenerateIfUndefinedV4
 
 // sgStubPrice is what the schema asks of Price.
 type sgStubPrice interface {

@@ -10,49 +10,77 @@ import (
 
 // Trip is a record of the schema.
 type Trip struct {
-	Vendor int64
-	Ended  time.Time
-	Rate   int64
-	Zone   int64
-	Total  decimal.Decimal
+	Vendor int64           `db:"VendorID" json:"VendorID"`
+	Ended  time.Time       `db:"tpep_dropoff_datetime" json:"tpep_dropoff_datetime"`
+	Rate   int64           `db:"RatecodeID" json:"RatecodeID"`
+	Zone   int64           `db:"PULocationID" json:"PULocationID"`
+	Total  decimal.Decimal `db:"total_amount" json:"total_amount"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Trip) Equal(other Trip) bool { return sgCompareTrip(r, other) == 0 }
 
 // Zone is a record of the schema.
 type Zone struct {
-	ID   int64
-	Zone string
+	ID   int64  `db:"LocationID" json:"LocationID"`
+	Zone string `db:"zone" json:"zone"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Zone) Equal(other Zone) bool { return sgCompareZone(r, other) == 0 }
 
 // Rate is a record of the schema.
 type Rate struct {
-	ID  int64
-	Fee decimal.Decimal
+	ID  int64           `db:"id" json:"id"`
+	Fee decimal.Decimal `db:"fee" json:"fee"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Rate) Equal(other Rate) bool { return sgCompareRate(r, other) == 0 }
 
 // Fare is a record of the schema.
 type Fare struct {
-	Vendor  int64
-	Zone    string
-	Revenue decimal.Decimal
+	Vendor  int64           `db:"vendor" json:"vendor"`
+	Zone    string          `db:"zone" json:"zone"`
+	Revenue decimal.Decimal `db:"revenue" json:"revenue"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Fare) Equal(other Fare) bool { return sgCompareFare(r, other) == 0 }
 
 // Sum is a record of the schema.
 type Sum struct {
-	Trips   int64
-	Revenue decimal.Decimal
+	Trips   int64           `db:"trips" json:"trips"`
+	Revenue decimal.Decimal `db:"revenue" json:"revenue"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Sum) Equal(other Sum) bool { return sgCompareSum(r, other) == 0 }
 
 // ZoneDay is a record of the schema.
 type ZoneDay struct {
-	Day     time.Time
-	Zone    string
-	Trips   int64
-	Revenue decimal.Decimal
+	Day     time.Time       `db:"day" json:"day"`
+	Zone    string          `db:"zone" json:"zone"`
+	Trips   int64           `db:"trips" json:"trips"`
+	Revenue decimal.Decimal `db:"revenue" json:"revenue"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r ZoneDay) Equal(other ZoneDay) bool { return sgCompareZoneDay(r, other) == 0 }
 
 // VendorTotal is a record of the schema.
 type VendorTotal struct {
-	Vendor  int64
-	Trips   int64
-	Revenue decimal.Decimal
+	Vendor  int64           `db:"vendor" json:"vendor"`
+	Trips   int64           `db:"trips" json:"trips"`
+	Revenue decimal.Decimal `db:"revenue" json:"revenue"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r VendorTotal) Equal(other VendorTotal) bool { return sgCompareVendorTotal(r, other) == 0 }

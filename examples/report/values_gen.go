@@ -4,11 +4,104 @@ package main
 
 import (
 	sgcmp "cmp"
+	"time"
 
+	"github.com/govalues/decimal"
 	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
+
+func sgCompareTrip(a, b Trip) int {
+	if order := sgcmp.Compare[int64](a.Vendor, b.Vendor); order != 0 {
+		return order
+	}
+	if order := time.Time.Compare(a.Ended, b.Ended); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Rate, b.Rate); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Zone, b.Zone); order != 0 {
+		return order
+	}
+	if order := decimal.Decimal.Cmp(a.Total, b.Total); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareZone(a, b Zone) int {
+	if order := sgcmp.Compare[int64](a.ID, b.ID); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Zone, b.Zone); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareRate(a, b Rate) int {
+	if order := sgcmp.Compare[int64](a.ID, b.ID); order != 0 {
+		return order
+	}
+	if order := decimal.Decimal.Cmp(a.Fee, b.Fee); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareFare(a, b Fare) int {
+	if order := sgcmp.Compare[int64](a.Vendor, b.Vendor); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Zone, b.Zone); order != 0 {
+		return order
+	}
+	if order := decimal.Decimal.Cmp(a.Revenue, b.Revenue); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareSum(a, b Sum) int {
+	if order := sgcmp.Compare[int64](a.Trips, b.Trips); order != 0 {
+		return order
+	}
+	if order := decimal.Decimal.Cmp(a.Revenue, b.Revenue); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareZoneDay(a, b ZoneDay) int {
+	if order := time.Time.Compare(a.Day, b.Day); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Zone, b.Zone); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Trips, b.Trips); order != 0 {
+		return order
+	}
+	if order := decimal.Decimal.Cmp(a.Revenue, b.Revenue); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareVendorTotal(a, b VendorTotal) int {
+	if order := sgcmp.Compare[int64](a.Vendor, b.Vendor); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Trips, b.Trips); order != 0 {
+		return order
+	}
+	if order := decimal.Decimal.Cmp(a.Revenue, b.Revenue); order != 0 {
+		return order
+	}
+	return 0
+}
 
 func sgPutZone(w *sgwire.Writer, v Zone) {
 	w.Int64(v.ID)
@@ -19,7 +112,7 @@ func sgGetZone(r *sgwire.Reader) Zone { return Zone{ID: r.Int64(), Zone: r.Strin
 
 func sgCodecZone() sgwire.Codec[Zone] {
 	layout := sgwire.Record(
-		sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "id", Column: "LocationID", Type: sgwire.Int64().Type},
 		sgwire.Field{Name: "zone", Type: sgwire.String().Type},
 	)
 	return sgwire.Codec[Zone]{Type: layout, Put: sgPutZone, Get: sgGetZone}
@@ -60,11 +153,11 @@ func sgGetTrip(r *sgwire.Reader) Trip {
 
 func sgCodecTrip() sgwire.Codec[Trip] {
 	layout := sgwire.Record(
-		sgwire.Field{Name: "vendor", Type: sgwire.Int64().Type},
-		sgwire.Field{Name: "ended", Type: sgwire.Timestamp().Type},
-		sgwire.Field{Name: "rate", Type: sgwire.Int64().Type},
-		sgwire.Field{Name: "zone", Type: sgwire.Int64().Type},
-		sgwire.Field{Name: "total", Type: sgwire.Decimal().Type},
+		sgwire.Field{Name: "vendor", Column: "VendorID", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "ended", Column: "tpep_dropoff_datetime", Type: sgwire.Timestamp().Type},
+		sgwire.Field{Name: "rate", Column: "RatecodeID", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "zone", Column: "PULocationID", Type: sgwire.Int64().Type},
+		sgwire.Field{Name: "total", Column: "total_amount", Type: sgwire.Decimal().Type},
 	)
 	return sgwire.Codec[Trip]{Type: layout, Put: sgPutTrip, Get: sgGetTrip}
 }

@@ -22,7 +22,7 @@ func sgCSVDecodeClick(b *sgcsv.Batch, rows []Click) {
 var sgCSVColumnsCount = []string{"user", "start", "end", "clicks"}
 
 // sgCSVEncodeCount appends rows to dst as CSV.
-func sgCSVEncodeCount(w *sgcsv.Writer, dst []byte, rows []Count) []byte {
+func sgCSVEncodeCount(w *sgcsv.Writer, dst []byte, rows []Count) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.String(dst, r.User)
@@ -31,5 +31,5 @@ func sgCSVEncodeCount(w *sgcsv.Writer, dst []byte, rows []Count) []byte {
 		dst = w.Int(dst, r.Clicks)
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }

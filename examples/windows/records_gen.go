@@ -6,19 +6,31 @@ import "time"
 
 // Click is a record of the schema.
 type Click struct {
-	User string
-	At   time.Time
+	User string    `db:"user" json:"user"`
+	At   time.Time `db:"at" json:"at"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Click) Equal(other Click) bool { return sgCompareClick(r, other) == 0 }
 
 // Tally is a record of the schema.
 type Tally struct {
-	Clicks int64
+	Clicks int64 `db:"clicks" json:"clicks"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Tally) Equal(other Tally) bool { return sgCompareTally(r, other) == 0 }
 
 // Count is a record of the schema.
 type Count struct {
-	User   string
-	Start  time.Time
-	End    time.Time
-	Clicks int64
+	User   string    `db:"user" json:"user"`
+	Start  time.Time `db:"start" json:"start"`
+	End    time.Time `db:"end" json:"end"`
+	Clicks int64     `db:"clicks" json:"clicks"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Count) Equal(other Count) bool { return sgCompareCount(r, other) == 0 }

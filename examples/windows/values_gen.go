@@ -4,11 +4,45 @@ package main
 
 import (
 	sgcmp "cmp"
+	"time"
 
 	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
+
+func sgCompareClick(a, b Click) int {
+	if order := sgcmp.Compare[string](a.User, b.User); order != 0 {
+		return order
+	}
+	if order := time.Time.Compare(a.At, b.At); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareTally(a, b Tally) int {
+	if order := sgcmp.Compare[int64](a.Clicks, b.Clicks); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareCount(a, b Count) int {
+	if order := sgcmp.Compare[string](a.User, b.User); order != 0 {
+		return order
+	}
+	if order := time.Time.Compare(a.Start, b.Start); order != 0 {
+		return order
+	}
+	if order := time.Time.Compare(a.End, b.End); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Clicks, b.Clicks); order != 0 {
+		return order
+	}
+	return 0
+}
 
 func sgPutClick(w *sgwire.Writer, v Click) {
 	w.String(v.User)

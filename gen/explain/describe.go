@@ -156,7 +156,7 @@ func details(n *schema.Node) []string {
 func sourceDetails(s *schema.Source) []string {
 	var lines []string
 	if t := s.EventTime; t != nil {
-		line := "event time " + t.Field.Name
+		line := "event time " + strings.Join(fieldNames(t.Paths), " or ")
 		if t.MaxDelay > 0 {
 			line += ", max_delay " + duration(t.MaxDelay)
 		}
@@ -221,16 +221,16 @@ var zeroUnits = strings.NewReplacer("h0m0s", "h", "m0s", "m")
 func duration(d time.Duration) string { return zeroUnits.Replace(d.String()) }
 
 func key(k *schema.Key) string {
-	if !k.IsStruct() {
-		return k.Fields[0].Name
+	if !k.IsStruct {
+		return k.Paths[0].Name()
 	}
-	return "[" + strings.Join(fieldNames(k.Fields), ", ") + "]"
+	return "[" + strings.Join(fieldNames(k.Paths), ", ") + "]"
 }
 
-func fieldNames(fields []*schema.Field) []string {
+func fieldNames(paths []schema.Path) []string {
 	names := []string{}
-	for _, f := range fields {
-		names = append(names, f.Name)
+	for _, path := range paths {
+		names = append(names, path.Name())
 	}
 	return names
 }

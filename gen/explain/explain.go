@@ -14,6 +14,9 @@ func Formats() []string { return []string{"text", "json", "mermaid", "dot"} }
 
 // Write describes p in one of [Formats].
 func Write(w io.Writer, p *plan.Plan, format string) error {
+	if err := p.Pipeline.CheckRuns(); err != nil {
+		return err
+	}
 	var b strings.Builder
 	switch format {
 	case "text":

@@ -10,11 +10,13 @@ import (
 )
 
 type jsonPlan struct {
-	Name      string      `json:"name"`
-	Chains    []jsonChain `json:"chains"`
-	Edges     []jsonEdge  `json:"edges"`
-	Nodes     []jsonNode  `json:"nodes"`
-	ReadOrder []string    `json:"read_order"`
+	Name      string       `json:"name"`
+	Chains    []jsonChain  `json:"chains"`
+	Edges     []jsonEdge   `json:"edges"`
+	Nodes     []jsonNode   `json:"nodes"`
+	ReadOrder []string     `json:"read_order"`
+	Enums     []jsonEnum   `json:"enums,omitzero"`
+	Records   []jsonRecord `json:"records"`
 }
 
 type jsonChain struct {
@@ -72,6 +74,7 @@ func (d jsonDuration) MarshalText() ([]byte, error) { return []byte(duration(tim
 
 func writeJSON(w io.Writer, p *plan.Plan) error {
 	out := jsonPlan{Name: p.Pipeline.Name, ReadOrder: nodeNames(p.Pipeline.ReadOrder)}
+	out.Enums, out.Records = typesOf(p.Pipeline)
 	for _, chain := range p.Chains {
 		head := chain.Nodes[0]
 		out.Chains = append(out.Chains, jsonChain{nodeNames(chain.Nodes), p.Parallelism(head), p.SlotGroup(head)})
@@ -101,13 +104,13 @@ func edgeJSON(e *plan.Edge) jsonEdge {
 func nodeJSON(n *schema.Node) jsonNode {
 	out := jsonNode{Name: n.Name, Kind: n.Kind, UID: n.UID, Timed: n.Timed, Live: n.Live, State: statesJSON(n.States)}
 	if n.Key() != nil {
-		out.KeyBy = fieldNames(n.Key().Fields)
+		out.KeyBy = fieldNames(n.Key().Paths)
 	}
 	if w := n.Window; w != nil {
 		out.Window = jsonWindow{jsonDuration(w.Size), jsonDuration(w.Slide), jsonDuration(w.Gap), jsonDuration(w.Offset), w.Timezone}
 	}
 	for _, l := range n.InputsOf(schema.RoleLookup) {
-		out.Lookups = append(out.Lookups, jsonLookup{l.Name, fieldNames(l.Key.Fields)})
+		out.Lookups = append(out.Lookups, jsonLookup{l.Name, fieldNames(l.Key.Paths)})
 	}
 	for _, in := range n.InputsOf(schema.RoleBroadcast) {
 		out.BroadcastState = statesJSON(in.States)

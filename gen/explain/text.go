@@ -22,6 +22,7 @@ func writeText(b *strings.Builder, p *plan.Plan) {
 	}
 	writeBreaks(b, p)
 	writeReadOrder(b, p.Pipeline.ReadOrder)
+	writeTypes(b, p.Pipeline)
 }
 
 func writeChain(b *strings.Builder, p *plan.Plan, chain *plan.Chain) {

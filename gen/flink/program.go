@@ -30,6 +30,9 @@ func buildProgram(ctx context.Context, o Options, scratch, arch string) (*progra
 	if err != nil {
 		return nil, err
 	}
+	if err := pipeline.CheckRuns(); err != nil {
+		return nil, err
+	}
 	if pipeline.Package != "main" && o.Main == "" {
 		return nil, fmt.Errorf("%s is package %s; name the folder of the program that runs it with --main DIR", o.Schema, pipeline.Package)
 	}

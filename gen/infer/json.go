@@ -83,7 +83,7 @@ func jsonComment(line string) string { return comments{}.prefixOf(strings.TrimLe
 
 func (r *reading) readObjects(ctx context.Context) (*key, error) {
 	root := &key{column: newColumn("", r.zone), byName: map[string]*key{}}
-	in := json.Input(nil, func(o *json.Object, text *string) { *text = o.Text() }, json.Options{Comment: r.source.Comment, Encoding: r.encoding})
+	in := json.Input(json.Record(), func(o json.Values, _ *struct{}, text *string) { *text = o.Text() }, json.Options{Comment: r.source.Comment, Encoding: r.encoding})
 	for _, f := range r.files {
 		err := scan(ctx, f, in, visitor[string]{record: func(object *string, _ string, line int) error {
 			return root.addObject(*object, 0, f, line)
@@ -176,11 +176,11 @@ func (r *reading) verifyJSON(ctx context.Context, file dataFile, node *schema.No
 		Comment: s.Comment, Encoding: r.encoding, Zone: r.zone, RepeatedHour: repeatedHours[s.RepeatedHour],
 		DecimalMark: firstByte(s.DecimalMark), NullValues: s.NullValues,
 	}
-	var columns []string
+	var columns []json.Column
 	for _, f := range record.Fields {
-		columns = append(columns, f.Column)
+		columns = append(columns, json.Column{Name: f.Column})
 	}
-	return scan(ctx, file, json.Input(columns, func(o *json.Object, _ *struct{}) {
+	return scan(ctx, file, json.Input(json.Record(columns...), func(o json.Values, _, _ *struct{}) {
 		for i, f := range record.Fields {
 			if f.Type.Nullable && !o.Has(i) {
 				continue

@@ -64,9 +64,9 @@ func contractOf(n *schema.Node) *Contract {
 	case n.Kind == schema.KindProcess:
 		c.processMethods()
 	case n.Kind == schema.KindAggregate:
-		acc := n.Accumulator.GoName
-		c.method("Add", nil, pointerParam("acc", acc), recordParam(n.Main()))
-		c.method("Result", outputType(n), Param{"key", gotype.Of(n.Key().Type)}, runtimeParam("window", "Window"), Param{"acc", jen.Id(acc)})
+		acc := gotype.Record(n.Accumulator)
+		c.method("Add", nil, Param{"acc", jen.Op("*").Add(acc)}, recordParam(n.Main()))
+		c.method("Result", outputType(n), Param{"key", gotype.Of(n.Key().Type)}, runtimeParam("window", "Window"), Param{"acc", acc})
 	case n.Kind == schema.KindSink:
 		c.method("Write", nil, contextParam(), recordParam(n.Main()))
 		c.method("Flush", nil, contextParam())
@@ -114,7 +114,7 @@ func (c *Contract) optionalMethod(name string, params ...Param) {
 
 func outputType(n *schema.Node) *schema.Type { return &schema.Type{Record: n.Outputs[0].Record} }
 
-func recordParam(in *schema.Input) Param { return Param{Type: jen.Id(in.Record().GoName)} }
+func recordParam(in *schema.Input) Param { return Param{Type: gotype.Record(in.Record())} }
 
 func pointerParam(name, typ string) Param { return Param{name, jen.Op("*").Id(typ)} }
 

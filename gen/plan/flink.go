@@ -51,7 +51,7 @@ type Link struct {
 	Route         Route
 	FromAll       bool
 	Node          *schema.Node // that gets its records; nil if it has none
-	Input, Stream int          // of Node. The main input is 0, and those of Operator.Broadcasts follow.
+	Input, Stream int          // of Node. The main input is 0, and those of Operator.Broadcasts follow. A source's Stream is an output.
 }
 
 // FlinkJob lays out the vertices. Savepoints go by their uids.
@@ -128,7 +128,9 @@ func (p *Plan) addVertices(job *FlinkJob, c *Chain, exits map[*Chain]*Vertex) *V
 // linkInputs adds a link for each stream that n reads from another vertex.
 func (p *Plan) linkInputs(job *FlinkJob, v *Vertex, n *schema.Node, exits map[*Chain]*Vertex) {
 	if n.Kind == schema.KindSource {
-		job.Links = append(job.Links, Link{From: job.Vertices[0], To: v, Route: routeHome, Node: n})
+		for i := range n.Outputs {
+			job.Links = append(job.Links, Link{From: job.Vertices[0], To: v, Route: routeHome, Node: n, Stream: i})
+		}
 		return
 	}
 	inputs := []*schema.Input{n.Main()}

@@ -34,10 +34,15 @@ func Helper(purpose string, goNames ...string) string {
 
 // TypeHelper names a function on values of t: sgHashOrder, sgPut_list_null_int64.
 func TypeHelper(purpose string, t schema.Type) string {
-	if t.Form() == schema.FormRecord {
-		return Helper(purpose, t.Record.GoName)
+	if t.Form() == schema.FormRecord && t.Record != schema.Reject || t.Form() == schema.FormEnum {
+		return Helper(purpose, typeWords(t))
 	}
 	return Helper(purpose, "", typeWords(t))
+}
+
+// PathHelper names a function of a field of r: sgKeyHashesOrder_ShipTo_Country.
+func PathHelper(purpose string, r *schema.Record, path schema.Path) string {
+	return TypeHelper(purpose, schema.Type{Record: r}) + "_" + path.GoName("_")
 }
 
 func typeWords(t schema.Type) string {
@@ -45,7 +50,12 @@ func typeWords(t schema.Type) string {
 	case schema.FormNullable:
 		return "null_" + typeWords(t.NonNull())
 	case schema.FormRecord:
+		if t.Record == schema.Reject { // a schema may have a Reject of its own
+			return "reject"
+		}
 		return t.Record.GoName
+	case schema.FormEnum:
+		return t.Enum.GoName
 	case schema.FormList:
 		return "list_" + typeWords(*t.Elem)
 	case schema.FormMap:
@@ -86,8 +96,8 @@ func (op *Operator) IndexConst() string { return Helper("Op", op.GoName) }
 
 // KeyHelper names a function of the operator's key: sgKeyHashesOrder_UserID, or sgKeyHashesTotalKey for a struct.
 func (op *Operator) KeyHelper(purpose string) string {
-	if key := op.Key(); !key.IsStruct() {
-		return Helper(purpose, op.Main().Record().GoName, key.Fields[0].GoName)
+	if key := op.Key(); !key.IsStruct {
+		return PathHelper(purpose, op.Main().Record(), key.Paths[0])
 	}
 	return TypeHelper(purpose, op.Key().Type)
 }

@@ -143,17 +143,18 @@ func (op *Operator) Broadcast() *schema.Input {
 // PrefetchFields lists the fields of the operator's records that have the type of the key of table,
 // so that user code may be looking them up. The runtime finds out which it does, and loads those
 // entries into the processor's cache ahead of time.
-func (op *Operator) PrefetchFields(table *schema.State) []*schema.Field {
-	return slices.DeleteFunc(slices.Clone(op.Main().Record().Fields), func(f *schema.Field) bool { return f.Type != *table.Type.Key })
+func (op *Operator) PrefetchFields(table *schema.State) []schema.Path {
+	key := *table.Type.Key
+	return slices.DeleteFunc(op.Main().Record().Leaves(), func(p schema.Path) bool { return key.IsCollection() || !p.Last().Type.Equal(key) })
 }
 
-// EventTimeField returns the field that gave the records of in their time, if they still have it.
-func EventTimeField(in *schema.Input) *schema.Field {
+// EventTimeFields returns the fields that gave the records of in their time, if they still have them.
+func EventTimeFields(in *schema.Input) []schema.Path {
 	seen := map[*schema.Node]bool{}
 	for queue := slices.Clone(in.From); len(queue) > 0; queue = queue[1:] {
 		s := queue[0]
-		if src := s.Node.Source; src != nil && src.EventTime != nil && s.Record == in.Record() {
-			return src.EventTime.Field
+		if src := s.Node.Source; src != nil && src.EventTime != nil && s.Record == in.Record() && !s.IsRejects() {
+			return src.EventTime.Paths
 		}
 		if !seen[s.Node] {
 			seen[s.Node] = true

@@ -117,17 +117,6 @@ type Block[T any] struct {
 	Replaces bool
 }
 
-// A Reject is a bad record, as the file of rejects has it.
-type Reject struct {
-	Source string `json:"source"`
-	File   string `json:"file"`
-	Line   int64  `json:"line"`
-	Reason string `json:"reason"`
-	Raw    string `json:"raw"`
-	// RawBytes is the input's own bytes for a Raw that did not decode, which no JSON string can hold.
-	RawBytes []byte `json:"raw_base64,omitempty"`
-}
-
 // A Sink takes records of type T.
 type Sink[T any] interface {
 	// Describe says what the sink can do. It opens nothing, and fails on a setting that is wrong.

@@ -14,15 +14,18 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
-// RunGoGenerateIfUndefinedV3 is what generated code refers to, so that it fails to compile, with
+// RunGoGenerateIfUndefinedV4 is what generated code refers to, so that it fails to compile, with
 // a message that says what to do, against an engine that it was not generated for.
-const RunGoGenerateIfUndefinedV3 = true
+const RunGoGenerateIfUndefinedV4 = true
 
 // StubMustMatchSchema is how generated code has the compiler check a stub.
 func StubMustMatchSchema[Expected any](Expected) bool { return true }
 
 // Never is the MaxAhead or IdleAfter that the schema calls "never".
 const Never = eventtime.Never
+
+// NoTime is the event time of a record that has none.
+var NoTime = input.NoTime
 
 // The kinds of node.
 const (
@@ -71,6 +74,9 @@ func NewSideStream[T any](n *Node, name string, codec wire.Codec[T]) *Stream[T] 
 	n.Outputs = append(n.Outputs, s)
 	return s
 }
+
+// NewRejects declares the stream of a source's rejects, after its main output.
+func NewRejects(n *Node) *Stream[runtime.Reject] { return input.NewRejects(n) }
 
 // AddSource makes spec the source of out. Sources are added in reading order.
 func AddSource[T any](g *Graph, out *Stream[T], spec Source[T]) { input.Add(g.Reader, out, spec) }

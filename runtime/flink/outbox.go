@@ -43,7 +43,7 @@ func newOutbox(w *worker) (all outbox) {
 		}
 		n := w.Find(l.Node)
 		if n.Kind == flow.KindSource {
-			s.from = n.Outputs[0].NewQueue(-1)
+			s.from = n.Outputs[l.Stream].NewQueue(-1)
 		} else {
 			s.from = n.Inputs[l.Input].From[l.Stream].NewQueue(-1) // the receiver knows where a failure stops it
 		}

@@ -71,7 +71,7 @@ type Link struct {
 	Route   Route `json:"route"`
 	FromAll bool  `json:"fromAll"` // every subtask sends, and not only the ticket's home
 
-	// Node gets the records, if there are any: a source as its own, another node as a stream of an input.
+	// Node gets the records, if there are any: a source as one of its outputs, another node as a stream of an input.
 	Node          string `json:"-"`
 	Input, Stream int    `json:"-"`
 }

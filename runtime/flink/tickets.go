@@ -170,7 +170,7 @@ func (s *issuer) fill(d *draft) {
 	d.ticket = &ticket{number: s.first + e.Number, first: s.first, run: s.name, attempt: s.attempt, files: s.files, Header: e.Header}
 	s.outbox.begin(e, d.ticket)
 	for _, link := range s.outbox {
-		w, getsBlock := link.message(e), source != nil && link.Node == source.Name
+		w, getsBlock := link.message(e), source != nil && link.Node == source.Name && link.Stream == 0
 		w.Bool(getsBlock)
 		if getsBlock {
 			w.Bytes(block)

@@ -137,7 +137,7 @@ func (p *processor) load() (decoded bool) {
 			p.Reader.AdmitBlock(e, b.View())
 			decoded = true
 		default:
-			p.source.AdmitRows(e, b.Reader)
+			p.source.AdmitRows(e, b.link.Stream, b.Reader)
 		}
 	}
 	return decoded

@@ -1,29 +1,6 @@
 package state
 
-import (
-	"iter"
-	"slices"
-)
-
-// Items is a read-only list. It does not change when the state it came from does.
-type Items[V any] struct {
-	items []V
-}
-
-// Len returns the number of items.
-func (l Items[V]) Len() int { return len(l.items) }
-
-// At returns item i, counted from 0.
-func (l Items[V]) At(i int) V { return l.items[i] }
-
-// All visits the items in order.
-func (l Items[V]) All() iter.Seq[V] { return slices.Values(l.items) }
-
-// ItemsOf returns a list that owns items.
-func ItemsOf[V any](items []V) Items[V] { return Items[V]{items} }
-
-// Push appends to a list. It is not a method, so that users of Items do not find it.
-func Push[V any](l *Items[V], item V) { l.items = append(l.items, item) }
+import "slices"
 
 // A List is list state. No write disturbs a loop over All that is under way.
 type List[V any] struct {

@@ -9,6 +9,7 @@ import (
 	"github.com/dave/jennifer/jen"
 	"github.com/stretchr/testify/require"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/codec"
 	"github.com/streamgen-dev/streamgen/gen/internal/csvgen"
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
 	"github.com/streamgen-dev/streamgen/schema"
@@ -28,15 +29,16 @@ func TestFixtureIsFresh(t *testing.T) {
 	f.ImportNames(map[string]string{gotype.Runtime: "runtime", gotype.Decimal: "decimal"})
 	for _, r := range pipeline.Records {
 		f.Type().Id(r.GoName).Add(gotype.Struct(r))
-		csvgen.Decoder(f, r)
-		csvgen.Encoder(f, r)
 	}
+	codecs := codec.NewFile(func() *jen.File { return f })
 	for _, n := range pipeline.Nodes {
-		emit := csvgen.Input
+		var format jen.Code
 		if n.Kind == schema.KindSink {
-			emit = csvgen.Output
+			format = csvgen.Output(codecs, n, codec.All(n.Main().Record()))
+		} else {
+			format = csvgen.Input(codecs, n, codec.All(n.Outputs[0].Record))
 		}
-		f.Var().Id(strings.ToLower(n.GoName[:1]) + n.GoName[1:]).Op("=").Add(emit(n))
+		f.Var().Id(strings.ToLower(n.GoName[:1]) + n.GoName[1:]).Op("=").Add(format)
 	}
 	var got strings.Builder
 	require.NoError(t, f.Render(&got))

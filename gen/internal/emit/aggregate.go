@@ -6,6 +6,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
 	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
@@ -62,7 +63,7 @@ func (e *emitter) aggregateMethods(f *jen.File, op *plan.Operator) {
 	} else {
 		e.windowMethods(f, op)
 	}
-	resultMethod(f, op)
+	e.resultMethod(f, op)
 }
 
 func (e *emitter) totalMethods(f *jen.File, op *plan.Operator) {
@@ -80,8 +81,9 @@ func (e *emitter) windowMethods(f *jen.File, op *plan.Operator) {
 		jen.Id("c.result").Call(engine("ClosePane").Call(jen.Id("&c.Keys"), jen.Id("&c.windows"), panes, timers)))
 }
 
-func resultMethod(f *jen.File, op *plan.Operator) {
-	body := []jen.Code{id("record, err := c.%s.Result(c.Current.Key, window, acc)", op.InstanceField()), returnIfFailed(op)}
+func (e *emitter) resultMethod(f *jen.File, op *plan.Operator) {
+	key := e.given(op.Key().Type, jen.Id("c.Current.Key"))
+	body := []jen.Code{id("record, err := c.%s.Result", op.InstanceField()).Call(key, jen.Id("window, acc")), returnIfFailed(op)}
 	body = append(body, emitAndResume(op, op.Outputs[0], variable("record"))...)
 	method(f, "", receiver(op.Stage), "result", params(jen.Id("window").Add(rt("Window")), jen.Id("acc").Add(recordType(op.Accumulator))), jen.Null(), body...)
 }
@@ -89,17 +91,24 @@ func resultMethod(f *jen.File, op *plan.Operator) {
 // accumulate calls Add, then treats what it stored in acc as any other write to state.
 func (e *emitter) accumulate(op *plan.Operator) []jen.Code {
 	var before, after []jen.Code
-	for _, f := range op.Accumulator.Fields {
-		path := "acc." + f.GoName
-		if f.Type.Nullable {
-			path += ".V"
+	for _, path := range op.Accumulator.Leaves() {
+		field, _ := gotype.Reach("acc", path)
+		t, had := path.Last().Type.NonNull(), "had"+path.GoName("_")
+		keep := jen.Id(field).Op("=").Add(e.keep("&c.Keeper", t, jen.Id(field)))
+		switch {
+		case isString(t):
+			keep = id("%s = c.Keeper.KeepChanged(%[1]s, %s)", field, had)
+		case t.Enum != nil:
+			keep = id("%s = %s(c.Keeper.KeepChanged(string(%[1]s), string(%[3]s)))", field, t.Enum.GoName, had)
+		case t.IsCollection():
+			keep = jen.If(jen.Op("!").Add(st("Same")).Call(id("%s, %s", field, had))).Block(keep)
+		case t.IsTime():
+			after = append(after, keep)
+			continue
+		default:
+			continue
 		}
-		if isString(f.Type) {
-			before = append(before, id("had%s := %s", f.GoName, path))
-			after = append(after, id("%s = c.Keeper.KeepChanged(%[1]s, had%s)", path, f.GoName))
-		} else if isTime(f.Type) {
-			after = append(after, jen.Id(path).Op("=").Add(e.canonical(f.Type.NonNull(), jen.Id(path))))
-		}
+		before, after = append(before, id("%s := %s", had, field)), append(after, keep)
 	}
 	add := jen.If(id("err := c.%s.Add(acc, *in)", op.InstanceField()), jen.Id("err != nil")).Block(fail(op), jen.Return())
 	return slices.Concat(before, []jen.Code{add}, after)

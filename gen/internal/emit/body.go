@@ -76,28 +76,6 @@ func addToBatch(out *plan.Output, r record) []jen.Code {
 	return []jen.Code{id("c.%s.Add(%s, c.Call)", out.Field(), r.value), id("c.Spend(%d%s)", fixed, texts)}
 }
 
-// sizeOf returns about how many bytes v takes in memory: a constant, and terms to add for its strings.
-func sizeOf(t schema.Type, v string) (fixed int, texts string) {
-	const word = 8
-	switch {
-	case t.Form() == schema.FormNullable:
-		fixed, texts = sizeOf(t.NonNull(), v+".V")
-		return fixed + word, texts
-	case t.Form() == schema.FormRecord:
-		for _, f := range t.Record.Fields {
-			size, more := sizeOf(f.Type, v+"."+f.GoName)
-			fixed += size
-			texts += more
-		}
-		return fixed + word, texts
-	case isString(t):
-		return 2 * word, " + len(" + v + ")"
-	case isTime(t), t.Scalar == schema.Decimal:
-		return 3 * word, ""
-	}
-	return word, ""
-}
-
 // emit puts r on a stream.
 func emit(out *plan.Output, r record, drop jen.Code) []jen.Code {
 	code := []jen.Code{id("c.%s.Count++", out.Field())}

@@ -39,9 +39,9 @@ func (e *emitter) broadcastSpec(op *plan.Operator, in *schema.Input) jen.Code {
 		args = append(args, engine("BroadcastMap").Call(jen.Lit(s.Name), id("&shared.%s", s.GoName), e.keySpec(*s.Type.Key), e.codec(*s.Type.Elem)))
 	}
 	if in.Role == schema.RoleBroadcast {
-		return engine("Broadcast").Add(arguments(args...))
+		return engine("Broadcast").Add(literal.Arguments(args...))
 	}
-	return engine("Lookup").Add(arguments(append(args, jen.Lit(onlyField(in.Key)))...))
+	return engine("Lookup").Add(literal.Arguments(append(args, jen.Lit(onlyField(in.Key)))...))
 }
 
 // broadcastMethods emits the methods that take the records of the lookups and the broadcast input.
@@ -58,7 +58,7 @@ func (e *emitter) broadcastMethods(f *jen.File, op *plan.Operator) {
 
 // loadMethod emits the method that puts a row in a lookup.
 func (e *emitter) loadMethod(f *jen.File, op *plan.Operator, in *schema.Input) {
-	table, key := "c.shared."+in.GoName, in.Key.Type
+	table, key := "c.shared."+in.GoName, heldType(in.Key.Type)
 	body := []jen.Code{
 		jen.Id("key :=").Add(e.keyIn("row", in.Key)),
 		jen.Id("hash :=").Add(e.hash(key, jen.Id("key"))),

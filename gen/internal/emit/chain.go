@@ -55,11 +55,14 @@ func (e *emitter) operator(f *jen.File, op *plan.Operator) {
 	if op.Kind == schema.KindProcess {
 		keyCallbacks(f, op)
 		e.broadcastMethods(f, op)
-		contexts(f, op)
+		e.contexts(f, op)
 		e.stateHandles(f, op)
 	}
 	if op.HasCollector() {
 		collector(f, op)
+	}
+	for _, out := range op.Outputs {
+		e.sizeFuncs(schema.Type{Record: out.Record})
 	}
 }
 

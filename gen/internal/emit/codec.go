@@ -11,21 +11,16 @@ import (
 
 // This file has the wire codec of a type, by which its values are saved.
 
-// heldType is the Go type in which state holds a value. It is what users see but for a list, which
-// they get as a runtime.List and so cannot add to.
-func heldType(t schema.Type) *jen.Statement {
-	if t.Form() == schema.FormList {
-		return st("Items").Index(gotype.Of(*t.Elem))
-	}
-	return gotype.Of(t)
-}
+func writerParam() jen.Code { return jen.Id("w").Op("*").Add(wire("Writer")) }
 
-// codec returns the wire.Codec of the [heldType] of t.
+func readerParam() jen.Code { return jen.Id("r").Op("*").Add(wire("Reader")) }
+
+// codec returns the wire.Codec of t.
 func (e *emitter) codec(t schema.Type) *jen.Statement {
 	if t.Form() == schema.FormScalar {
 		return wire(schema.GoName(string(t.Scalar))).Call()
 	}
-	result := wire("Codec").Index(heldType(t))
+	result := wire("Codec").Index(gotype.Of(t))
 	return e.helper(plan.TypeHelper("Codec", t), jen.Params().Add(result), func() []jen.Code {
 		fields := jen.Values(jen.Id("Type: layout"), field("Put", e.putFunc(t)), field("Get", e.getFunc(t)))
 		return []jen.Code{jen.Id("layout :=").Add(e.layout(t)), jen.Return(jen.Add(result, fields))}
@@ -37,23 +32,48 @@ func (e *emitter) layout(t schema.Type) jen.Code {
 	switch t.Form() {
 	case schema.FormScalar:
 		return e.codec(t).Dot("Type")
+	case schema.FormEnum:
+		return wire("Enum").CallFunc(func(g *jen.Group) {
+			for _, word := range t.Enum.Words {
+				g.Lit(word.Name)
+			}
+		})
 	case schema.FormNullable:
-		return wire("Nullable").Call(e.layout(t.NonNull()))
+		return wire("Nullable").Call(e.partLayout(t.NonNull()))
 	case schema.FormList:
-		return wire("List").Call(e.layout(*t.Elem))
+		return wire("List").Call(e.partLayout(*t.Elem))
+	case schema.FormMap:
+		return wire("Map").Call(e.partLayout(*t.Key), e.partLayout(*t.Elem))
 	default:
 		var fields []jen.Code
 		for _, f := range t.Record.Fields {
-			fields = append(fields, wire("Field").Values(field("Name", jen.Lit(f.Name)), field("Type", e.layout(f.Type))))
+			var s literal.Fields
+			s.Text("Name", f.Name)
+			if f.Column != f.Name {
+				s.Text("Column", f.Column)
+			}
+			s.Set("Type", e.partLayout(f.Type))
+			fields = append(fields, wire("Field").Values(s...))
 		}
-		return wire("Record").Add(arguments(fields...))
+		return wire("Record").Add(literal.Arguments(fields...))
 	}
+}
+
+// partLayout is layout, but spells out each record and enum only once.
+func (e *emitter) partLayout(t schema.Type) jen.Code {
+	if t.Form() == schema.FormRecord || t.Form() == schema.FormEnum {
+		return e.codec(t).Dot("Type")
+	}
+	return e.layout(t)
 }
 
 // wireMethod names the method of wire.Writer and wire.Reader for a scalar.
 func wireMethod(t schema.Type) string {
-	if isTime(t) {
+	switch {
+	case t.IsTime():
 		return "Time"
+	case isString(t):
+		return "String"
 	}
 	return schema.GoName(string(t.Scalar))
 }
@@ -67,20 +87,22 @@ func (e *emitter) put(t schema.Type, v string) jen.Code {
 }
 
 func (e *emitter) putFunc(t schema.Type) *jen.Statement {
-	signature := jen.Params(jen.Id("w").Op("*").Add(wire("Writer")), jen.Id("v").Add(heldType(t)))
+	signature := jen.Params(writerParam(), jen.Id("v").Add(gotype.Of(t)))
 	return e.helper(plan.TypeHelper("Put", t), signature, func() []jen.Code {
 		switch t.Form() {
 		case schema.FormNullable:
 			return []jen.Code{jen.Id("w.Bool(v.Valid)"), jen.If(jen.Id("v.Valid")).Block(e.put(t.NonNull(), "v.V"))}
-		case schema.FormList:
-			return []jen.Code{jen.Id("w.Len(v.Len())"), jen.For(jen.Id("item := range v.All()")).Block(e.put(*t.Elem, "item"))}
-		default:
-			var body []jen.Code
-			for _, f := range t.Record.Fields {
-				body = append(body, e.put(f.Type, "v."+f.GoName))
-			}
-			return body
+		case schema.FormEnum:
+			return []jen.Code{jen.Id("w.String(string(v))")}
 		}
+		var parts []jen.Code
+		for _, part := range partsOf(t) {
+			parts = append(parts, e.put(part.Type, part.name))
+		}
+		if t.Form() == schema.FormRecord {
+			return parts
+		}
+		return append([]jen.Code{jen.Id("w.Len(v.Len())")}, eachItem(parts...)...)
 	})
 }
 
@@ -93,7 +115,7 @@ func (e *emitter) get(t schema.Type) jen.Code {
 }
 
 func (e *emitter) getFunc(t schema.Type) *jen.Statement {
-	signature := jen.Params(jen.Id("r").Op("*").Add(wire("Reader"))).Add(heldType(t))
+	signature := jen.Params(readerParam()).Add(gotype.Of(t))
 	return e.helper(plan.TypeHelper("Get", t), signature, func() []jen.Code {
 		switch t.Form() {
 		case schema.FormNullable:
@@ -101,11 +123,17 @@ func (e *emitter) getFunc(t schema.Type) *jen.Statement {
 				jen.If(jen.Id("!r.Bool()")).Block(jen.Return(gotype.Of(t).Values())),
 				jen.Return(rt("Some").Call(e.get(t.NonNull()))),
 			}
-		case schema.FormList:
+		case schema.FormEnum:
+			return []jen.Code{jen.Return(gotype.Of(t).Call(jen.Id("r.String()")))}
+		case schema.FormList, schema.FormMap:
+			var parts []jen.Code
+			for _, part := range partsOf(t) {
+				parts = append(parts, id("%s =", part.name).Add(e.get(part.Type)))
+			}
 			return []jen.Code{
-				jen.Var().Id("items").Add(heldType(t)),
-				jen.For(jen.Id("range r.Len()")).Block(st("Push").Call(jen.Id("&items"), e.get(*t.Elem))),
-				jen.Return(jen.Id("items")),
+				jen.Id("items :=").Make(jen.Index().Add(gotype.Item(t)), jen.Id("r.Len()")),
+				jen.For(jen.Id("i := range items")).Block(parts...),
+				jen.Return(gotype.Own(t, jen.Id("items"))),
 			}
 		default:
 			var fields literal.Fields

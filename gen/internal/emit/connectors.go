@@ -5,6 +5,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/codec"
 	"github.com/streamgen-dev/streamgen/gen/internal/csvgen"
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
 	"github.com/streamgen-dev/streamgen/gen/internal/jsongen"
@@ -17,13 +18,11 @@ const codecsFile = "codecs_gen.go"
 
 // formats has a row for each format, by its name in a schema.
 var formats = map[string]struct {
-	// input and output return a node's format.Input and format.Output.
-	input, output func(*schema.Node) jen.Code
-	// decoder and encoder, if set, declare what those need for a record.
-	decoder, encoder func(*jen.File, *schema.Record)
+	// input and output return a node's format.Input and format.Output, and declare what those need.
+	input, output func(*codec.File, *schema.Node, codec.Columns) jen.Code
 }{
-	"csv":    {input: csvgen.Input, output: csvgen.Output, decoder: csvgen.Decoder, encoder: csvgen.Encoder},
-	"jsonl":  {input: jsongen.Input, output: jsongen.Output, decoder: jsongen.Decoder, encoder: jsongen.Encoder},
+	"csv":    {input: csvgen.Input, output: csvgen.Output},
+	"jsonl":  {input: jsongen.Input, output: jsongen.Output},
 	"custom": {input: linesInput},
 }
 
@@ -41,7 +40,7 @@ var connectors = []connector{
 type connector struct {
 	fits func(*schema.Node) bool
 	// source and sink return the connector of a node with that format. If nil, its files are the connector.
-	source, sink func(n *schema.Node, format jen.Code) jen.Code
+	source, sink func(f *codec.File, n *schema.Node, format jen.Code) jen.Code
 	// files is the package whose Source or Sink takes the paths of -source or -sink, or "" if none can.
 	files       string
 	fileFormats []string // that such a file may have, besides the node's own
@@ -62,14 +61,20 @@ func endpointOf(n *schema.Node) schema.Endpoint {
 func (e *emitter) sourceConnector(n *schema.Node) (variables *jen.Statement, fields literal.Fields) {
 	c, record := connectorOf(n), recordType(n.Outputs[0].Record)
 	if c.files == "" {
-		return jen.Null(), []jen.Code{field("Connector", c.source(n, nil))}
+		return jen.Null(), []jen.Code{field("Connector", c.source(e.codecs, n, nil))}
 	}
 	var settings literal.Fields
 	settings.Texts("Paths", n.Source.Paths)
-	variables, connector, inputs := c.wire(n, c.source, e.input)
+	connector, inputs := jen.Code(filesOf(n)), []jen.Code(nil)
+	if c.source != nil {
+		connector = c.source(e.codecs, n, formats[n.Source.Format].input(e.codecs, n, codec.FromMessage(n.Outputs[0].Record)))
+	}
+	for _, name := range c.formatsOf(n) {
+		inputs = append(inputs, formats[name].input(e.codecs, n, codec.FromFile(n.Outputs[0].Record)))
+	}
 	settings.Set("Formats", jen.Index().Qual(formatPackage, "Input").Index(record).Values(inputs...))
 	settings.Duration("Reload", n.Source.Reload)
-	variables.Add(filesOf(n)).Op(":=").Qual(c.files, "Source").Index(record).Add(literal.Lines(settings...)).Line()
+	variables = filesOf(n).Op(":=").Qual(c.files, "Source").Index(record).Add(literal.Lines(settings...)).Line()
 	return variables, []jen.Code{field("Connector", connector), field("Files", filesOf(n).Dot("At"))}
 }
 
@@ -77,62 +82,40 @@ func (e *emitter) sourceConnector(n *schema.Node) (variables *jen.Statement, fie
 func (e *emitter) sinkConnector(n *schema.Node) (variables *jen.Statement, fields literal.Fields) {
 	c := connectorOf(n)
 	if c.files == "" {
-		return jen.Null(), []jen.Code{field("Connector", c.sink(n, nil))}
+		return jen.Null(), []jen.Code{field("Connector", c.sink(e.codecs, n, nil))}
 	}
 	var settings literal.Fields
 	for _, path := range n.Sink.Paths {
 		settings.Text("Path", path)
 	}
-	variables, connector, outputs := c.wire(n, c.sink, e.output)
+	connector, outputs := jen.Code(filesOf(n)), []jen.Code(nil)
+	if c.sink != nil {
+		connector = c.sink(e.codecs, n, formats[n.Sink.Format].output(e.codecs, n, codec.ToMessage(n.Main().Record())))
+	}
+	for _, name := range c.formatsOf(n) {
+		outputs = append(outputs, formats[name].output(e.codecs, n, codec.All(n.Main().Record())))
+	}
 	settings.Set("Formats", jen.Index().Qual(formatPackage, "Output").Index(inputType(n)).Values(outputs...))
-	variables.Add(filesOf(n)).Op(":=").Qual(c.files, "Sink").Index(inputType(n)).Add(literal.Lines(settings...)).Line()
+	variables = filesOf(n).Op(":=").Qual(c.files, "Sink").Index(inputType(n)).Add(literal.Lines(settings...)).Line()
 	return variables, []jen.Code{field("Connector", connector), field("File", filesOf(n).Dot("At"))}
 }
 
 func filesOf(n *schema.Node) *jen.Statement { return jen.Id("filesOf" + n.GoName) }
 
-// wire returns a node's connector and the formats of its files. A format that both use gets a variable.
-func (c connector) wire(n *schema.Node, build func(*schema.Node, jen.Code) jen.Code, format func(*schema.Node, string) jen.Code) (
-	variables *jen.Statement, connector jen.Code, fileFormats []jen.Code,
-) {
-	own := format(n, endpointOf(n).Format)
-	if build == nil {
-		return jen.Null(), filesOf(n), []jen.Code{own}
-	}
-	shared := jen.Id("formatOf" + n.GoName)
-	fileFormats = []jen.Code{shared}
-	for _, name := range c.fileFormats {
-		fileFormats = append(fileFormats, format(n, name))
-	}
-	return jen.Add(shared).Op(":=").Add(own).Line(), build(n, shared), fileFormats
+// formatsOf names the formats of the files of a node, its own first.
+func (c connector) formatsOf(n *schema.Node) []string {
+	return append([]string{endpointOf(n).Format}, c.fileFormats...)
 }
 
-func (e *emitter) input(n *schema.Node, format string) jen.Code {
-	e.codecOnce(format+" in", n.Outputs[0].Record, formats[format].decoder)
-	return formats[format].input(n)
-}
-
-func (e *emitter) output(n *schema.Node, format string) jen.Code {
-	e.codecOnce(format+" out", n.Main().Record(), formats[format].encoder)
-	return formats[format].output(n)
-}
-
-func (e *emitter) codecOnce(kind string, record *schema.Record, emit func(*jen.File, *schema.Record)) {
-	if emit != nil && e.once(kind+" "+record.GoName) {
-		e.file(codecsFile).Line()
-		emit(e.file(codecsFile), record)
-	}
-}
-
-func customSource(n *schema.Node, _ jen.Code) jen.Code {
+func customSource(_ *codec.File, n *schema.Node, _ jen.Code) jen.Code {
 	return jen.Qual(customPackage, "Source").Index(recordType(n.Outputs[0].Record)).Call(jen.New(jen.Id(n.GoName)))
 }
 
-func customSink(n *schema.Node, _ jen.Code) jen.Code {
+func customSink(_ *codec.File, n *schema.Node, _ jen.Code) jen.Code {
 	return jen.Qual(customPackage, "Sink").Index(inputType(n)).Call(jen.New(jen.Id(n.GoName)))
 }
 
-func linesInput(n *schema.Node) jen.Code {
+func linesInput(_ *codec.File, n *schema.Node, _ codec.Columns) jen.Code {
 	const linesPackage = gotype.Runtime + "/format/lines"
 	var options literal.Fields
 	options.Count("SkipRows", n.Source.SkipRows)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
@@ -20,8 +21,8 @@ type contextType struct {
 }
 
 // contexts emits those of a process. What does not apply is absent, so misuse fails to compile.
-func contexts(f *jen.File, op *plan.Operator) {
-	elementContext(f, op)
+func (e *emitter) contexts(f *jen.File, op *plan.Operator) {
+	e.elementContext(f, op)
 	if op.Broadcast() != nil {
 		broadcastContext(f, op)
 	}
@@ -35,11 +36,11 @@ func declareContext(f *jen.File, op *plan.Operator, receiver, doc string) contex
 	return contextType{f, op, id("ctx %s", receiver)}
 }
 
-func elementContext(f *jen.File, op *plan.Operator) {
+func (e *emitter) elementContext(f *jen.File, op *plan.Operator) {
 	ctx := declareContext(f, op, "*"+op.Names().Context, "is what "+op.Name+" knows of the current record. "+validDuringCall)
 	ctx.basics(op.Timed)
 	if op.Key() != nil {
-		ctx.getter("Key", "returns the current key.", keyType(op.Node), jen.Id("ctx.c.Current.Key"))
+		ctx.getter("Key", "returns the current key.", gotype.Of(op.Key().Type), e.given(op.Key().Type, jen.Id("ctx.c.Current.Key")))
 	}
 	for _, s := range op.States {
 		ctx.stateGetter(s, "returns the current key's state "+s.Name+".", op.StateType(s))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/codec"
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
@@ -17,7 +18,6 @@ const (
 	harnessPackage = enginePackage + "/harness"
 	windowPackage  = enginePackage + "/window"
 	flinkPackage   = gotype.Runtime + "/flink"
-	statePackage   = gotype.Runtime + "/state"
 	wirePackage    = gotype.Runtime + "/wire"
 	filePackage    = gotype.Runtime + "/connector/file"
 	formatPackage  = gotype.Runtime + "/format"
@@ -37,7 +37,9 @@ const (
 func Files(p *plan.Plan) (map[string][]byte, error) {
 	e := newEmitter(p)
 	e.records()
-	e.graph()
+	if !p.Pipeline.IsModel() {
+		e.graph()
+	}
 	for _, s := range p.Stages {
 		e.stage(s)
 		e.harnesses(s)
@@ -57,11 +59,15 @@ type emitter struct {
 	pipeline *schema.Pipeline
 	plan     *plan.Plan
 	files    map[string]*jen.File
+	codecs   *codec.File
 	emitted  map[string]bool // the helpers that are emitted on first use
 }
 
 func newEmitter(p *plan.Plan) *emitter {
-	return &emitter{pipeline: p.Pipeline, plan: p, files: map[string]*jen.File{}, emitted: map[string]bool{}}
+	e := &emitter{pipeline: p.Pipeline, plan: p, files: map[string]*jen.File{}, emitted: map[string]bool{}}
+	e.codecs = codec.NewFile(func() *jen.File { return e.file(codecsFile) })
+	e.codecs.Canonical = e.canonical
+	return e
 }
 
 // file returns a generated file, which exists only if something is put in it.

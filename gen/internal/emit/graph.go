@@ -30,7 +30,7 @@ func streamRefs(inputs ...*schema.Input) []jen.Code {
 func (e *emitter) graph() {
 	f := e.file(pipelineFile)
 	declare(f, "This fails to compile against an engine that the code was not generated for.",
-		jen.Const().Id("_").Op("=").Add(engine("RunGoGenerateIfUndefinedV3")))
+		jen.Const().Id("_").Op("=").Add(engine("RunGoGenerateIfUndefinedV4")))
 	e.stubAssertions(f)
 	declare(f, "NewPipeline returns the pipeline that the schema describes.",
 		jen.Func().Id("NewPipeline").Params().Op("*").Add(rt("Pipeline")).Block(
@@ -94,6 +94,9 @@ func (e *emitter) declareStreams(f *jen.File) {
 }
 
 func (e *emitter) newStream(s *schema.Stream) jen.Code {
+	if s.IsRejects() {
+		return engine("NewRejects").Call(nodeRef(s.Node))
+	}
 	codec := e.codec(schema.Type{Record: s.Record})
 	if s.Side != nil {
 		return engine("NewSideStream").Call(nodeRef(s.Node), jen.Lit(s.Side.Name), codec)

@@ -109,14 +109,16 @@ func harnessInput(f *jen.File, op *plan.Operator, in *schema.Input, index jen.Co
 	if in.Role == schema.RoleLookup {
 		doc = fmt.Sprintf("%s puts rows in the lookup %s.", name, in.Name)
 	}
-	at := timeType().Values()
-	if field := plan.EventTimeField(in); field != nil {
-		at = id("record.%s", field.GoName)
-		doc += fmt.Sprintf(" The clock moves forward to the %s of each.", field.GoName)
+	at, body := timeType().Values(), []jen.Code(nil)
+	if paths := plan.EventTimeFields(in); paths != nil {
+		body = append(body, jen.Var().Id("at").Add(timeType()), firstTime("at", "record", paths, at))
+		at = jen.Id("at")
+		doc += " The clock moves forward to the event time of each."
 	}
+	body = append(body, jen.Qual(harnessPackage, "Send").Call(jen.Id("h.run"), index, jen.Id("record"), at))
 	method(f, doc, harnessReceiver(op), name, params(jen.Id("records ...").Add(recordType(in.Record()))), jen.Null(),
 		jen.Id("h.t.Helper()"),
-		jen.For(jen.Id("_, record := range records")).Block(jen.Qual(harnessPackage, "Send").Call(jen.Id("h.run"), index, jen.Id("record"), at)))
+		jen.For(jen.Id("_, record := range records")).Block(body...))
 }
 
 func harnessOutput(f *jen.File, op *plan.Operator, out *plan.Output) {

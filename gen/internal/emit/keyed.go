@@ -101,10 +101,10 @@ func (e *emitter) keyedSpec(op *plan.Operator) jen.Code {
 
 // onlyField names the field that is the key, or is empty for a struct.
 func onlyField(key *schema.Key) string {
-	if key.IsStruct() {
+	if key.IsStruct {
 		return ""
 	}
-	return key.Fields[0].Name
+	return key.Paths[0].Name()
 }
 
 func (e *emitter) keyedStateSpec(op *plan.Operator, s *schema.State) jen.Code {
@@ -133,7 +133,7 @@ func recordsParam(op *plan.Operator) jen.Code {
 func (e *emitter) keySelector(op *plan.Operator) jen.Code {
 	t, key := op.Key().Type, e.keyIn("records[i]", op.Key())
 	hashes := e.helper(op.KeyHelper("KeyHashes"), jen.Params(recordsParam(op), jen.Id("hashes []uint64")), func() []jen.Code {
-		return []jen.Code{jen.For(jen.Id("i := range records")).Block(jen.Id("hashes[i] =").Add(e.hash(t, key)))}
+		return []jen.Code{jen.For(jen.Id("i := range records")).Block(jen.Id("hashes[i] =").Add(e.hash(heldType(t), key)))}
 	})
 	groups := e.helper(op.KeyHelper("KeyGroups"), jen.Params(recordsParam(op), jen.Id("groups []uint8")), func() []jen.Code {
 		if group := quickGroup(t, key); group != nil {
@@ -153,12 +153,14 @@ func (e *emitter) keySelector(op *plan.Operator) jen.Code {
 
 // quickGroup returns the key group of one of the commonest types of key, or nil.
 func quickGroup(t schema.Type, key jen.Code) jen.Code {
-	switch t {
-	case schema.Type{Scalar: schema.String}:
+	switch {
+	case isEncoded(t):
+		return st("GroupOf").Call(jen.Index().Byte().Call(key))
+	case t.Is(schema.String):
 		return st("GroupOfString").Call(key)
-	case schema.Type{Scalar: schema.Int64}:
+	case t.Is(schema.Int64):
 		return st("GroupOfInt").Call(key)
-	case schema.Type{Scalar: schema.Int32}:
+	case t.Is(schema.Int32):
 		return st("GroupOfInt").Call(jen.Int64().Call(key))
 	}
 	return nil

@@ -3,6 +3,7 @@ package emit
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
@@ -17,10 +18,13 @@ func (e *emitter) prefetch(op *plan.Operator, table *schema.State) jen.Code {
 }
 
 // fieldHasher returns a function that hashes one field of some rows of a batch.
-func (e *emitter) fieldHasher(r *schema.Record, f *schema.Field) jen.Code {
+func (e *emitter) fieldHasher(r *schema.Record, path schema.Path) jen.Code {
 	signature := jen.Params(jen.Id("records").Index().Add(recordType(r)), jen.Id("rows []int32, hashes []uint64"))
-	return e.helper(plan.Helper("FieldHashes", r.GoName, f.GoName), signature, func() []jen.Code {
-		hash := e.hash(f.Type, e.canonical(f.Type, id("records[row].%s", f.GoName)))
+	return e.helper(plan.PathHelper("FieldHashes", r, path), signature, func() []jen.Code {
+		// A record on the way that is null only makes for a useless guess.
+		outer, _ := gotype.Reach("records[row]", path[:len(path)-1])
+		f := path.Last()
+		hash := e.hash(f.Type, e.canonical(f.Type, id("%s.%s", outer, f.GoName)))
 		return []jen.Code{jen.For(jen.Id("i, row := range rows")).Block(jen.Id("hashes[i] =").Add(hash))}
 	})
 }

@@ -15,7 +15,7 @@ import (
 func containerType(t schema.Type) *jen.Statement {
 	switch t.Form() {
 	case schema.FormMap:
-		return st("Map").Types(gotype.Of(*t.Key), heldType(*t.Elem))
+		return st("Map").Types(gotype.Of(heldType(*t.Key)), gotype.Of(*t.Elem))
 	case schema.FormList:
 		return st("List").Index(gotype.Of(*t.Elem))
 	default:
@@ -135,59 +135,68 @@ func (h handle) listMethods(item schema.Type) {
 	h.clearMethod()
 }
 
-// withKey returns statements that start by making key canonical.
-func (h handle) withKey(key schema.Type, statements ...jen.Code) []jen.Code {
-	if !key.Contains(hasEqualForms) {
-		return statements
+// withKey returns the statements that a method with the parameter key starts with, and the variable
+// that then has the key as it is held.
+func (h handle) withKey(key schema.Type) (start []jen.Code, held *jen.Statement) {
+	switch {
+	case isEncoded(key):
+		return []jen.Code{jen.Id("held :=").Add(h.held(key, jen.Id("key")))}, jen.Id("held")
+	case key.Contains(hasEqualForms):
+		return []jen.Code{jen.Id("key =").Add(h.held(key, jen.Id("key")))}, jen.Id("key")
 	}
-	return append([]jen.Code{jen.Id("key =").Add(h.canonical(key, jen.Id("key")))}, statements...)
+	return nil, jen.Id("key")
 }
 
-// lookUp returns what a read of key starts with, and the hash that it then uses.
-func (h handle) lookUp(key schema.Type) (start []jen.Code, hash jen.Code) {
-	hash = h.hash(key, jen.Id("key"))
+// lookUp returns what a read of key starts with, and the arguments that then find it.
+func (h handle) lookUp(key schema.Type) (start, args []jen.Code) {
+	start, held := h.withKey(key)
+	hash := h.hash(heldType(key), held)
 	if h.beforeRead == nil {
-		return h.withKey(key), hash
+		return start, []jen.Code{hash, held}
 	}
-	return h.withKey(key, jen.Id("hash :=").Add(hash), h.beforeRead), jen.Id("hash")
+	return append(start, jen.Id("hash :=").Add(hash), h.beforeRead), []jen.Code{jen.Id("hash"), held}
 }
 
 func (h handle) mapReads(key, value schema.Type) {
-	start, hash := h.lookUp(key)
-	get, all := h.call("Get", hash, jen.Id("key")), h.call("All", h.compareFunc(key))
-	returnValue, returnEntries := []jen.Code{jen.Return(get)}, jen.Return(all)
-	if value.Form() == schema.FormList {
-		list := gotype.Of(value).Call(jen.Id("items"))
-		returnValue = []jen.Code{jen.Id("items, ok :=").Add(get), jen.Return(list, jen.Id("ok"))}
-		returnEntries = jen.Return(jen.Func().Params(jen.Id("yield").Func().Params(gotype.Of(key), gotype.Of(value)).Bool()).Block(
-			jen.For(jen.Id("key, items := range entries")).Block(
-				jen.If(jen.Id("!yield").Call(jen.Id("key"), list)).Block(jen.Return()))))
-		returnEntries = jen.Id("entries :=").Add(all).Line().Add(returnEntries)
-	}
+	start, args := h.lookUp(key)
 	h.method("Get", "returns the value of key, and whether there is one.", params(param("key", key)), jen.Params(gotype.Of(value), jen.Bool()),
-		slices.Concat(start, returnValue)...)
+		append(slices.Clip(start), jen.Return(h.call("Get", args...)))...)
 	h.method("Contains", "reports whether key has a value.", params(param("key", key)), jen.Bool(),
-		append(start, jen.Return(h.call("Find", hash, jen.Id("key")).Id("!= nil")))...)
+		append(start, jen.Return(h.call("Find", args...).Id("!= nil")))...)
 	h.method("Len", "returns the number of keys.", nil, jen.Int(), jen.Return(h.call("Len")))
 	h.method("All", "visits the entries in ascending key order, as they were when the loop began.", nil,
-		jen.Qual("iter", "Seq2").Types(gotype.Of(key), gotype.Of(value)), returnEntries)
+		jen.Qual("iter", "Seq2").Types(gotype.Of(key), gotype.Of(value)), h.returnEntries(key, value)...)
+}
+
+func (h handle) returnEntries(key, value schema.Type) []jen.Code {
+	entries := h.call("All", h.keyOrder(key))
+	if !isEncoded(key) {
+		return []jen.Code{jen.Return(entries)}
+	}
+	return []jen.Code{
+		jen.Id("entries :=").Add(entries),
+		jen.Return(jen.Func().Params(jen.Id("yield").Func().Params(gotype.Of(key), gotype.Of(value)).Bool()).Block(
+			jen.For(jen.Id("held, value := range entries")).Block(
+				jen.If(jen.Id("!yield").Call(h.given(key, jen.Id("held")), jen.Id("value"))).Block(jen.Return())))),
+	}
 }
 
 func (h handle) mapWrites(key, value schema.Type) {
-	keyParam, hash := param("key", key), h.hash(key, jen.Id("key"))
-	h.method("entry", "returns where the value of key is, and adds key if it is new.", params(keyParam), jen.Op("*").Add(heldType(value)), h.withKey(key,
+	start, held := h.withKey(key)
+	keyParam, hash := param("key", key), h.hash(heldType(key), held)
+	h.method("entry", "returns where the value of key is, and adds key if it is new.", params(keyParam), jen.Op("*").Add(gotype.Of(value)), append(slices.Clip(start),
 		jen.Id("hash :=").Add(hash),
-		jen.If(jen.Id("value :=").Add(h.call("Edit", jen.Id("hash, key"))), jen.Id("value != nil")).Block(jen.Return(jen.Id("value"))),
-		jen.Return(h.call("Add", jen.Id("hash"), h.kept("key", key))))...)
+		jen.If(jen.Id("value :=").Add(h.call("Edit", jen.Id("hash"), held)), jen.Id("value != nil")).Block(jen.Return(jen.Id("value"))),
+		jen.Return(h.call("Add", jen.Id("hash"), h.keep("&s.c.Keeper", heldType(key), held))))...)
 	if value.Form() == schema.FormList {
 		item := *value.Elem
 		h.writer("Put", "makes the list of key a copy of values.", params(keyParam, valuesParam(item)),
-			append(h.copyValues(item), jen.Id("*s.entry(key) =").Add(st("ItemsOf")).Call(jen.Id("items")))...)
+			append(h.copyValues(item), jen.Id("*s.entry(key) =").Add(gotype.Own(value, jen.Id("items"))))...)
 		h.writer("Append", "adds an item to the list of key.", params(keyParam, param("value", item)),
 			st("Push").Call(jen.Id("s.entry(key)"), h.kept("value", item)))
 	} else {
 		h.writer("Put", "sets the value of key.", params(keyParam, param("value", value)), jen.Id("*s.entry(key) =").Add(h.kept("value", value)))
 	}
-	h.writer("Delete", "removes key, if it is there.", params(keyParam), h.withKey(key, h.call("Remove", hash, jen.Id("key")))...)
+	h.writer("Delete", "removes key, if it is there.", params(keyParam), append(start, h.call("Remove", hash, held))...)
 	h.clearMethod()
 }

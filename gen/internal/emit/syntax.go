@@ -71,7 +71,7 @@ func rt(name string) *jen.Statement { return jen.Qual(gotype.Runtime, name) }
 
 func engine(name string) *jen.Statement { return jen.Qual(enginePackage, name) }
 
-func st(name string) *jen.Statement { return jen.Qual(statePackage, name) }
+func st(name string) *jen.Statement { return jen.Qual(gotype.State, name) }
 
 func wire(name string) *jen.Statement { return jen.Qual(wirePackage, name) }
 
@@ -82,17 +82,13 @@ func params(code ...jen.Code) []jen.Code { return code }
 
 func param(name string, t schema.Type) jen.Code { return jen.Id(name).Add(gotype.Of(t)) }
 
-func recordType(r *schema.Record) *jen.Statement { return jen.Id(r.GoName) }
+func recordType(r *schema.Record) *jen.Statement { return gotype.Record(r) }
 
 func inputType(n *schema.Node) *jen.Statement { return recordType(n.Main().Record()) }
 
-func keyType(n *schema.Node) *jen.Statement { return gotype.Of(n.Key().Type) }
+// keyType is that in which the engine holds the keys of n.
+func keyType(n *schema.Node) *jen.Statement { return gotype.Of(heldType(n.Key().Type)) }
 
 func timeType() *jen.Statement { return jen.Qual("time", "Time") }
 
 func field(name string, value jen.Code) jen.Code { return jen.Id(name).Op(":").Add(value) }
-
-// arguments lays out the arguments of a call one to a line.
-func arguments(items ...jen.Code) *jen.Statement {
-	return jen.Custom(jen.Options{Open: "(", Close: ")", Separator: ",", Multi: true}, items...)
-}

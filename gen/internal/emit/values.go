@@ -6,23 +6,23 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
-	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/gen/plan"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
 // This file has what state needs done to a value: normalizing, copying, hashing and ordering.
 // Each is one walk of the value's type, and gives an expression for a scalar and a helper function
-// for the rest. A key holds no list, so only a codec walks one.
+// for the rest.
 
-func isTime(t schema.Type) bool { return t.Scalar == schema.Date || t.Scalar == schema.Timestamp }
+// isString reports whether a value of t that is not null is a Go string.
+func isString(t schema.Type) bool { return t.Scalar == schema.String || t.Scalar == schema.Bytes }
 
-func isString(t schema.Type) bool { return t.Scalar == schema.String }
-
-func needsKeeping(t schema.Type) bool { return isString(t) || isTime(t) }
+func needsKeeping(t schema.Type) bool {
+	return isString(t) || t.IsTime() || t.Enum != nil || t.IsCollection()
+}
 
 // hasEqualForms reports whether two values of t can be equal keys and differ by ==.
-func hasEqualForms(t schema.Type) bool { return t.Nullable || isTime(t) || t.Scalar == schema.Decimal }
+func hasEqualForms(t schema.Type) bool { return t.Nullable || t.IsTime() || t.Scalar == schema.Decimal }
 
 // helper emits a function on first use, and returns its name.
 func (e *emitter) helper(name string, signature jen.Code, body func() []jen.Code) *jen.Statement {
@@ -40,13 +40,44 @@ func rewriteParts(t schema.Type, needs func(schema.Type) bool, apply func(schema
 			jen.Return(rt("Some").Call(apply(t.NonNull(), jen.Id("v.V")))),
 		}
 	}
-	var body []jen.Code
-	for _, f := range t.Record.Fields {
-		if f.Type.Contains(needs) {
-			body = append(body, id("v.%s =", f.GoName).Add(apply(f.Type, id("v.%s", f.GoName))))
+	var parts []jen.Code
+	for _, part := range partsOf(t) {
+		if part.Type.Contains(needs) {
+			parts = append(parts, id("%s =", part.name).Add(apply(part.Type, jen.Id(part.name))))
 		}
 	}
-	return append(body, jen.Return(jen.Id("v")))
+	if t.Form() == schema.FormRecord {
+		return append(parts, jen.Return(jen.Id("v")))
+	}
+	body := []jen.Code{jen.Id("items :=").Add(st("Copy")).Call(jen.Id("v"))}
+	if len(parts) > 0 {
+		body = append(body, jen.For(jen.Id("i := range items")).Block(parts...))
+	}
+	return append(body, jen.Return(gotype.Own(t, jen.Id("items"))))
+}
+
+// A part is a field of the record v, or what a list or a map has in items[i].
+type part struct {
+	schema.Type
+	name string
+}
+
+func partsOf(t schema.Type) (parts []part) {
+	switch t.Form() {
+	case schema.FormList:
+		return []part{{*t.Elem, "items[i]"}}
+	case schema.FormMap:
+		return []part{{*t.Key, "items[i].Key"}, {*t.Elem, "items[i].Value"}}
+	}
+	for _, f := range t.Record.Fields {
+		parts = append(parts, part{f.Type, "v." + f.GoName})
+	}
+	return parts
+}
+
+// eachItem returns a loop over the items of v, a list or a map.
+func eachItem(body ...jen.Code) []jen.Code {
+	return []jen.Code{jen.Id("items :=").Add(gotype.Items(jen.Id("v"))), jen.For(jen.Id("i := range items")).Block(body...)}
 }
 
 // canonical returns v in the one form that == finds equal for equal keys.
@@ -67,7 +98,7 @@ func (e *emitter) canonical(t schema.Type, v *jen.Statement) *jen.Statement {
 	}
 }
 
-// keep returns v as state holds it: with strings that pin no input, and times as a checkpoint
+// keep returns v as state holds it: with strings and lists that pin no input, and times as a checkpoint
 // restores them. keeper is a *state.Keeper.
 func (e *emitter) keep(keeper string, t schema.Type, v *jen.Statement) *jen.Statement {
 	switch {
@@ -82,27 +113,34 @@ func (e *emitter) keep(keeper string, t schema.Type, v *jen.Statement) *jen.Stat
 	}
 }
 
-// keepFunc returns a func(*state.Keeper, T) T, for a type that holds a string or a time.
+// keepFunc returns a func(*state.Keeper, T) T, for a type that needs keeping and is not a time.
 func (e *emitter) keepFunc(t schema.Type) *jen.Statement {
 	keeper := jen.Op("*").Add(st("Keeper"))
 	if t.Form() == schema.FormScalar {
 		return jen.Parens(keeper).Dot("Keep")
 	}
 	return e.helper(plan.TypeHelper("Keep", t), jen.Params(jen.Id("k").Add(keeper), param("v", t)).Add(gotype.Of(t)), func() []jen.Code {
+		if t.Form() == schema.FormEnum {
+			return []jen.Code{jen.Return(gotype.Of(t).Call(jen.Id("k.Keep(string(v))")))}
+		}
 		return rewriteParts(t, needsKeeping, func(t schema.Type, v *jen.Statement) *jen.Statement { return e.keep("k", t, v) })
 	})
 }
 
-// hash returns the hash of v, which is canonical.
+// hash returns the hash of v, which is canonical and holds no list or map.
 func (e *emitter) hash(t schema.Type, v jen.Code) *jen.Statement {
-	if t == (schema.Type{Scalar: schema.Int32}) {
+	switch {
+	case t.Is(schema.Int32):
 		return st("HashInt").Call(jen.Int64().Call(v))
+	case t.Form() == schema.FormEnum:
+		return st("HashString").Call(jen.String().Call(v))
 	}
 	return e.hashFunc(t).Call(v)
 }
 
 var scalarHashes = map[schema.Type]string{
 	{Scalar: schema.String}:    "HashString",
+	{Scalar: schema.Bytes}:     "HashString",
 	{Scalar: schema.Bool}:      "HashBool",
 	{Scalar: schema.Int64}:     "HashInt",
 	{Scalar: schema.Decimal}:   "HashDecimal",
@@ -117,7 +155,7 @@ func (e *emitter) hashFunc(t schema.Type) *jen.Statement {
 	}
 	return e.helper(plan.TypeHelper("Hash", t), jen.Params(param("v", t)).Uint64(), func() []jen.Code {
 		switch t.Form() {
-		case schema.FormScalar:
+		case schema.FormScalar, schema.FormEnum:
 			return []jen.Code{jen.Return(e.hash(t, jen.Id("v")))}
 		case schema.FormNullable:
 			return []jen.Code{jen.Return(e.hash(t.NonNull(), jen.Id("v.V")))}
@@ -134,15 +172,15 @@ func (e *emitter) hashFunc(t schema.Type) *jen.Statement {
 // compareFunc returns a func(a, b T) int that puts nulls first.
 func (e *emitter) compareFunc(t schema.Type) *jen.Statement {
 	switch {
-	case t.Form() != schema.FormScalar:
+	case t.Nullable || t.IsNested():
 		return e.helper(plan.TypeHelper("Compare", t), jen.Params(jen.Id("a, b").Add(gotype.Of(t))).Int(), func() []jen.Code {
-			return append(e.compareParts(t), jen.Return(jen.Lit(0)))
+			return e.compareParts(t)
 		})
 	case t.Scalar == schema.Bool:
 		return st("CompareBool")
 	case t.Scalar == schema.Decimal:
 		return gotype.Of(t).Dot("Cmp")
-	case isTime(t):
+	case t.IsTime():
 		return gotype.Of(t).Dot("Compare")
 	default:
 		return jen.Qual("cmp", "Compare").Index(gotype.Of(t))
@@ -150,42 +188,21 @@ func (e *emitter) compareFunc(t schema.Type) *jen.Statement {
 }
 
 // compareParts returns statements that return at the first part in which a and b differ.
-func (e *emitter) compareParts(t schema.Type) []jen.Code {
-	compare := func(t schema.Type, part string) jen.Code {
-		order := jen.Id("order :=").Add(e.compareFunc(t)).Call(id("a.%s, b.%[1]s", part))
-		return jen.If(order, jen.Id("order != 0")).Block(jen.Return(jen.Id("order")))
+func (e *emitter) compareParts(t schema.Type) (body []jen.Code) {
+	switch t.Form() {
+	case schema.FormNullable:
+		return []jen.Code{
+			jen.If(jen.Id("!a.Valid || !b.Valid")).Block(jen.Return(st("CompareBool").Call(jen.Id("a.Valid, b.Valid")))),
+			jen.Return(e.compareFunc(t.NonNull()).Call(jen.Id("a.V, b.V"))),
+		}
+	case schema.FormList:
+		return []jen.Code{jen.Return(st("CompareItems").Call(jen.Id("a, b"), e.compareFunc(*t.Elem)))}
+	case schema.FormMap:
+		return []jen.Code{jen.Return(st("ComparePairs").Call(jen.Id("a, b"), e.compareFunc(*t.Elem)))}
 	}
-	if t.Form() == schema.FormNullable {
-		return []jen.Code{compare(schema.Type{Scalar: schema.Bool}, "Valid"), compare(t.NonNull(), "V")}
-	}
-	var body []jen.Code
 	for _, f := range t.Record.Fields {
-		body = append(body, compare(f.Type, f.GoName))
+		order := jen.Id("order :=").Add(e.compareFunc(f.Type)).Call(id("a.%s, b.%[1]s", f.GoName))
+		body = append(body, jen.If(order, jen.Id("order != 0")).Block(jen.Return(jen.Id("order"))))
 	}
-	return body
-}
-
-// keySpec returns the engine.KeyType of t.
-func (e *emitter) keySpec(t schema.Type) jen.Code {
-	result := engine("KeyType").Index(gotype.Of(t))
-	return e.helper(plan.TypeHelper("KeyType", t), jen.Params().Add(result), func() []jen.Code {
-		fields := []jen.Code{field("Hash", e.hashFunc(t)), field("Compare", e.compareFunc(t)), field("Codec", e.codec(t))}
-		if t.Contains(isString) {
-			fields = append(fields, field("Keep", e.keepFunc(t)))
-		}
-		return []jen.Code{jen.Return(jen.Add(result, literal.Lines(fields...)))}
-	}).Call()
-}
-
-// keyIn returns the canonical key of the record in a variable.
-func (e *emitter) keyIn(record string, key *schema.Key) jen.Code {
-	value := func(f *schema.Field) jen.Code { return e.canonical(f.Type, id("%s.%s", record, f.GoName)) }
-	if !key.IsStruct() {
-		return value(key.Fields[0])
-	}
-	return gotype.Of(key.Type).ValuesFunc(func(g *jen.Group) {
-		for _, f := range key.Fields {
-			g.Add(field(f.GoName, value(f)))
-		}
-	})
+	return append(body, jen.Return(jen.Lit(0)))
 }

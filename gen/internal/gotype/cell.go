@@ -7,26 +7,17 @@ import (
 )
 
 // Getter names the method that reads a scalar, which every format calls as package cell does: Int32, Date.
-func Getter(field *schema.Field) string { return schema.GoName(string(field.Type.Scalar)) }
+func Getter(t schema.Type) string { return schema.GoName(string(t.Scalar)) }
 
-// Value returns a field of the record r, without its Valid if it is nullable.
-func Value(field *schema.Field) *jen.Statement {
-	if field.Type.Nullable {
-		return jen.Id("r").Dot(field.GoName).Dot("V")
-	}
-	return jen.Id("r").Dot(field.GoName)
-}
-
-// Written returns the word for the type that a field is written as, as in cell.AppendInt, and its
-// [Value] in that type.
-func Written(field *schema.Field) (word string, value *jen.Statement) {
-	switch field.Type.Scalar {
+// Written returns the word for the type that a scalar is written as, as in cell.AppendInt, and value in that type.
+func Written(t schema.Type, value jen.Code) (word string, written jen.Code) {
+	switch t.Scalar {
 	case schema.Int32:
-		return "Int", jen.Int64().Call(Value(field))
+		return "Int", jen.Int64().Call(value)
 	case schema.Int64:
-		return "Int", Value(field)
+		return "Int", value
 	case schema.Float64:
-		return "Float", Value(field)
+		return "Float", value
 	}
-	return Getter(field), Value(field)
+	return Getter(t), value
 }

@@ -2,6 +2,9 @@
 package gotype
 
 import (
+	"strings"
+	"unicode"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/streamgen-dev/streamgen/schema"
@@ -11,6 +14,7 @@ import (
 const (
 	Module  = "github.com/streamgen-dev/streamgen"
 	Runtime = Module + "/runtime"
+	State   = Runtime + "/state"
 	Cell    = Runtime + "/format/cell"
 	Decimal = "github.com/govalues/decimal"
 )
@@ -20,26 +24,66 @@ func Of(t schema.Type) *jen.Statement {
 	switch form := t.Form(); {
 	case form == schema.FormNullable:
 		return jen.Qual(Runtime, "Null").Index(Of(t.NonNull()))
+	case form == schema.FormEnum:
+		return jen.Id(t.Enum.GoName)
 	case form == schema.FormRecord:
-		return jen.Id(t.Record.GoName)
+		return Record(t.Record)
 	case form == schema.FormList:
 		return jen.Qual(Runtime, "List").Index(Of(*t.Elem))
 	case form == schema.FormMap:
-		panic("gotype: a map is state, and not a value: " + t.String())
+		return jen.Qual(Runtime, "Map").Types(Of(*t.Key), Of(*t.Elem))
 	case t.Scalar == schema.Decimal:
 		return jen.Qual(Decimal, "Decimal")
-	case t.Scalar == schema.Date, t.Scalar == schema.Timestamp:
+	case t.IsTime():
 		return jen.Qual("time", "Time")
+	case t.Scalar == schema.Bytes:
+		return jen.String()
 	default:
 		return jen.Id(string(t.Scalar))
 	}
+}
+
+// Record returns the Go type of r. One that is imported has an alias in the package.
+func Record(r *schema.Record) *jen.Statement {
+	if r == schema.Reject {
+		return jen.Qual(Runtime, r.GoName)
+	}
+	return jen.Id(r.GoName)
+}
+
+// Item returns the Go type of which a list or a map holds a slice.
+func Item(t schema.Type) *jen.Statement {
+	if t.Key != nil {
+		return jen.Qual(State, "Pair").Types(Of(*t.Key), Of(*t.Elem))
+	}
+	return Of(*t.Elem)
+}
+
+// Items returns the slice in v, a list or a map.
+func Items(v jen.Code) *jen.Statement { return jen.Qual(State, "Slice").Call(v) }
+
+// Own returns the list or map of type t that holds a slice.
+func Own(t schema.Type, items jen.Code) *jen.Statement {
+	return jen.Qual(State, "Own").Index(Of(t)).Call(items)
 }
 
 // Struct returns the struct type of r.
 func Struct(r *schema.Record) jen.Code {
 	return jen.StructFunc(func(g *jen.Group) {
 		for _, field := range r.Fields {
-			g.Id(field.GoName).Add(Of(field.Type))
+			name := tagName(field)
+			g.Id(field.GoName).Add(Of(field.Type)).Tag(map[string]string{"json": name, "db": name})
 		}
 	})
+}
+
+// tagName is the column, unless that would mean something else in a tag.
+func tagName(field *schema.Field) string {
+	unfit := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("!#$%&()*+-./:;<=>?@[]^_{|}~ ", r)
+	}
+	if field.Column == "-" || strings.ContainsFunc(field.Column, unfit) {
+		return field.Name
+	}
+	return field.Column
 }

@@ -1,12 +1,14 @@
 package jsongen
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/codec"
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
 	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/gen/plan"
@@ -15,27 +17,37 @@ import (
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
-func encoderName(r *schema.Record) string { return plan.Helper("JSONEncode", r.GoName) }
-
-// Encoder adds to f what Output needs to write r. Call it once for a record.
-func Encoder(f *jen.File, r *schema.Record) {
-	f.Func().Id(encoderName(r)).Params(
-		jen.Id("dst").Index().Byte(),
-		jen.Id("r").Op("*").Id(r.GoName),
-	).Params(jen.Index().Byte(), jen.Error()).BlockFunc(func(g *jen.Group) {
-		rest := encodeObject(g, "", nest(r.Fields))
-		g.Return(appendText(rest), jen.Nil())
-	})
-	f.Line()
-}
-
 // Output returns the format of sink n, a format.Output.
-func Output(n *schema.Node) jen.Code {
-	output := jen.Qual(jsonPackage, "Output").Call(jen.Id(encoderName(n.Main().Record())))
+func Output(f *codec.File, n *schema.Node, c codec.Columns) jen.Code {
+	output := qual("Output").Call(encoder(f, c))
 	if n.Sink.Array {
 		return output.Dot("Array").Call()
 	}
 	return output
+}
+
+// Appender returns the function that appends a value of a nested field of r, given by a pointer and not null.
+func Appender(f *codec.File, r *schema.Record, path schema.Path) *jen.Statement {
+	name, field := plan.PathHelper("JSONAppend", r, path), path.Last()
+	return f.Declare(name, func() jen.Code {
+		t := field.Type.NonNull()
+		body := append(writing{f, field, 0}.value(t, "(*v)"), jen.Return(jen.Id("dst"), jen.Nil()))
+		return jen.Func().Id(name).Add(encoderSignature(jen.Id("v").Op("*").Add(gotype.Of(t)))).Block(body...)
+	})
+}
+
+func encoderSignature(value jen.Code) jen.Code {
+	return jen.Params(jen.Id("dst").Index().Byte(), value).Params(jen.Id("_").Index().Byte(), jen.Err().Error())
+}
+
+func encoder(f *codec.File, c codec.Columns) *jen.Statement {
+	name := c.Helper("JSONEncode")
+	return f.Declare(name, func() jen.Code {
+		return jen.Func().Id(name).Add(encoderSignature(jen.Id("r").Op("*").Add(c.Type()))).BlockFunc(func(g *jen.Group) {
+			rest := encodeObject(f, g, "", nest(c.Fields))
+			g.Return(appendText(rest), jen.Nil())
+		})
+	})
 }
 
 // A member is a key with a field or, if there is none, an object.
@@ -75,7 +87,7 @@ func keysOf(field *schema.Field) []string {
 
 // encodeObject takes and returns text that is still to be appended, so that each run of
 // punctuation and keys costs one append.
-func encodeObject(g *jen.Group, pending string, members []*member) string {
+func encodeObject(f *codec.File, g *jen.Group, pending string, members []*member) string {
 	pending += "{"
 	for i, m := range members {
 		if i > 0 {
@@ -83,41 +95,87 @@ func encodeObject(g *jen.Group, pending string, members []*member) string {
 		}
 		pending += string(json.AppendString(nil, m.key)) + ":"
 		if m.field == nil {
-			pending = encodeObject(g, pending, m.members)
+			pending = encodeObject(f, g, pending, m.members)
 			continue
 		}
-		g.Id("dst").Op("=").Add(appendText(pending))
-		encodeField(g, m.field)
+		g.Add(write(appendText(pending)))
+		for _, statement := range (writing{f, m.field, 0}).value(m.field.Type, "r."+m.field.GoName) {
+			g.Add(statement)
+		}
 		pending = ""
 	}
 	return pending + "}"
 }
 
-func encodeField(g *jen.Group, field *schema.Field) {
-	if !field.Type.Nullable {
-		encodeValue(g, field)
-		return
-	}
-	g.If(jen.Id("r").Dot(field.GoName).Dot("Valid")).BlockFunc(func(g *jen.Group) {
-		encodeValue(g, field)
-	}).Else().Block(jen.Id("dst").Op("=").Add(appendText("null")))
+// A writing is that of one field, at some depth of its lists and maps.
+type writing struct {
+	f     *codec.File
+	field *schema.Field
+	depth int
 }
 
-func encodeValue(g *jen.Group, field *schema.Field) {
-	word, value := gotype.Written(field)
+func write(appended jen.Code) jen.Code { return jen.Id("dst").Op("=").Add(appended) }
+
+func fail(err jen.Code) jen.Code { return jen.Return(jen.Nil(), err) }
+
+// value returns the statements that append v, which is addressable.
+func (w writing) value(t schema.Type, v string) []jen.Code {
+	column := w.field.Column
+	switch t.Form() {
+	case schema.FormScalar:
+		return w.scalar(t, v)
+	case schema.FormEnum:
+		return []jen.Code{
+			w.f.CheckWord(column, t.Enum, jen.Id(v), fail(jen.Err())),
+			write(qual("AppendString").Call(jen.Id("dst"), jen.String().Call(jen.Id(v)))),
+		}
+	case schema.FormNullable:
+		return []jen.Code{jen.If(jen.Id(v + ".Valid")).Block(w.value(t.NonNull(), v+".V")...).Else().Block(write(appendText("null")))}
+	case schema.FormRecord:
+		call := jen.Id("dst, err =").Add(encoder(w.f, codec.All(t.Record))).Call(jen.Id("dst, &" + v))
+		return []jen.Code{jen.If(call, jen.Id("err != nil")).Block(fail(qual("Inside").Call(jen.Lit(column), jen.Err())))}
+	default:
+		return w.collection(t, v)
+	}
+}
+
+func (w writing) scalar(t schema.Type, v string) (code []jen.Code) {
+	word, value := gotype.Written(t, jen.Id(v))
 	path := gotype.Cell
-	switch field.Type.Scalar {
-	case schema.String:
+	switch t.Scalar {
+	case schema.String, schema.Bytes:
 		path = jsonPackage
 	case schema.Float64:
-		check := jen.Err().Op(":=").Qual(jsonPackage, "CheckFloat").Call(jen.Lit(field.Column), value)
-		g.If(check, jen.Err().Op("!=").Nil()).Block(jen.Return(jen.Nil(), jen.Err()))
+		check := jen.Err().Op(":=").Add(qual("CheckFloat")).Call(jen.Lit(w.field.Column), value)
+		code = append(code, jen.If(check, jen.Id("err != nil")).Block(fail(jen.Err())))
 	case schema.Date, schema.Timestamp:
-		if !cell.IsEpoch(field.Format) {
+		if !cell.IsEpoch(w.field.Format) {
 			path = jsonPackage
 		}
 	}
-	g.Id("dst").Op("=").Qual(path, "Append"+word).Call(jen.Id("dst"), value, literal.Layout(field))
+	return append(code, write(jen.Qual(path, "Append"+word).Call(jen.Id("dst"), value, literal.Layout(t, w.field))))
+}
+
+func (w writing) collection(t schema.Type, v string) []jen.Code {
+	w.depth++
+	item, brackets := fmt.Sprint("item", w.depth), "[]"
+	var each []jen.Code
+	switch {
+	case t.Form() == schema.FormList:
+		each = w.value(*t.Elem, item)
+	case t.Key.Is(schema.Int32), t.Key.Is(schema.Int64):
+		each = slices.Concat([]jen.Code{write(appendText(`"`))}, w.value(*t.Key, item+".Key"), []jen.Code{write(appendText(`":`))})
+	default:
+		each = append(w.value(*t.Key, item+".Key"), write(appendText(":")))
+	}
+	if t.Form() == schema.FormMap {
+		each, brackets = append(each, w.value(*t.Elem, item+".Value")...), "{}"
+	}
+	return []jen.Code{
+		write(appendText(brackets[:1])),
+		jen.For(jen.Id("_, " + item).Op(":=").Range().Add(gotype.Items(jen.Id(v)))).Block(append(each, write(appendText(",")))...),
+		write(qual("Close").Call(jen.Id("dst"), jen.LitRune(rune(brackets[1])))),
+	}
 }
 
 func appendText(text string) jen.Code {

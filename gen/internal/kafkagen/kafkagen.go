@@ -4,6 +4,7 @@ package kafkagen
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/codec"
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
 	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/schema"
@@ -12,40 +13,45 @@ import (
 const kafkaPackage = gotype.Runtime + "/connector/kafka"
 
 // Source returns the connector.Source of n. input is its format, a format.ValueDecoder.
-func Source(n *schema.Node, input jen.Code) jen.Code {
-	k, record := n.Source.Kafka, jen.Id(n.Outputs[0].Record.GoName)
+func Source(f *codec.File, n *schema.Node, input jen.Code) jen.Code {
+	k, r := n.Source.Kafka, n.Outputs[0].Record
 	var s literal.Fields
 	s.Set("Topic", topic(k))
 	s.Text("Group", k.Group)
 	s.Flag("Latest", k.Start == "latest")
 	s.Set("Format", input)
 	if k.Key != nil {
-		s.Set("SetKey", setKey(k.Key, record))
-		var syntax literal.Fields
-		syntax.Syntax(n.Source)
-		if len(syntax) > 0 {
-			s.Set("KeySyntax", jen.Qual(gotype.Cell, "Syntax").Add(syntax.Compact()))
+		s.Set("SetKey", setKey(f, r, k.Key))
+		s.Flag("BinaryKey", k.Key.Type().Scalar == schema.Bytes)
+		if len(k.Key) == 1 {
+			s.Text("KeyColumn", k.Key.Column())
 		}
-		s.Text("KeyColumn", k.Key.Column)
+	}
+	receivedMeta(f, r, &s)
+	var syntax literal.Fields
+	syntax.Syntax(n.Source)
+	if len(syntax) > 0 {
+		s.Set("Syntax", jen.Qual(gotype.Cell, "Syntax").Add(syntax.Compact()))
 	}
 	if k.Tombstone != nil {
-		s.Set("SetTombstone", jen.Func().Params(jen.Id("r").Op("*").Add(record)).Block(
+		s.Set("SetTombstone", jen.Func().Params(recordParam(r)).Block(
 			jen.Id("r").Dot(k.Tombstone.GoName).Op("=").True()))
 		s.Text("TombstoneColumn", k.Tombstone.Column)
 	}
-	return jen.Qual(kafkaPackage, "Source").Index(record).Add(s.Lines())
+	return jen.Qual(kafkaPackage, "Source").Index(gotype.Record(r)).Add(s.Lines())
 }
 
 // Sink returns the connector.Sink of n. output is its format, a format.ValueEncoder.
-func Sink(n *schema.Node, output jen.Code) jen.Code {
-	k, record := n.Sink.Kafka, jen.Id(n.Main().Record().GoName)
+func Sink(f *codec.File, n *schema.Node, output jen.Code) jen.Code {
+	k, r := n.Sink.Kafka, n.Main().Record()
 	var s literal.Fields
 	s.Set("Topic", topic(k))
 	s.Set("Format", output)
 	if k.Key != nil {
-		s.Set("AppendKey", appendKey(k.Key, record))
+		s.Set("AppendKey", appendKey(f, r, k.Key))
 	}
-	return jen.Qual(kafkaPackage, "Sink").Index(record).Add(s.Lines())
+	sentMeta(f, r, &s)
+	return jen.Qual(kafkaPackage, "Sink").Index(gotype.Record(r)).Add(s.Lines())
 }
 
 func topic(k *schema.Kafka) jen.Code {

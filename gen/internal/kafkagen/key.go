@@ -3,46 +3,74 @@ package kafkagen
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/streamgen-dev/streamgen/gen/internal/codec"
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
+	"github.com/streamgen-dev/streamgen/gen/internal/jsongen"
 	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
+// A key or a header is the text of one field, as a CSV cell would have it, but for bytes, which go as they are.
+
+func recordParam(r *schema.Record) jen.Code { return jen.Id("r").Op("*").Add(gotype.Record(r)) }
+
+func syntaxParam() jen.Code { return jen.Id("syntax").Qual(gotype.Cell, "Syntax") }
+
 // setKey returns the function that reads a message key into its field.
-func setKey(field *schema.Field, record jen.Code) jen.Code {
-	params := jen.List(jen.Id("r").Op("*").Add(record), jen.Id("key").String(), jen.Id("syntax").Qual(gotype.Cell, "Syntax"))
-	return jen.Func().Params(params).Params(jen.Err().Error()).BlockFunc(func(g *jen.Group) {
-		if field.Type.Nullable {
-			g.Id("r").Dot(field.GoName).Dot("Valid").Op("=").True()
-		}
-		if field.Type.Scalar == schema.String {
-			g.Add(gotype.Value(field)).Op("=").Id("key")
-			g.Return(jen.Nil())
-			return
-		}
-		g.List(gotype.Value(field), jen.Err()).Op("=").Id("syntax").Dot(gotype.Getter(field)).Call(jen.Id("key"), literal.Layout(field))
-		g.Return(jen.Err())
-	})
+func setKey(f *codec.File, r *schema.Record, key schema.Path) jen.Code {
+	body := readText(f, r, key)
+	if key.Type().Scalar == schema.Bytes {
+		body = append([]jen.Code{jen.Id("text, _ =").Qual(gotype.Cell, "Bytes").Call(jen.Id("text"))}, body...)
+	}
+	return jen.Func().Params(recordParam(r), jen.Id("text").String(), syntaxParam()).Params(jen.Err().Error()).Block(body...)
+}
+
+// readText returns the body of a function that reads text into a field of r, and returns err.
+func readText(f *codec.File, r *schema.Record, path schema.Path) (body []jen.Code) {
+	t := path.Type()
+	if t.IsNested() {
+		return []jen.Code{jen.Return(jsongen.Parser(f, r, path).Dot("Parse").Call(jen.Id("text, syntax"), jen.Op("&").Add(gotype.At("r", path))))}
+	}
+	value, present := gotype.Reach("r", path)
+	if present != "" {
+		body = append(body, jen.Id(present+" = true"))
+	}
+	switch {
+	case t.Enum != nil:
+		body = append(body, jen.Id(value+", err =").Add(f.Word(t.Enum)).Call(jen.Id("text")))
+	case t.Scalar == schema.String, t.Scalar == schema.Bytes:
+		body = append(body, jen.Id(value+" = text"))
+	default:
+		body = append(body, jen.Id(value+", err = syntax").Dot(gotype.Getter(t)).Call(jen.Id("text"), literal.Layout(t, path.Last())))
+	}
+	return append(body, jen.Return(jen.Err()))
 }
 
 // appendKey returns the function that writes a field as a message key.
-func appendKey(field *schema.Field, record jen.Code) jen.Code {
-	word, value := gotype.Written(field)
-	write := jen.Qual(gotype.Cell, "Append"+word)
-	var key jen.Code
-	switch field.Type.Scalar {
-	case schema.String:
-		key = jen.Append(jen.Id("dst"), value.Op("..."))
-	case schema.Decimal:
-		// 1.0 and 1.00 are one key, so they must reach one partition.
-		key = write.Call(jen.Id("dst"), value.Dot("Trim").Call(jen.Lit(0)))
+func appendKey(f *codec.File, r *schema.Record, key schema.Path) jen.Code {
+	value, present := gotype.Reach("r", key)
+	var body []jen.Code
+	if present != "" {
+		body = append(body, jen.If(jen.Id("!("+present+")")).Block(jen.Return(jen.Id("dst, false, nil"))))
+	}
+	// 1.0 and 1.00 are one key, so they must reach one partition.
+	body = append(body, jen.Id("v :=").Add(f.Canonical(key.Type().NonNull(), jen.Id(value))))
+	body = append(body, appendText(f, r, key, jen.Return(jen.Id("nil, false, err")))...)
+	return jen.Func().Params(jen.Id("dst").Index().Byte(), recordParam(r)).Params(jen.Id("_ []byte, _ bool, err error")).
+		Block(append(body, jen.Return(jen.Id("dst, true, nil")))...)
+}
+
+// appendText returns statements that append v, the value of a field of r, to dst.
+func appendText(f *codec.File, r *schema.Record, path schema.Path, fail jen.Code) []jen.Code {
+	t, plain := path.Type(), jen.Id("dst = append(dst, v...)")
+	switch word, value := gotype.Written(t, jen.Id("v")); {
+	case t.IsNested():
+		return []jen.Code{jen.If(jen.Id("dst, err =").Add(jsongen.Appender(f, r, path)).Call(jen.Id("dst, &v")), jen.Id("err != nil")).Block(fail)}
+	case t.Enum != nil:
+		return []jen.Code{f.CheckWord(path.Column(), t.Enum, value, fail), plain}
+	case t.Scalar == schema.String, t.Scalar == schema.Bytes:
+		return []jen.Code{plain}
 	default:
-		key = write.Call(jen.Id("dst"), value, literal.Layout(field))
+		return []jen.Code{jen.Id("dst =").Qual(gotype.Cell, "Append"+word).Call(jen.Id("dst"), value, literal.Layout(t, path.Last()))}
 	}
-	present := jen.True()
-	if field.Type.Nullable {
-		present = jen.Id("r").Dot(field.GoName).Dot("Valid")
-	}
-	return jen.Func().Params(jen.Id("dst").Index().Byte(), jen.Id("r").Op("*").Add(record)).
-		Params(jen.Index().Byte(), jen.Bool()).Block(jen.Return(key, present))
 }

@@ -111,18 +111,15 @@ func Strings(texts []string) jen.Code {
 	return jen.Index().String().Values(items...)
 }
 
-// Columns returns a []string of the columns of r.
-func Columns(r *schema.Record) jen.Code {
-	var columns []string
-	for _, field := range r.Fields {
-		columns = append(columns, field.Column)
-	}
-	return Strings(columns)
+// Arguments lays out the arguments of a call one to a line.
+func Arguments(items ...jen.Code) *jen.Statement {
+	return jen.Custom(jen.Options{Open: "(", Close: ")", Separator: ",", Multi: true}, items...)
 }
 
-// Layout returns the last argument for reading or writing a date or a timestamp, and nothing for other types.
-func Layout(field *schema.Field) jen.Code {
-	if field.Type.Scalar == schema.Date || field.Type.Scalar == schema.Timestamp {
+// Layout returns the last argument for reading or writing a date or a timestamp of a field, and
+// nothing for other types.
+func Layout(t schema.Type, field *schema.Field) jen.Code {
+	if t.IsTime() {
 		return jen.Lit(field.Format)
 	}
 	return jen.Null()

@@ -19,7 +19,7 @@ func paramName(p plan.Param) string {
 	if p.Name != "" {
 		return p.Name
 	}
-	name := unexport(p.Type.GoString())
+	name := unexport(strings.TrimPrefix(p.Type.GoString(), "runtime."))
 	if token.IsKeyword(name) || types.Universe.Lookup(name) != nil || slices.Contains([]string{"ctx", "out", "acc"}, name) ||
 		slices.ContainsFunc(knownPackages, func(p knownPackage) bool { return name == p.name || name == p.fallback }) {
 		return "in"

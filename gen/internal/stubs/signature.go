@@ -22,7 +22,7 @@ var knownPackages = []knownPackage{
 	{"context", "context", "stdcontext", []string{"Context"}},
 	{"time", "time", "stdtime", []string{"Time"}},
 	{gotype.Decimal, "decimal", "govalues", []string{"Decimal"}},
-	{gotype.Runtime, "runtime", "streamgen", []string{"Null", "Timer", "Window"}},
+	{gotype.Runtime, "runtime", "streamgen", []string{"List", "Map", "Null", "Reject", "Timer", "Window"}},
 }
 
 // matches reports whether d can be called as want is. Where syntax cannot tell, as with generics
@@ -62,6 +62,12 @@ func (c *checker) spell(f *file, e ast.Expr, depth int) string {
 		return "*" + c.spell(f, e.X, depth)
 	case *ast.IndexExpr:
 		return c.spell(f, e.X, depth) + "[" + c.spell(f, e.Index, depth) + "]"
+	case *ast.IndexListExpr:
+		var args []string
+		for _, index := range e.Indices {
+			args = append(args, c.spell(f, index, depth))
+		}
+		return c.spell(f, e.X, depth) + "[" + strings.Join(args, ", ") + "]"
 	case *ast.ArrayType:
 		if e.Len == nil {
 			return "[]" + c.spell(f, e.Elt, depth)
@@ -70,6 +76,11 @@ func (c *checker) spell(f *file, e ast.Expr, depth int) string {
 		for _, pkg := range knownPackages {
 			if f.imports()[pkg.path] == types.ExprString(e.X) {
 				return pkg.name + "." + e.Sel.Name
+			}
+		}
+		for _, model := range c.pipeline.Imports {
+			if name := f.imports()[model.ImportPath]; name == types.ExprString(e.X) || name != "" && model.Package == types.ExprString(e.X) {
+				return e.Sel.Name // which is an alias of it
 			}
 		}
 		return "other " + types.ExprString(e)

@@ -3,21 +3,21 @@ package file
 import (
 	"bytes"
 	"encoding/json"
-	"unicode/utf8"
 
+	"github.com/streamgen-dev/streamgen/runtime"
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 )
 
 // Rejects returns the sink of the -rejects flag, which writes JSON Lines.
-func Rejects(path string) connector.Sink[connector.Reject] {
-	return rejectsSink{Sink[connector.Reject]{Path: path, Formats: []format.Output[connector.Reject]{rejectFormat{}}}}
+func Rejects(path string) connector.Sink[runtime.Reject] {
+	return rejectsSink{Sink[runtime.Reject]{Path: path, Formats: []format.Output[runtime.Reject]{rejectFormat{}}}}
 }
 
-type rejectsSink struct{ Sink[connector.Reject] }
+type rejectsSink struct{ Sink[runtime.Reject] }
 
 // Describe leaves out the advice to use -sink.
-func (s rejectsSink) Describe() (connector.SinkTraits[connector.Reject], error) {
+func (s rejectsSink) Describe() (connector.SinkTraits[runtime.Reject], error) {
 	traits, err := s.Sink.Describe()
 	if traits.File == "-" {
 		traits.Unshared = noStandardOutput
@@ -31,15 +31,16 @@ func (rejectFormat) Name() string { return "jsonl" }
 
 func (rejectFormat) Header() []byte { return nil }
 
-func (rejectFormat) Append(dst []byte, rejects []connector.Reject) ([]byte, int, error) {
+func (rejectFormat) Append(dst []byte, rejects []runtime.Reject) ([]byte, int, error) {
 	text := bytes.NewBuffer(dst)
 	encoder := json.NewEncoder(text)
 	encoder.SetEscapeHTML(false)
 	for i, r := range rejects {
-		if len(r.RawBytes) == 0 && !utf8.ValidString(r.Raw) {
-			r.RawBytes = []byte(r.Raw)
-		}
-		if err := encoder.Encode(r); err != nil {
+		line := struct {
+			runtime.Reject
+			RawBytes []byte `json:"raw_base64,omitempty"`
+		}{r, []byte(r.RawBytes)}
+		if err := encoder.Encode(line); err != nil {
 			return text.Bytes(), i, err
 		}
 	}

@@ -22,7 +22,7 @@ func warningsOn(t *testing.T, text string, size int) string {
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.WriteFile("a", []byte(text), 0o666))
 	require.NoError(t, os.WriteFile("b", []byte(text), 0o666))
-	input := json.Input([]string{"id", "user.name"}, func(*json.Object, *int64) {}, json.Options{Expected: []json.Field{{Name: "who", Column: 1}}})
+	input := json.Input(json.Record(json.Column{Name: "id"}, json.Column{Name: "user.name", Expected: "who"}), func(json.Values, *struct{}, *int64) {}, json.Options{})
 	var log strings.Builder
 	var partitions []connector.Partition[int64]
 	require.NoError(t, Source[int64]{Paths: []string{"*"}, Formats: []format.Input[int64]{input}}.Open(t.Context(), connector.Reading[int64]{

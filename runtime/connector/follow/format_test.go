@@ -55,7 +55,7 @@ func TestFollowPassesOneBadLine(t *testing.T) {
 
 // Each text is written in pieces, with or without a restart after each, and again after a rotation.
 func TestFollowFormats(t *testing.T) {
-	notes := json.Input([]string{"note"}, func(o *json.Object, note *string) { *note = o.String(0) }, json.Options{Comment: "//"})
+	notes := json.Input(json.Record(json.Column{Name: "note"}), func(o json.Values, _ *struct{}, note *string) { *note = o.String(0) }, json.Options{Comment: "//"})
 	for name, c := range map[string]struct {
 		input  format.Input[string]
 		pieces string

@@ -156,7 +156,7 @@ func (r *reader) receive(ctx context.Context, p *partition, answer *kmsg.FetchRe
 	if read.Err != nil {
 		return fmt.Errorf("%s: cannot read the messages at offset %d: %w", p.name, next, read.Err)
 	}
-	b := newBatch(read.Records, position{r.topicID, next, noEpoch})
+	b := newBatch(read.Records, position{r.topicID, next, noEpoch}, r.keepsHeaders)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()

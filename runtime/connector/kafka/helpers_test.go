@@ -167,10 +167,10 @@ type row struct {
 }
 
 func rowSource(place kafka.Topic) kafka.Source[row] {
-	decode := func(o *json.Object, r *row) { *r = row{o.Int64(0), o.String(1), o.Bool(2)} }
+	decode := func(o json.Values, _ *struct{}, r *row) { *r = row{o.Int64(0), o.String(1), o.Bool(2)} }
 	return kafka.Source[row]{
 		Topic:  place,
-		Format: json.Input([]string{"id", "name", "gone"}, decode, json.Options{}),
+		Format: json.Input(json.Record(json.Column{Name: "id"}, json.Column{Name: "name"}, json.Column{Name: "gone"}), decode, json.Options{}),
 		SetKey: func(r *row, key string, syntax cell.Syntax) (err error) {
 			r.ID, err = syntax.Int64(key)
 			return err

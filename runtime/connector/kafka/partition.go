@@ -53,13 +53,15 @@ type batch struct {
 
 type message struct {
 	offset            int64
-	start, split, end int // in the batch's text
+	millis            int64              // its timestamp
+	headers           []kgo.RecordHeader // nil unless the source reads some
+	start, split, end int                // in the batch's text
 	epoch             int32
 	hasKey, hasValue  bool
 }
 
 // messageOverhead is the size of a message in memory.
-const messageOverhead = 40
+const messageOverhead = 72
 
 // A piece is the front of a batch, with what it says of its partition.
 type piece struct {
@@ -70,7 +72,7 @@ type piece struct {
 // A state is what connector.Block calls CaughtUp and Idle.
 type state struct{ caughtUp, idle bool }
 
-func newBatch(records []*kgo.Record, after position) batch {
+func newBatch(records []*kgo.Record, after position, keepHeaders bool) batch {
 	size := 0
 	for _, r := range records {
 		size += len(r.Key) + len(r.Value)
@@ -88,8 +90,11 @@ func newBatch(records []*kgo.Record, after position) batch {
 		start := text.Len()
 		text.Write(r.Key)
 		text.Write(r.Value)
+		if !keepHeaders {
+			r.Headers = nil // they would keep the whole reply alive
+		}
 		messages = append(messages, message{
-			offset: r.Offset, epoch: r.LeaderEpoch, hasKey: r.Key != nil, hasValue: r.Value != nil,
+			offset: r.Offset, millis: r.Timestamp.UnixMilli(), headers: r.Headers, epoch: r.LeaderEpoch, hasKey: r.Key != nil, hasValue: r.Value != nil,
 			start: start, split: start + len(r.Key), end: text.Len(),
 		})
 	}

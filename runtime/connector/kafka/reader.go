@@ -21,13 +21,14 @@ const (
 // A reader is the part of an open Source that does not depend on its record type.
 type reader struct {
 	*client
-	uid        string
-	broadcasts bool
-	timed      bool
-	idleAfter  time.Duration
-	announce   func(p *partition)
-	commits    *committer
-	probes     *prober
+	uid          string
+	broadcasts   bool
+	timed        bool
+	keepsHeaders bool
+	idleAfter    time.Duration
+	announce     func(p *partition)
+	commits      *committer
+	probes       *prober
 
 	stale     chan struct{} // asks for a refresh
 	tasks     sync.WaitGroup

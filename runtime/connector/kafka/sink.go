@@ -36,7 +36,9 @@ type Sink[T any] struct {
 	Topic  Topic
 	Format format.ValueEncoder[T]
 	// AppendKey appends a record's key, and says whether it has one. If nil, none has.
-	AppendKey func(dst []byte, record *T) (key []byte, present bool)
+	AppendKey func(dst []byte, record *T) (key []byte, present bool, err error)
+	// SetMeta, if set, gives a message the timestamp and headers of its record.
+	SetMeta func(m Outgoing, record *T) error
 }
 
 // Describe implements connector.Sink.
@@ -114,7 +116,11 @@ func (w *writer[T]) Encode(dst []byte, records []T) ([]byte, int, error) {
 		start := len(dst)
 		frame, keyLength := binary.LittleEndian.AppendUint64(dst, 0), noKey // room for the lengths
 		if w.sink.AppendKey != nil {
-			if keyed, present := w.sink.AppendKey(frame, &records[i]); present {
+			keyed, present, err := w.sink.AppendKey(frame, &records[i])
+			if err != nil {
+				return dst, i, err
+			}
+			if present {
 				frame, keyLength = keyed, len(keyed)-len(frame)
 			}
 		}
@@ -155,6 +161,11 @@ func (w *writer[T]) Write(ctx context.Context, records []T, encoded []byte) (int
 		m.Value = frames[:valueLength]
 		m.Timestamp = now
 		frames = frames[valueLength:]
+		if w.sink.SetMeta != nil {
+			if err := w.sink.SetMeta(Outgoing{m}, &records[i]); err != nil {
+				return i, err
+			}
+		}
 		w.Produce(ctx, m, acknowledged)
 	}
 	// A message that was given up while it waited for room is one that Flush does not wait for.

@@ -23,7 +23,7 @@ func rowSink(place kafka.Topic) kafka.Sink[row] {
 	return kafka.Sink[row]{
 		Topic:     place,
 		Format:    json.Output(func(dst []byte, r *row) ([]byte, error) { return strconv.AppendInt(dst, r.ID, 10), nil }),
-		AppendKey: func(dst []byte, r *row) ([]byte, bool) { return append(dst, r.Name...), !r.Gone },
+		AppendKey: func(dst []byte, r *row) ([]byte, bool, error) { return append(dst, r.Name...), !r.Gone, nil },
 	}
 }
 

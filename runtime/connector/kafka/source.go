@@ -20,10 +20,13 @@ type Source[T any] struct {
 
 	Format       format.ValueDecoder[T]
 	SetKey       func(record *T, key string, syntax cell.Syntax) error // nil if keys are ignored
-	KeySyntax    cell.Syntax
-	SetTombstone func(record *T) // nil if a null value is a bad record
+	BinaryKey    bool                                                  // SetKey and Format get the key as base64
+	SetMeta      func(record *T, m Meta, syntax cell.Syntax) error     // nil if it has no such fields
+	Headers      bool                                                  // SetMeta reads some
+	Syntax       cell.Syntax                                           // of keys and headers
+	SetTombstone func(record *T)                                       // nil if a null value is a bad record
 
-	// The columns of those two fields, which a format.MessageDecoder lets a value leave out.
+	// The columns of the key and the tombstone, which a format.MessageDecoder lets a value leave out.
 	KeyColumn, TombstoneColumn string
 }
 
@@ -46,6 +49,7 @@ func (s Source[T]) Open(ctx context.Context, reading connector.Reading[T]) error
 	}
 	r := newReader(client, group)
 	r.uid, r.timed, r.broadcasts, r.idleAfter = reading.UID, reading.Timed, reading.Broadcasts, reading.IdleAfter
+	r.keepsHeaders = s.Headers
 	reading.Health.MeasureLag(health.Messages, r.lag)
 	d := s.decoder()
 	r.announce = func(p *partition) {
@@ -55,7 +59,7 @@ func (s Source[T]) Open(ctx context.Context, reading connector.Reading[T]) error
 			Waits: true,
 			Next: func(ctx context.Context, size int) (connector.Block[T], error) {
 				piece, err := p.next(ctx, size)
-				return d.block(piece), err
+				return d.block(piece, Meta{Topic: topic.Name, Partition: p.id}), err
 			},
 			Saved: func(saved []byte) { r.commits.note(p.id, saved) },
 			Close: r.close,
@@ -76,7 +80,7 @@ func (s Source[T]) decoder() *decoder[T] {
 	return &decoder[T]{s, func(value, _ string, _ bool) (T, error) { return s.Format.Parse(value) }}
 }
 
-func (d *decoder[T]) block(p piece) connector.Block[T] {
+func (d *decoder[T]) block(p piece, from Meta) connector.Block[T] {
 	block := connector.Block[T]{Position: p.after.encode(), CaughtUp: p.caughtUp, Idle: p.idle}
 	if len(p.messages) == 0 {
 		return block
@@ -91,7 +95,11 @@ func (d *decoder[T]) block(p piece) connector.Block[T] {
 			span := format.Span{Line: int32(m.offset - first.offset), Start: int32(m.split - first.start), End: int32(m.end - first.start)}
 			rows.Records = append(rows.Records, zero)
 			n := len(rows.Records) - 1
-			if err := d.decode(&rows.Records[n], m, p.text[m.start:m.split], p.text[m.split:m.end]); err != nil {
+			err := d.decode(&rows.Records[n], m, p.text[m.start:m.split], p.text[m.split:m.end])
+			if err == nil && d.SetMeta != nil {
+				err = d.SetMeta(&rows.Records[n], from.of(m), d.Syntax)
+			}
+			if err != nil {
 				rows.Records = rows.Records[:n]
 				rows.Bad = append(rows.Bad, format.BadRecord{Span: span, Reason: err.Error()})
 				continue
@@ -104,6 +112,9 @@ func (d *decoder[T]) block(p piece) connector.Block[T] {
 
 func (d *decoder[T]) decode(record *T, m *message, key, value string) error {
 	keyed := m.hasKey && d.SetKey != nil
+	if d.BinaryKey {
+		key = string(cell.AppendBytes(nil, key))
+	}
 	var valueErr error
 	switch {
 	case m.hasValue:
@@ -118,11 +129,11 @@ func (d *decoder[T]) decode(record *T, m *message, key, value string) error {
 	if !keyed {
 		return valueErr
 	}
-	const advice = "keys are read as text; without kafka.key, the field is read from the value"
+	const advice = "keys are read as text, unless their field is bytes; without kafka.key, the field is read from the value"
 	if !utf8.ValidString(key) {
 		return fmt.Errorf("message key: %s is not UTF-8 (%s)", cell.Quote(key), advice)
 	}
-	if err := d.SetKey(record, key, d.KeySyntax); err != nil {
+	if err := d.SetKey(record, key, d.Syntax); err != nil {
 		return fmt.Errorf("message key: %w (%s)", err, advice)
 	}
 	return valueErr

@@ -153,9 +153,9 @@ func settle[V any](b *Batch, field, odd int, values []V) []oddCell {
 			values[i] = zero
 			b.valid[i] = false
 		case null:
-			b.refuse(field, int(i), errors.New(lex.EscapedNull+` is null; if it may be absent, end the field's type with "?"`))
+			b.Refuse(field, int(i), errors.New(lex.EscapedNull+` is null; if it may be absent, end the field's type with "?"`))
 		case listed:
-			b.refuse(field, int(i), fmt.Errorf(`%s is one of null_values; if it may be absent, end the field's type with "?"`, cell.Quote(text)))
+			b.Refuse(field, int(i), fmt.Errorf(`%s is one of null_values; if it may be absent, end the field's type with "?"`, cell.Quote(text)))
 		default:
 			cells = append(cells, oddCell{int(i), text})
 		}
@@ -207,7 +207,7 @@ func (b *Batch) oddRows(odd int) (isOdd [batchSize]bool) {
 func (b *Batch) read(field, row int, raw string) (text string, null bool) {
 	text, escapes, ok := b.Content(raw)
 	if !ok {
-		b.refuse(field, row, errors.New(afterQuote(raw)))
+		b.Refuse(field, row, errors.New(afterQuote(raw)))
 		return text, false
 	}
 	if escapes != 0 {
@@ -215,7 +215,7 @@ func (b *Batch) read(field, row int, raw string) (text string, null bool) {
 			return "", true
 		}
 		if b.doubtsUnquoted() && b.StartingQuote(raw) < 0 && b.HasDoubtfulEscape(text) {
-			b.refuse(field, row, fmt.Errorf("%s has a backslash outside quotes; %s", cell.Quote(text), settleUnquoted))
+			b.Refuse(field, row, fmt.Errorf("%s has a backslash outside quotes; %s", cell.Quote(text), settleUnquoted))
 		}
 		text = b.unescaped(text, escapes)
 	}
@@ -235,8 +235,8 @@ func (b *Batch) unescaped(text string, kinds lex.Escapes) string {
 	return b.arena.String()[start:]
 }
 
-// refuse makes a row a bad record, unless err is nil.
-func (b *Batch) refuse(field, row int, err error) {
+// Refuse makes a row a bad record, unless err is nil.
+func (b *Batch) Refuse(field, row int, err error) {
 	if err != nil && b.faults[row] == "" {
 		b.faults[row] = fmt.Sprintf("column %q: %v", b.fields[field].Column, err)
 	}

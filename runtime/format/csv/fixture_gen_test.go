@@ -12,11 +12,74 @@ import (
 )
 
 type Member struct {
-	ID     int64
-	Name   string
-	Amount decimal.Decimal
-	Joined time.Time
-	Note   runtime.Null[string]
+	ID     int64                `db:"id" json:"id"`
+	Name   string               `db:"name" json:"name"`
+	Amount decimal.Decimal      `db:"amount" json:"amount"`
+	Joined time.Time            `db:"joined" json:"joined"`
+	Note   runtime.Null[string] `db:"note" json:"note"`
+}
+type Texts struct {
+	A string `db:"a" json:"a"`
+	B string `db:"b" json:"b"`
+	C string `db:"c" json:"c"`
+}
+type Lone struct {
+	Text string `db:"text" json:"text"`
+}
+type LoneNumber struct {
+	N runtime.Null[int64] `db:"n" json:"n"`
+}
+type Optional struct {
+	Text  runtime.Null[string]          `db:"text" json:"text"`
+	Flag  runtime.Null[bool]            `db:"flag" json:"flag"`
+	Small runtime.Null[int32]           `db:"small" json:"small"`
+	Large runtime.Null[int64]           `db:"large" json:"large"`
+	Ratio runtime.Null[float64]         `db:"ratio" json:"ratio"`
+	Price runtime.Null[decimal.Decimal] `db:"price" json:"price"`
+	Day   runtime.Null[time.Time]       `db:"day" json:"day"`
+	At    runtime.Null[time.Time]       `db:"at" json:"at"`
+}
+type Awkward struct {
+	Code    string    `db:"code" json:"code"`
+	Name    string    `db:"名前" json:"名前"`
+	Formula float64   `db:"=1+1" json:"=1+1"`
+	Day     time.Time `db:"day" json:"day"`
+	At      time.Time `db:"at" json:"at"`
+	Local   time.Time `db:"local" json:"local"`
+}
+type Dump struct {
+	Name string               `db:"name" json:"name"`
+	Note runtime.Null[string] `db:"note" json:"note"`
+}
+type Order struct {
+	ID         int64     `db:"id" json:"id"`
+	UserID     int64     `db:"user_id" json:"user_id"`
+	Item       string    `db:"item" json:"item"`
+	Quantity   int32     `db:"quantity" json:"quantity"`
+	PriceCents int64     `db:"price_cents" json:"price_cents"`
+	PlacedAt   time.Time `db:"placed_at" json:"placed_at"`
+}
+type Trip struct {
+	ID         int64                         `db:"id" json:"id"`
+	Vendor     string                        `db:"vendor" json:"vendor"`
+	Pickup     time.Time                     `db:"pickup" json:"pickup"`
+	Dropoff    time.Time                     `db:"dropoff" json:"dropoff"`
+	Passengers runtime.Null[int32]           `db:"passengers" json:"passengers"`
+	Distance   float64                       `db:"distance" json:"distance"`
+	Lat        float64                       `db:"lat" json:"lat"`
+	Lon        float64                       `db:"lon" json:"lon"`
+	Zone       string                        `db:"zone" json:"zone"`
+	Shared     bool                          `db:"shared" json:"shared"`
+	Payment    string                        `db:"payment" json:"payment"`
+	Fare       decimal.Decimal               `db:"fare" json:"fare"`
+	Extra      runtime.Null[decimal.Decimal] `db:"extra" json:"extra"`
+	Tax        decimal.Decimal               `db:"tax" json:"tax"`
+	Tip        runtime.Null[decimal.Decimal] `db:"tip" json:"tip"`
+	Total      decimal.Decimal               `db:"total" json:"total"`
+	Rating     runtime.Null[float64]         `db:"rating" json:"rating"`
+	Billed     time.Time                     `db:"billed" json:"billed"`
+	Driver     int64                         `db:"driver" json:"driver"`
+	Note       runtime.Null[string]          `db:"note" json:"note"`
 }
 
 var sgCSVFieldsMember = []csv.Field{
@@ -46,31 +109,7 @@ func sgCSVDecodeMember(b *csv.Batch, rows []Member) {
 	}
 }
 
-var sgCSVColumnsMember = []string{"id", "name", "amount", "joined", "note"}
-
-// sgCSVEncodeMember appends rows to dst as CSV.
-func sgCSVEncodeMember(w *csv.Writer, dst []byte, rows []Member) []byte {
-	for i := range rows {
-		r := &rows[i]
-		dst = w.Int(dst, r.ID)
-		dst = w.String(dst, r.Name)
-		dst = w.Decimal(dst, r.Amount)
-		dst = w.Date(dst, r.Joined)
-		if r.Note.Valid {
-			dst = w.String(dst, r.Note.V)
-		} else {
-			dst = w.Null(dst)
-		}
-		dst = w.EndRow(dst)
-	}
-	return dst
-}
-
-type Texts struct {
-	A string
-	B string
-	C string
-}
+var members = csv.NewInput(sgCSVFieldsMember, sgCSVDecodeMember, csv.InputOptions{})
 
 var sgCSVFieldsTexts = []csv.Field{
 	{Column: "a", Text: true},
@@ -91,24 +130,7 @@ func sgCSVDecodeTexts(b *csv.Batch, rows []Texts) {
 	}
 }
 
-var sgCSVColumnsTexts = []string{"a", "b", "c"}
-
-// sgCSVEncodeTexts appends rows to dst as CSV.
-func sgCSVEncodeTexts(w *csv.Writer, dst []byte, rows []Texts) []byte {
-	for i := range rows {
-		r := &rows[i]
-		start := len(dst)
-		dst = w.String(dst, r.A)
-		dst = w.String(dst, r.B)
-		dst = w.String(dst, r.C)
-		dst = w.EndSparseRow(dst, start)
-	}
-	return dst
-}
-
-type Lone struct {
-	Text string
-}
+var textRows = csv.NewInput(sgCSVFieldsTexts, sgCSVDecodeTexts, csv.InputOptions{})
 
 var sgCSVFieldsLone = []csv.Field{
 	{Column: "text", Text: true},
@@ -121,22 +143,7 @@ func sgCSVDecodeLone(b *csv.Batch, rows []Lone) {
 	}
 }
 
-var sgCSVColumnsLone = []string{"text"}
-
-// sgCSVEncodeLone appends rows to dst as CSV.
-func sgCSVEncodeLone(w *csv.Writer, dst []byte, rows []Lone) []byte {
-	for i := range rows {
-		r := &rows[i]
-		start := len(dst)
-		dst = w.String(dst, r.Text)
-		dst = w.EndSparseRow(dst, start)
-	}
-	return dst
-}
-
-type LoneNumber struct {
-	N runtime.Null[int64]
-}
+var lones = csv.NewInput(sgCSVFieldsLone, sgCSVDecodeLone, csv.InputOptions{})
 
 var sgCSVFieldsLoneNumber = []csv.Field{
 	{Column: "n", Nullable: true},
@@ -149,33 +156,7 @@ func sgCSVDecodeLoneNumber(b *csv.Batch, rows []LoneNumber) {
 	}
 }
 
-var sgCSVColumnsLoneNumber = []string{"n"}
-
-// sgCSVEncodeLoneNumber appends rows to dst as CSV.
-func sgCSVEncodeLoneNumber(w *csv.Writer, dst []byte, rows []LoneNumber) []byte {
-	for i := range rows {
-		r := &rows[i]
-		start := len(dst)
-		if r.N.Valid {
-			dst = w.Int(dst, r.N.V)
-		} else {
-			dst = w.Null(dst)
-		}
-		dst = w.EndSparseRow(dst, start)
-	}
-	return dst
-}
-
-type Optional struct {
-	Text  runtime.Null[string]
-	Flag  runtime.Null[bool]
-	Small runtime.Null[int32]
-	Large runtime.Null[int64]
-	Ratio runtime.Null[float64]
-	Price runtime.Null[decimal.Decimal]
-	Day   runtime.Null[time.Time]
-	At    runtime.Null[time.Time]
-}
+var loneNumbers = csv.NewInput(sgCSVFieldsLoneNumber, sgCSVDecodeLoneNumber, csv.InputOptions{})
 
 var sgCSVFieldsOptional = []csv.Field{
 	{Column: "text", Text: true, Nullable: true},
@@ -216,170 +197,7 @@ func sgCSVDecodeOptional(b *csv.Batch, rows []Optional) {
 	}
 }
 
-var sgCSVColumnsOptional = []string{
-	"text",
-	"flag",
-	"small",
-	"large",
-	"ratio",
-	"price",
-	"day",
-	"at",
-}
-
-// sgCSVEncodeOptional appends rows to dst as CSV.
-func sgCSVEncodeOptional(w *csv.Writer, dst []byte, rows []Optional) []byte {
-	for i := range rows {
-		r := &rows[i]
-		start := len(dst)
-		if r.Text.Valid {
-			dst = w.String(dst, r.Text.V)
-		} else {
-			dst = w.Null(dst)
-		}
-		if r.Flag.Valid {
-			dst = w.Bool(dst, r.Flag.V)
-		} else {
-			dst = w.Null(dst)
-		}
-		if r.Small.Valid {
-			dst = w.Int(dst, int64(r.Small.V))
-		} else {
-			dst = w.Null(dst)
-		}
-		if r.Large.Valid {
-			dst = w.Int(dst, r.Large.V)
-		} else {
-			dst = w.Null(dst)
-		}
-		if r.Ratio.Valid {
-			dst = w.Float(dst, r.Ratio.V)
-		} else {
-			dst = w.Null(dst)
-		}
-		if r.Price.Valid {
-			dst = w.Decimal(dst, r.Price.V)
-		} else {
-			dst = w.Null(dst)
-		}
-		if r.Day.Valid {
-			dst = w.Date(dst, r.Day.V)
-		} else {
-			dst = w.Null(dst)
-		}
-		if r.At.Valid {
-			dst = w.Timestamp(dst, r.At.V)
-		} else {
-			dst = w.Null(dst)
-		}
-		dst = w.EndSparseRow(dst, start)
-	}
-	return dst
-}
-
-type Awkward struct {
-	Code    string
-	Name    string
-	Formula float64
-	Day     time.Time
-	At      time.Time
-	Local   time.Time
-}
-
-var sgCSVFieldsAwkward = []csv.Field{
-	{Column: "*/ \"`%d`\"\n// \\", Text: true},
-	{Column: "名前", Text: true},
-	{Column: "=1+1"},
-	{Column: "day"},
-	{Column: "at"},
-	{Column: "local"},
-}
-
-// sgCSVDecodeAwkward fills rows from a batch of CSV, one column at a time.
-func sgCSVDecodeAwkward(b *csv.Batch, rows []Awkward) {
-	for i, v := range b.Strings(0) {
-		rows[i].Code = v
-	}
-	for i, v := range b.Strings(1) {
-		rows[i].Name = v
-	}
-	for i, v := range b.Float64s(2) {
-		rows[i].Formula = v
-	}
-	for i, v := range b.Dates(3, "Jan 2, 2006") {
-		rows[i].Day = v
-	}
-	for i, v := range b.Timestamps(4, "unix_ms") {
-		rows[i].At = v
-	}
-	for i, v := range b.Timestamps(5, "") {
-		rows[i].Local = v
-	}
-}
-
-var sgCSVColumnsAwkward = []string{"*/ \"`%d`\"\n// \\", "名前", "=1+1", "day", "at", "local"}
-
-// sgCSVEncodeAwkward appends rows to dst as CSV.
-func sgCSVEncodeAwkward(w *csv.Writer, dst []byte, rows []Awkward) []byte {
-	for i := range rows {
-		r := &rows[i]
-		dst = w.String(dst, r.Code)
-		dst = w.String(dst, r.Name)
-		dst = w.Float(dst, r.Formula)
-		dst = w.DateAs(dst, r.Day, "Jan 2, 2006")
-		dst = w.TimestampAs(dst, r.At, "unix_ms")
-		dst = w.Timestamp(dst, r.Local)
-		dst = w.EndRow(dst)
-	}
-	return dst
-}
-
-type Dump struct {
-	Name string
-	Note runtime.Null[string]
-}
-
-var sgCSVFieldsDump = []csv.Field{
-	{Column: "name", Text: true},
-	{Column: "note", Text: true, Nullable: true, Optional: true},
-}
-
-// sgCSVDecodeDump fills rows from a batch of CSV, one column at a time.
-func sgCSVDecodeDump(b *csv.Batch, rows []Dump) {
-	for i, v := range b.Strings(0) {
-		rows[i].Name = v
-	}
-	for i, v := range b.Strings(1) {
-		rows[i].Note = runtime.Null[string]{V: v, Valid: v != ""}
-	}
-}
-
-var sgCSVColumnsDump = []string{"name", "note"}
-
-// sgCSVEncodeDump appends rows to dst as CSV.
-func sgCSVEncodeDump(w *csv.Writer, dst []byte, rows []Dump) []byte {
-	for i := range rows {
-		r := &rows[i]
-		start := len(dst)
-		dst = w.String(dst, r.Name)
-		if r.Note.Valid {
-			dst = w.String(dst, r.Note.V)
-		} else {
-			dst = w.Null(dst)
-		}
-		dst = w.EndSparseRow(dst, start)
-	}
-	return dst
-}
-
-type Order struct {
-	ID         int64
-	UserID     int64
-	Item       string
-	Quantity   int32
-	PriceCents int64
-	PlacedAt   time.Time
-}
+var optionals = csv.NewInput(sgCSVFieldsOptional, sgCSVDecodeOptional, csv.InputOptions{})
 
 var sgCSVFieldsOrder = []csv.Field{
 	{Column: "id"},
@@ -412,45 +230,7 @@ func sgCSVDecodeOrder(b *csv.Batch, rows []Order) {
 	}
 }
 
-var sgCSVColumnsOrder = []string{"id", "user_id", "item", "quantity", "price_cents", "placed_at"}
-
-// sgCSVEncodeOrder appends rows to dst as CSV.
-func sgCSVEncodeOrder(w *csv.Writer, dst []byte, rows []Order) []byte {
-	for i := range rows {
-		r := &rows[i]
-		dst = w.Int(dst, r.ID)
-		dst = w.Int(dst, r.UserID)
-		dst = w.String(dst, r.Item)
-		dst = w.Int(dst, int64(r.Quantity))
-		dst = w.Int(dst, r.PriceCents)
-		dst = w.Timestamp(dst, r.PlacedAt)
-		dst = w.EndRow(dst)
-	}
-	return dst
-}
-
-type Trip struct {
-	ID         int64
-	Vendor     string
-	Pickup     time.Time
-	Dropoff    time.Time
-	Passengers runtime.Null[int32]
-	Distance   float64
-	Lat        float64
-	Lon        float64
-	Zone       string
-	Shared     bool
-	Payment    string
-	Fare       decimal.Decimal
-	Extra      runtime.Null[decimal.Decimal]
-	Tax        decimal.Decimal
-	Tip        runtime.Null[decimal.Decimal]
-	Total      decimal.Decimal
-	Rating     runtime.Null[float64]
-	Billed     time.Time
-	Driver     int64
-	Note       runtime.Null[string]
-}
+var orders = csv.NewInput(sgCSVFieldsOrder, sgCSVDecodeOrder, csv.InputOptions{})
 
 var sgCSVFieldsTrip = []csv.Field{
 	{Column: "id"},
@@ -539,6 +319,250 @@ func sgCSVDecodeTrip(b *csv.Batch, rows []Trip) {
 	}
 }
 
+var trips = csv.NewInput(sgCSVFieldsTrip, sgCSVDecodeTrip, csv.InputOptions{})
+
+var sgCSVFieldsAwkward = []csv.Field{
+	{Column: "*/ \"`%d`\"\n// \\", Text: true},
+	{Column: "名前", Text: true},
+	{Column: "=1+1"},
+	{Column: "day"},
+	{Column: "at"},
+	{Column: "local"},
+}
+
+// sgCSVDecodeAwkward fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeAwkward(b *csv.Batch, rows []Awkward) {
+	for i, v := range b.Strings(0) {
+		rows[i].Code = v
+	}
+	for i, v := range b.Strings(1) {
+		rows[i].Name = v
+	}
+	for i, v := range b.Float64s(2) {
+		rows[i].Formula = v
+	}
+	for i, v := range b.Dates(3, "Jan 2, 2006") {
+		rows[i].Day = v
+	}
+	for i, v := range b.Timestamps(4, "unix_ms") {
+		rows[i].At = v
+	}
+	for i, v := range b.Timestamps(5, "") {
+		rows[i].Local = v
+	}
+}
+
+var awkwards = csv.NewInput(sgCSVFieldsAwkward, sgCSVDecodeAwkward, csv.InputOptions{
+	NoHeader:    true,
+	Delimiter:   '\'',
+	NoTrim:      true,
+	SkipRows:    1,
+	NullValues:  []string{"\"?\""},
+	Encoding:    charset.Named("windows-1252"),
+	DecimalMark: ',',
+	Zone:        cell.Zone("Europe/Berlin"),
+})
+
+var sgCSVFieldsDump = []csv.Field{
+	{Column: "name", Text: true},
+	{Column: "note", Text: true, Nullable: true, Optional: true},
+}
+
+// sgCSVDecodeDump fills rows from a batch of CSV, one column at a time.
+func sgCSVDecodeDump(b *csv.Batch, rows []Dump) {
+	for i, v := range b.Strings(0) {
+		rows[i].Name = v
+	}
+	for i, v := range b.Strings(1) {
+		rows[i].Note = runtime.Null[string]{V: v, Valid: v != ""}
+	}
+}
+
+var dumps = csv.NewInput(sgCSVFieldsDump, sgCSVDecodeDump, csv.InputOptions{
+	NoQuote:         true,
+	Escape:          true,
+	Comment:         "--",
+	SkipAfterHeader: 1,
+	SkipFooter:      1,
+})
+var reports = csv.NewInput(sgCSVFieldsDump, sgCSVDecodeDump, csv.InputOptions{Multiline: csv.MultilineAlways, NoFooter: true})
+
+var sgCSVColumnsDump = []string{"name", "note"}
+
+// sgCSVEncodeDump appends rows to dst as CSV.
+func sgCSVEncodeDump(w *csv.Writer, dst []byte, rows []Dump) ([]byte, int, error) {
+	for i := range rows {
+		r := &rows[i]
+		start := len(dst)
+		dst = w.String(dst, r.Name)
+		if r.Note.Valid {
+			dst = w.String(dst, r.Note.V)
+		} else {
+			dst = w.Null(dst)
+		}
+		dst = w.EndSparseRow(dst, start)
+	}
+	return dst, len(rows), nil
+}
+
+var dumpsOut = csv.NewOutput(sgCSVColumnsDump, sgCSVEncodeDump, csv.OutputOptions{})
+var reportsOut = csv.NewOutput(sgCSVColumnsDump, sgCSVEncodeDump, csv.OutputOptions{})
+
+var sgCSVColumnsMember = []string{"id", "name", "amount", "joined", "note"}
+
+// sgCSVEncodeMember appends rows to dst as CSV.
+func sgCSVEncodeMember(w *csv.Writer, dst []byte, rows []Member) ([]byte, int, error) {
+	for i := range rows {
+		r := &rows[i]
+		dst = w.Int(dst, r.ID)
+		dst = w.String(dst, r.Name)
+		dst = w.Decimal(dst, r.Amount)
+		dst = w.Date(dst, r.Joined)
+		if r.Note.Valid {
+			dst = w.String(dst, r.Note.V)
+		} else {
+			dst = w.Null(dst)
+		}
+		dst = w.EndRow(dst)
+	}
+	return dst, len(rows), nil
+}
+
+var membersOut = csv.NewOutput(sgCSVColumnsMember, sgCSVEncodeMember, csv.OutputOptions{})
+
+var sgCSVColumnsTexts = []string{"a", "b", "c"}
+
+// sgCSVEncodeTexts appends rows to dst as CSV.
+func sgCSVEncodeTexts(w *csv.Writer, dst []byte, rows []Texts) ([]byte, int, error) {
+	for i := range rows {
+		r := &rows[i]
+		start := len(dst)
+		dst = w.String(dst, r.A)
+		dst = w.String(dst, r.B)
+		dst = w.String(dst, r.C)
+		dst = w.EndSparseRow(dst, start)
+	}
+	return dst, len(rows), nil
+}
+
+var textRowsOut = csv.NewOutput(sgCSVColumnsTexts, sgCSVEncodeTexts, csv.OutputOptions{})
+
+var sgCSVColumnsLone = []string{"text"}
+
+// sgCSVEncodeLone appends rows to dst as CSV.
+func sgCSVEncodeLone(w *csv.Writer, dst []byte, rows []Lone) ([]byte, int, error) {
+	for i := range rows {
+		r := &rows[i]
+		start := len(dst)
+		dst = w.String(dst, r.Text)
+		dst = w.EndSparseRow(dst, start)
+	}
+	return dst, len(rows), nil
+}
+
+var lonesOut = csv.NewOutput(sgCSVColumnsLone, sgCSVEncodeLone, csv.OutputOptions{})
+
+var sgCSVColumnsLoneNumber = []string{"n"}
+
+// sgCSVEncodeLoneNumber appends rows to dst as CSV.
+func sgCSVEncodeLoneNumber(w *csv.Writer, dst []byte, rows []LoneNumber) ([]byte, int, error) {
+	for i := range rows {
+		r := &rows[i]
+		start := len(dst)
+		if r.N.Valid {
+			dst = w.Int(dst, r.N.V)
+		} else {
+			dst = w.Null(dst)
+		}
+		dst = w.EndSparseRow(dst, start)
+	}
+	return dst, len(rows), nil
+}
+
+var loneNumbersOut = csv.NewOutput(sgCSVColumnsLoneNumber, sgCSVEncodeLoneNumber, csv.OutputOptions{})
+
+var sgCSVColumnsOptional = []string{
+	"text",
+	"flag",
+	"small",
+	"large",
+	"ratio",
+	"price",
+	"day",
+	"at",
+}
+
+// sgCSVEncodeOptional appends rows to dst as CSV.
+func sgCSVEncodeOptional(w *csv.Writer, dst []byte, rows []Optional) ([]byte, int, error) {
+	for i := range rows {
+		r := &rows[i]
+		start := len(dst)
+		if r.Text.Valid {
+			dst = w.String(dst, r.Text.V)
+		} else {
+			dst = w.Null(dst)
+		}
+		if r.Flag.Valid {
+			dst = w.Bool(dst, r.Flag.V)
+		} else {
+			dst = w.Null(dst)
+		}
+		if r.Small.Valid {
+			dst = w.Int(dst, int64(r.Small.V))
+		} else {
+			dst = w.Null(dst)
+		}
+		if r.Large.Valid {
+			dst = w.Int(dst, r.Large.V)
+		} else {
+			dst = w.Null(dst)
+		}
+		if r.Ratio.Valid {
+			dst = w.Float(dst, r.Ratio.V)
+		} else {
+			dst = w.Null(dst)
+		}
+		if r.Price.Valid {
+			dst = w.Decimal(dst, r.Price.V)
+		} else {
+			dst = w.Null(dst)
+		}
+		if r.Day.Valid {
+			dst = w.Date(dst, r.Day.V)
+		} else {
+			dst = w.Null(dst)
+		}
+		if r.At.Valid {
+			dst = w.Timestamp(dst, r.At.V)
+		} else {
+			dst = w.Null(dst)
+		}
+		dst = w.EndSparseRow(dst, start)
+	}
+	return dst, len(rows), nil
+}
+
+var optionalsOut = csv.NewOutput(sgCSVColumnsOptional, sgCSVEncodeOptional, csv.OutputOptions{})
+
+var sgCSVColumnsOrder = []string{"id", "user_id", "item", "quantity", "price_cents", "placed_at"}
+
+// sgCSVEncodeOrder appends rows to dst as CSV.
+func sgCSVEncodeOrder(w *csv.Writer, dst []byte, rows []Order) ([]byte, int, error) {
+	for i := range rows {
+		r := &rows[i]
+		dst = w.Int(dst, r.ID)
+		dst = w.Int(dst, r.UserID)
+		dst = w.String(dst, r.Item)
+		dst = w.Int(dst, int64(r.Quantity))
+		dst = w.Int(dst, r.PriceCents)
+		dst = w.Timestamp(dst, r.PlacedAt)
+		dst = w.EndRow(dst)
+	}
+	return dst, len(rows), nil
+}
+
+var ordersOut = csv.NewOutput(sgCSVColumnsOrder, sgCSVEncodeOrder, csv.OutputOptions{})
+
 var sgCSVColumnsTrip = []string{
 	"id",
 	"vendor",
@@ -563,7 +587,7 @@ var sgCSVColumnsTrip = []string{
 }
 
 // sgCSVEncodeTrip appends rows to dst as CSV.
-func sgCSVEncodeTrip(w *csv.Writer, dst []byte, rows []Trip) []byte {
+func sgCSVEncodeTrip(w *csv.Writer, dst []byte, rows []Trip) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.ID)
@@ -608,43 +632,28 @@ func sgCSVEncodeTrip(w *csv.Writer, dst []byte, rows []Trip) []byte {
 		}
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }
 
-var members = csv.NewInput(sgCSVFieldsMember, sgCSVDecodeMember, csv.InputOptions{})
-var textRows = csv.NewInput(sgCSVFieldsTexts, sgCSVDecodeTexts, csv.InputOptions{})
-var lones = csv.NewInput(sgCSVFieldsLone, sgCSVDecodeLone, csv.InputOptions{})
-var loneNumbers = csv.NewInput(sgCSVFieldsLoneNumber, sgCSVDecodeLoneNumber, csv.InputOptions{})
-var optionals = csv.NewInput(sgCSVFieldsOptional, sgCSVDecodeOptional, csv.InputOptions{})
-var orders = csv.NewInput(sgCSVFieldsOrder, sgCSVDecodeOrder, csv.InputOptions{})
-var trips = csv.NewInput(sgCSVFieldsTrip, sgCSVDecodeTrip, csv.InputOptions{})
-var awkwards = csv.NewInput(sgCSVFieldsAwkward, sgCSVDecodeAwkward, csv.InputOptions{
-	NoHeader:    true,
-	Delimiter:   '\'',
-	NoTrim:      true,
-	SkipRows:    1,
-	NullValues:  []string{"\"?\""},
-	Encoding:    charset.Named("windows-1252"),
-	DecimalMark: ',',
-	Zone:        cell.Zone("Europe/Berlin"),
-})
-var dumps = csv.NewInput(sgCSVFieldsDump, sgCSVDecodeDump, csv.InputOptions{
-	NoQuote:         true,
-	Escape:          true,
-	Comment:         "--",
-	SkipAfterHeader: 1,
-	SkipFooter:      1,
-})
-var reports = csv.NewInput(sgCSVFieldsDump, sgCSVDecodeDump, csv.InputOptions{Multiline: csv.MultilineAlways, NoFooter: true})
-var dumpsOut = csv.NewOutput(sgCSVColumnsDump, sgCSVEncodeDump, csv.OutputOptions{})
-var reportsOut = csv.NewOutput(sgCSVColumnsDump, sgCSVEncodeDump, csv.OutputOptions{})
-var membersOut = csv.NewOutput(sgCSVColumnsMember, sgCSVEncodeMember, csv.OutputOptions{})
-var textRowsOut = csv.NewOutput(sgCSVColumnsTexts, sgCSVEncodeTexts, csv.OutputOptions{})
-var lonesOut = csv.NewOutput(sgCSVColumnsLone, sgCSVEncodeLone, csv.OutputOptions{})
-var loneNumbersOut = csv.NewOutput(sgCSVColumnsLoneNumber, sgCSVEncodeLoneNumber, csv.OutputOptions{})
-var optionalsOut = csv.NewOutput(sgCSVColumnsOptional, sgCSVEncodeOptional, csv.OutputOptions{})
-var ordersOut = csv.NewOutput(sgCSVColumnsOrder, sgCSVEncodeOrder, csv.OutputOptions{})
 var tripsOut = csv.NewOutput(sgCSVColumnsTrip, sgCSVEncodeTrip, csv.OutputOptions{})
+
+var sgCSVColumnsAwkward = []string{"*/ \"`%d`\"\n// \\", "名前", "=1+1", "day", "at", "local"}
+
+// sgCSVEncodeAwkward appends rows to dst as CSV.
+func sgCSVEncodeAwkward(w *csv.Writer, dst []byte, rows []Awkward) ([]byte, int, error) {
+	for i := range rows {
+		r := &rows[i]
+		dst = w.String(dst, r.Code)
+		dst = w.String(dst, r.Name)
+		dst = w.Float(dst, r.Formula)
+		dst = w.DateAs(dst, r.Day, "Jan 2, 2006")
+		dst = w.TimestampAs(dst, r.At, "unix_ms")
+		dst = w.Timestamp(dst, r.Local)
+		dst = w.EndRow(dst)
+	}
+	return dst, len(rows), nil
+}
+
 var awkwardsOut = csv.NewOutput(sgCSVColumnsAwkward, sgCSVEncodeAwkward, csv.OutputOptions{
 	Delimiter:   ';',
 	DecimalMark: ',',

@@ -17,8 +17,11 @@ type OutputOptions struct {
 	Spreadsheet bool
 }
 
-// NewOutput returns the format of a CSV sink. encode appends rows to dst through a Writer.
-func NewOutput[T any](columns []string, encode func(w *Writer, dst []byte, rows []T) []byte, options OutputOptions) format.Output[T] {
+// Encode appends rows to dst through a Writer, as format.Output's Append does.
+type Encode[T any] func(w *Writer, dst []byte, rows []T) (text []byte, written int, err error)
+
+// NewOutput returns the format of a CSV sink.
+func NewOutput[T any](columns []string, encode Encode[T], options OutputOptions) format.Output[T] {
 	w := newWriter(len(columns), options)
 	var header []byte
 	if options.Spreadsheet {
@@ -32,8 +35,9 @@ func NewOutput[T any](columns []string, encode func(w *Writer, dst []byte, rows 
 		header = w.EndRow(header)
 	}
 	if d := options.Delimiter; d != 0 && d != rune(w.delimiter) {
-		return &output[T]{w, redelimit(header, mark, d), func(w *Writer, dst []byte, rows []T) []byte {
-			return redelimit(encode(w, dst, rows), len(dst), d)
+		return &output[T]{w, redelimit(header, mark, d), func(w *Writer, dst []byte, rows []T) ([]byte, int, error) {
+			text, written, err := encode(w, dst, rows)
+			return redelimit(text, len(dst), d), written, err
 		}}
 	}
 	return &output[T]{w, header, encode}
@@ -91,7 +95,7 @@ func redelimit(dst []byte, start int, delimiter rune) []byte {
 type output[T any] struct {
 	writer *Writer
 	header []byte
-	encode func(*Writer, []byte, []T) []byte
+	encode Encode[T]
 }
 
 func (*output[T]) Name() string { return "csv" }
@@ -99,5 +103,5 @@ func (*output[T]) Name() string { return "csv" }
 func (o *output[T]) Header() []byte { return o.header }
 
 func (o *output[T]) Append(dst []byte, records []T) ([]byte, int, error) {
-	return o.encode(o.writer, dst, records), len(records), nil
+	return o.encode(o.writer, dst, records)
 }

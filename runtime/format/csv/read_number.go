@@ -14,7 +14,7 @@ func (b *Batch) Int64s(field int) []int64 {
 	for _, c := range settle(b, field, b.cleanInts(field, 19), values) {
 		var err error
 		values[c.row], err = b.syntax.Int64(c.text)
-		b.refuse(field, c.row, err)
+		b.Refuse(field, c.row, err)
 	}
 	return values
 }
@@ -29,7 +29,7 @@ func (b *Batch) Int32s(field int) []int32 {
 	for _, c := range settle(b, field, odd, values) {
 		var err error
 		values[c.row], err = b.syntax.Int32(c.text)
-		b.refuse(field, c.row, err)
+		b.Refuse(field, c.row, err)
 	}
 	return values
 }
@@ -78,7 +78,7 @@ func (b *Batch) Float64s(field int) []float64 {
 	for _, c := range settle(b, field, odd, values) {
 		var err error
 		values[c.row], err = b.syntax.Float64(c.text)
-		b.refuse(field, c.row, err)
+		b.Refuse(field, c.row, err)
 	}
 	return values
 }
@@ -95,7 +95,7 @@ func (b *Batch) Decimals(field int) []decimal.Decimal {
 	for _, c := range settle(b, field, odd, values) {
 		var err error
 		values[c.row], err = b.syntax.Decimal(c.text)
-		b.refuse(field, c.row, err)
+		b.Refuse(field, c.row, err)
 	}
 	return values
 }

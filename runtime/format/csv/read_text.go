@@ -3,6 +3,7 @@ package csv
 import (
 	"strings"
 
+	"github.com/streamgen-dev/streamgen/runtime/format/cell"
 	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/lex"
 	"github.com/streamgen-dev/streamgen/runtime/format/csv/internal/swar"
 )
@@ -19,6 +20,18 @@ func (b *Batch) Strings(field int) []string {
 	}
 	return values
 }
+
+// Trimmed reads a column of text that the caller parses, and may Refuse.
+func (b *Batch) Trimmed(field int) []string {
+	values := b.Strings(field)
+	for i, text := range values {
+		values[i] = strings.TrimSpace(text)
+	}
+	return values
+}
+
+// Syntax says how the file spells its values.
+func (b *Batch) Syntax() cell.Syntax { return b.syntax }
 
 func (b *Batch) cleanStrings(field int) (odd int) {
 	c, rows := b.column(field)
@@ -62,7 +75,7 @@ func (b *Batch) Bools(field int) []bool {
 	for _, c := range settle(b, field, b.cleanBools(field), values) {
 		var err error
 		values[c.row], err = b.syntax.Bool(c.text)
-		b.refuse(field, c.row, err)
+		b.Refuse(field, c.row, err)
 	}
 	return values
 }

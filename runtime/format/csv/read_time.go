@@ -21,7 +21,7 @@ func (b *Batch) Dates(field int, layout string) []time.Time {
 	for _, c := range settle(b, field, odd, values) {
 		var err error
 		values[c.row], err = b.syntax.Date(c.text, layout)
-		b.refuse(field, c.row, err)
+		b.Refuse(field, c.row, err)
 	}
 	return values
 }
@@ -38,7 +38,7 @@ func (b *Batch) Timestamps(field int, layout string) []time.Time {
 	for _, c := range settle(b, field, odd, values) {
 		var err error
 		values[c.row], err = b.syntax.Timestamp(c.text, layout)
-		b.refuse(field, c.row, err)
+		b.Refuse(field, c.row, err)
 	}
 	return values
 }

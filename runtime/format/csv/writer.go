@@ -127,6 +127,16 @@ func startsFormula(s string) bool {
 	return strings.ContainsRune(formulaStarts, first)
 }
 
+// Bytes appends v as base64.
+func (w *Writer) Bytes(dst []byte, v string) []byte {
+	start := len(dst)
+	dst = cell.AppendBytes(dst, v)
+	if w.spreadsheet && startsFormula(swar.View(dst[start:])) {
+		dst = slices.Insert(dst, start, '\'')
+	}
+	return append(dst, w.delimiter)
+}
+
 // Bool appends true or false.
 func (w *Writer) Bool(dst []byte, v bool) []byte {
 	const (
@@ -163,7 +173,7 @@ func (w *Writer) Date(dst []byte, v time.Time) []byte {
 
 // DateAs appends a date in a field's format.
 func (w *Writer) DateAs(dst []byte, v time.Time, layout string) []byte {
-	return w.endAny(cell.AppendDate(dst, v, layout), len(dst))
+	return w.EndText(cell.AppendDate(dst, v, layout), len(dst))
 }
 
 // Timestamp appends a timestamp as time.RFC3339Nano.
@@ -173,30 +183,38 @@ func (w *Writer) Timestamp(dst []byte, v time.Time) []byte {
 
 // TimestampAs appends a timestamp in a field's format.
 func (w *Writer) TimestampAs(dst []byte, v time.Time, layout string) []byte {
-	return w.endAny(cell.AppendTimestamp(dst, v, layout), len(dst))
+	return w.EndText(cell.AppendTimestamp(dst, v, layout), len(dst))
 }
 
 func (w *Writer) endWithComma(dst []byte, start int) []byte {
 	if i := bytes.IndexByte(dst[start:], '.'); i >= 0 {
 		dst[start+i] = ','
 	}
-	return w.endAny(dst, start)
+	return w.EndText(dst, start)
 }
 
-// endAny finishes a value that starts at dst[start], and quotes it if need be.
-func (w *Writer) endAny(dst []byte, start int) []byte {
+// EndText finishes a cell whose text starts at dst[start], and quotes it if need be.
+func (w *Writer) EndText(dst []byte, start int) []byte {
 	text := swar.View(dst[start:])
-	quoted := len(strings.TrimSpace(text)) < len(text)
-	for i := len(dst) - 1; i >= start; i-- {
-		if c := dst[i]; c == '"' {
-			dst = slices.Insert(dst, i, '"')
-			quoted = true
-		} else if c == w.delimiter || lex.IsBreak(c) {
-			quoted = true
+	quotes := strings.Count(text, `"`)
+	quoted := quotes > 0 || len(strings.TrimSpace(text)) < len(text)
+	for i := 0; i < len(text) && !quoted; i++ {
+		quoted = text[i] == w.delimiter || lex.IsBreak(text[i])
+	}
+	if !quoted {
+		return append(dst, w.delimiter)
+	}
+	// From the last byte back, each moves up to make room for the quotes before it.
+	from := len(dst)
+	dst = append(dst, make([]byte, quotes+1)...)
+	for to := len(dst); from > start; {
+		from, to = from-1, to-1
+		dst[to] = dst[from]
+		if dst[to] == '"' {
+			to--
+			dst[to] = '"'
 		}
 	}
-	if quoted {
-		dst = append(slices.Insert(dst, start, '"'), '"')
-	}
-	return append(dst, w.delimiter)
+	dst[start] = '"'
+	return append(dst, '"', w.delimiter)
 }

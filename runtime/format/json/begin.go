@@ -1,7 +1,6 @@
 package json
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
@@ -28,7 +27,7 @@ func (r *Reader[T]) Begin(head []byte, atEOF bool) (format.Decoder[T], format.Ex
 	text := comment.erase(view(head[skipped.Bytes:]), true, atEOF)
 	start := skipGap(text, 0)
 	arranged, first := arrange(text, start, atEOF)
-	keys := &keyUsage{layout: r.layout, missing: slices.Clone(r.options.Expected)}
+	keys := &keyUsage{layouts: r.layouts, keys: newFileKeys(r.layouts)}
 	switch {
 	case arranged == undecided, arranged != joined && !ready:
 		return nil, format.Extent{}, nil

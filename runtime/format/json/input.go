@@ -27,21 +27,40 @@ type Options struct {
 	RepeatedHour cell.RepeatedHour
 	DecimalMark  byte // of numbers inside strings; 0 when not set
 	NullValues   []string
-	Expected     []Field // nullable but not optional, so some object of each file should have their keys
 }
 
 // A Reader is the format.Input for JSON.
 type Reader[T any] struct {
-	layout  *layout
-	decode  func(*Object, *T)
-	options Options
-	objects sync.Pool // for Parse
+	layouts   *layouts
+	newDecode func() func(Values, *T)
+	options   Options
+	decoders  sync.Pool // for Parse
 }
 
-// Input returns the format for records with the given columns, in which a dot descends into an
-// object. decode sets every field of a record, and asks for columns by their index.
-func Input[T any](columns []string, decode func(*Object, *T), options Options) *Reader[T] {
-	return &Reader[T]{layout: newLayout(columns), decode: decode, options: options}
+// Input returns the format for records of a shape. decode sets every field of a record. It is given
+// an S, which starts as zero for each block, to take the items of lists from.
+func Input[T, S any](record *Shape, decode func(Values, *S, *T), options Options) *Reader[T] {
+	return &Reader[T]{layouts: newLayouts(record), newDecode: withSlabs(decode), options: options}
+}
+
+func withSlabs[T, S any](decode func(Values, *S, *T)) func() func(Values, *T) {
+	return func() func(Values, *T) {
+		slabs := new(S)
+		return func(v Values, into *T) { decode(v, slabs, into) }
+	}
+}
+
+// A decoder is the memory of one goroutine that reads values of T.
+type decoder[T any] struct {
+	tape   *tape
+	decode func(Values, *T)
+}
+
+func (r *Reader[T]) newDecoder() *decoder[T] {
+	t := newTape(r.layouts)
+	t.nullValues = r.options.NullValues
+	t.inString = cell.Syntax{DecimalMark: r.options.DecimalMark, Zone: r.options.Zone, RepeatedHour: r.options.RepeatedHour}
+	return &decoder[T]{t, r.newDecode()}
 }
 
 // Name implements format.Input.
@@ -59,32 +78,31 @@ func (r *Reader[T]) Parse(message string) (T, error) {
 	if err != nil {
 		return zero, err
 	}
-	object, ok := r.objects.Get().(*Object)
+	d, ok := r.decoders.Get().(*decoder[T])
 	if !ok {
-		object = newObject(r.layout, &r.options)
+		d = r.newDecoder()
 	}
-	defer r.objects.Put(object)
-	if object.load(message) {
-		r.decode(object, &record)
+	defer r.decoders.Put(d)
+	if d.tape.load(message) {
+		d.decode(d.tape.record(), &record)
 	}
-	if object.err != nil {
-		return zero, object.err
+	if d.tape.err != nil {
+		return zero, d.tape.err
 	}
 	return record, nil
 }
 
 // A collector turns the objects of one block into rows.
 type collector[T any] struct {
-	object *Object
-	decode func(*Object, *T)
-	rows   *format.Rows[T]
-	valid  bool // all of the block is UTF-8
+	decoder[T]
+	rows  *format.Rows[T]
+	valid bool // all of the block is UTF-8
 }
 
-func (r *Reader[T]) collect(block string, rows *format.Rows[T], keys *blockKeys) collector[T] {
-	object := newObject(r.layout, &r.options)
-	object.keys = keys
-	return collector[T]{object, r.decode, rows, utf8.ValidString(block)}
+func (r *Reader[T]) collect(block string, rows *format.Rows[T], keys fileKeys) collector[T] {
+	d := r.newDecoder()
+	d.tape.keys = keys
+	return collector[T]{*d, rows, utf8.ValidString(block)}
 }
 
 // add appends the object that has been loaded from text, or its fault.
@@ -95,11 +113,11 @@ func (c *collector[T]) add(line, start int, text string) {
 		return
 	}
 	n := len(rows.Records)
-	if c.object.err == nil {
+	if c.tape.err == nil {
 		rows.Records = slices.Grow(rows.Records, 1)[:n+1]
-		c.decode(c.object, &rows.Records[n])
+		c.decode(c.tape.record(), &rows.Records[n])
 	}
-	if err := c.object.err; err != nil {
+	if err := c.tape.err; err != nil {
 		rows.Records = rows.Records[:n]
 		rows.Bad = append(rows.Bad, format.BadRecord{Span: span, Reason: err.Error()})
 		return

@@ -12,7 +12,7 @@ import (
 
 // Values are tested through generated codecs, in gen/internal/jsongen, and layouts in runtime/connector/file.
 
-var ids = json.Input([]string{"id"}, func(o *json.Object, id *int64) { *id = o.Int64(0) }, json.Options{})
+var ids = json.Input(json.Record(json.Column{Name: "id"}), func(o json.Values, _ *struct{}, id *int64) { *id = o.Int64(0) }, json.Options{})
 
 func TestAStrayLineIsOnlyABadRecord(t *testing.T) {
 	const text = "[INFO] starting\n{\"id\":1}\n{\"id\": 2}\n{\"x\":0,\"id\":3}\n"

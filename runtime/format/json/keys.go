@@ -10,26 +10,29 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
 )
 
-// A Field names a field of a record, and gives the index of its column.
-type Field struct {
-	Name   string
-	Column int
-}
-
 // A keyUsage finds the keys of a file that may have been renamed. One object cannot show that, as any
-// may lack a key. It hears only of keys that an Object looks up, so one that repeats the last costs nothing.
+// may lack a key. It hears only of keys that a tape looks up, so one that repeats the last costs nothing.
 type keyUsage struct {
-	layout *layout
+	layouts *layouts
 
-	mu      sync.Mutex
-	missing []Field // no object has had their keys
-	unread  keyList
+	mu   sync.Mutex
+	keys fileKeys
 }
 
-// A blockKeys is the keys of one block.
-type blockKeys struct {
+// fileKeys is the keys of a file, or of one block of it, by the number of a record's layout.
+type fileKeys []recordKeys
+
+type recordKeys struct {
 	found  []bool // by slot
 	unread keyList
+}
+
+func newFileKeys(all *layouts) fileKeys {
+	keys := make(fileKeys, len(all.records))
+	for i, l := range all.records {
+		keys[i].found = make([]bool, len(l.exact))
+	}
+	return keys
 }
 
 // A keyList holds the first few keys in sorted order, so the order of blocks does not matter.
@@ -43,33 +46,45 @@ func (l *keyList) add(key string) {
 	}
 }
 
-func (t *blockKeys) add(key string, target *target) {
+func (k *recordKeys) add(key string, target *target) {
 	if target == nil {
-		t.unread.add(key)
+		k.unread.add(key)
 	} else {
-		t.found[target.slot] = true
+		k.found[target.slot] = true
+	}
+}
+
+// missing visits the expected columns whose keys no object has had.
+func (c *keyUsage) missing(yield func(*layout, Column) bool) {
+	for _, l := range c.layouts.records {
+		for i, column := range l.columns {
+			if column.Expected != "" && !c.keys[l.number].found[i] && !yield(l, column) {
+				return
+			}
+		}
 	}
 }
 
 // newBlockKeys returns the list for a block, or nil if every key has been found.
-func (c *keyUsage) newBlockKeys() *blockKeys {
+func (c *keyUsage) newBlockKeys() fileKeys {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.missing) == 0 {
-		return nil
+	for range c.missing {
+		return newFileKeys(c.layouts)
 	}
-	return &blockKeys{found: make([]bool, len(c.layout.exact))}
+	return nil
 }
 
-func (c *keyUsage) merge(t *blockKeys) {
-	if t == nil {
-		return
-	}
+func (c *keyUsage) merge(block fileKeys) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.missing = slices.DeleteFunc(c.missing, func(f Field) bool { return t.found[c.layout.slots[f.Column]] })
-	for _, key := range t.unread {
-		c.unread.add(key)
+	for i, record := range block {
+		for slot, found := range record.found {
+			c.keys[i].found[slot] = c.keys[i].found[slot] || found
+		}
+		for _, key := range record.unread {
+			c.keys[i].unread.add(key)
+		}
 	}
 }
 
@@ -77,18 +92,17 @@ func (c *keyUsage) merge(t *blockKeys) {
 func (c *keyUsage) Review() (doubts []format.Warning) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.unread) == 0 {
-		return nil
-	}
-	var quoted []string
-	for _, key := range c.unread {
-		quoted = append(quoted, cell.Quote(key))
-	}
-	for _, f := range c.missing {
-		doubts = append(doubts, format.Warning{Field: f.Name, Reason: fmt.Sprintf(
-			"no object has the key %q, so the field is null throughout, and no field reads %s; "+
-				"if it was renamed, set the field's `column`; if not, set `optional: true` on it",
-			c.layout.columns[f.Column], strings.Join(quoted, ", "))})
+	for l, column := range c.missing {
+		var quoted []string
+		for _, key := range c.keys[l.number].unread {
+			quoted = append(quoted, cell.Quote(key))
+		}
+		if len(quoted) > 0 {
+			doubts = append(doubts, format.Warning{Field: column.Expected, Reason: fmt.Sprintf(
+				"no object has the key %q, so the field is null throughout, and no field reads %s; "+
+					"if it was renamed, set the field's `column`; if not, set `optional: true` on it",
+				column.Name, strings.Join(quoted, ", "))})
+		}
 	}
 	return doubts
 }

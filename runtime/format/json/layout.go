@@ -1,40 +1,77 @@
 package json
 
 import (
+	"slices"
 	"unicode"
 	"unicode/utf8"
 )
 
-// A layout says which keys matter. A key's path is the keys that lead to it, joined by dots, so
-// column a.b is found in {"a":{"b":1}} and in {"a.b":1}.
+// A layout is a Shape that has been prepared for scanning.
+//
+// That of a record says which keys matter. A key's path is the keys that lead to it, joined by
+// dots, so column a.b is found in {"a":{"b":1}} and in {"a.b":1}.
 type layout struct {
-	columns []string
-	slots   []int // of each column
-	exact   map[string]*target
-	folded  map[string]*target // nil where two paths fold alike
+	*Shape
+	opener byte
+	inner  []*layout // of each column or, in a list or a map, of the one type that it holds
+
+	number int // of a record, among the layouts
+	exact  map[string]*target
+	folded map[string]*target // nil where two paths fold alike
 }
 
 // A target is a column, an object with columns inside it, or both.
 type target struct {
 	path           string
-	slot           int
+	slot           int // a column's is its index
 	column, parent bool
+	inner          *layout
 }
 
-func newLayout(columns []string) *layout {
-	l := &layout{columns: columns, exact: map[string]*target{}, folded: map[string]*target{}}
-	for _, column := range columns {
-		t := l.add(column)
-		t.column = true
-		l.slots = append(l.slots, t.slot)
-		for i := range len(column) {
-			if column[i] == '.' {
-				l.add(column[:i]).parent = true
+// layouts holds a layout and, once each, those of the records in it.
+type layouts struct {
+	root    *layout
+	records []*layout
+}
+
+func newLayouts(root *Shape) *layouts {
+	all := new(layouts)
+	all.root = all.prepare(root)
+	return all
+}
+
+func (all *layouts) prepare(s *Shape) *layout {
+	if s == nil {
+		return nil
+	}
+	switch s.form {
+	case formList:
+		return &layout{Shape: s, opener: '[', inner: []*layout{all.prepare(s.elem)}}
+	case formMap:
+		return &layout{Shape: s, opener: '{', inner: []*layout{all.prepare(s.elem)}}
+	}
+	if i := slices.IndexFunc(all.records, func(l *layout) bool { return l.Shape == s }); i >= 0 {
+		return all.records[i]
+	}
+	l := &layout{Shape: s, opener: '{', number: len(all.records), exact: map[string]*target{}, folded: map[string]*target{}}
+	all.records = append(all.records, l)
+	for _, column := range s.columns {
+		t := l.add(column.Name)
+		t.column, t.inner = true, all.prepare(column.Shape)
+		l.inner = append(l.inner, t.inner)
+	}
+	for _, column := range s.columns {
+		for i := range len(column.Name) {
+			if column.Name[i] == '.' {
+				l.add(column.Name[:i]).parent = true
 			}
 		}
 	}
 	return l
 }
+
+// of returns the layout of value i of a record, a list or a map.
+func (l *layout) of(i int) *layout { return l.inner[min(i, len(l.inner)-1)] }
 
 func (l *layout) add(path string) *target {
 	if t := l.exact[path]; t != nil {

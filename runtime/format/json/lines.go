@@ -48,7 +48,7 @@ func (d lineDecoder[T]) Cut(text []byte) format.Extent {
 
 func (d lineDecoder[T]) Decode(block string, rows *format.Rows[T]) {
 	c := d.reader.collect(block, rows, d.newBlockKeys())
-	defer d.merge(c.object.keys)
+	defer d.merge(c.tape.keys)
 	for next, number := 0, 0; next < len(block); number++ {
 		start, end := next, 0
 		end, next = d.lines.Line(block, start)
@@ -63,7 +63,7 @@ func (d lineDecoder[T]) Decode(block string, rows *format.Rows[T]) {
 			end, next, number = d.extend(block, end, next, number)
 			text = d.comment.erase(block[start:end], false, true)
 		}
-		if n := c.object.loadFirst(text); n == len(text) || c.object.close(n) {
+		if n := c.tape.loadFirst(text); n == len(text) || c.tape.close(n) {
 			c.add(first, start, text)
 		} else {
 			d.split(&c, first, start, text)
@@ -80,7 +80,7 @@ func (d lineDecoder[T]) split(c *collector[T], line, start int, text string) {
 		if next < len(text) && text[next] != '{' {
 			end, next = len(text), len(text)
 		}
-		c.object.load(text[:end])
+		c.tape.load(text[:end])
 		c.add(line, start, text[:end])
 		line += d.lines.Count(bytesOf(text[:next]))
 		start += next

@@ -106,6 +106,22 @@ func AppendString(dst []byte, s string) []byte {
 	}
 }
 
+// AppendBytes appends v as a string of base64.
+func AppendBytes(dst []byte, v string) []byte {
+	return append(cell.AppendBytes(append(dst, '"'), v), '"')
+}
+
+// Inside adds to the error of a nested record the column that holds it.
+func Inside(column string, err error) error { return fmt.Errorf("column %q: %w", column, err) }
+
+// Close ends an array or an object that has a comma after each of its parts.
+func Close(dst []byte, bracket byte) []byte {
+	if dst[len(dst)-1] == ',' {
+		dst = dst[:len(dst)-1]
+	}
+	return append(dst, bracket)
+}
+
 // AppendDate appends t as a JSON string. The layout is a Go layout, or empty.
 func AppendDate(dst []byte, t time.Time, layout string) []byte {
 	if nextSpecial(layout, 0) < len(layout) {

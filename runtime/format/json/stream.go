@@ -16,19 +16,19 @@ type streamDecoder[T any] struct {
 func (d streamDecoder[T]) Decode(block string, rows *format.Rows[T]) {
 	text, known := d.comment.erase(block, false, true), len(rows.Bad)
 	c := d.reader.collect(text, rows, d.newBlockKeys())
-	defer d.merge(c.object.keys)
+	defer d.merge(c.tape.keys)
 	for number, previous, start := 0, 0, skipPunctuation(text, 0); start < len(text); {
 		if !d.joined {
 			number += d.lines.Count(bytesOf(text[previous:start]))
 		}
-		end := start + c.object.loadFirst(text[start:])
+		end := start + c.tape.loadFirst(text[start:])
 		if end < start {
 			var found outcome
 			end, found = matchValue(text, start, true)
 			if found != whole {
 				end = len(text) // it is a word, as only whole values get here
 			}
-			c.object.load(text[start:end]) // so that the message shows no more than the record
+			c.tape.load(text[start:end]) // so that the message shows no more than the record
 		}
 		c.add(number, start, text[start:end])
 		if d.joined {

@@ -2,7 +2,6 @@ package json
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -10,34 +9,33 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
 )
 
-var errAbsent = errors.New(`the object has no such key; if it may be absent, end the field's type with "?"`)
-
 // maxWrapping is how deep in an object an array of records is looked for.
 const maxWrapping = 3
 
-// whyAbsent tells an object that lacks a column from one that only wraps the records, as an API's reply does.
-func (o *Object) whyAbsent(column int) error {
-	text := o.Text()
+// wrapsRecords tells an object that lacks a column from one that only wraps the records, as an API's
+// reply does. It returns nil for the first.
+func (t *tape) wrapsRecords(column int) error {
+	text := t.text[:wholeLength(t.text)]
 	if !strings.Contains(text, "[") {
-		return errAbsent
+		return nil
 	}
-	keys := o.findRecords(text, column, maxWrapping)
+	keys := t.findRecords(text, column, maxWrapping)
 	if keys == nil {
-		return errAbsent
+		return nil
 	}
 	return fmt.Errorf("the object has no such key; the records seem to be in the array under %s, so take them out first, as with jq -c %s",
 		cell.Quote(strings.Join(keys, ".")), jqElements(keys))
 }
 
 // findRecords returns the keys that lead to an array whose first element has the column.
-func (o *Object) findRecords(text string, column, depth int) (keys []string) {
+func (t *tape) findRecords(text string, column, depth int) (keys []string) {
 	_ = Walk(text, func(key, value string, kind Kind) { // an error only ends the search
 		switch {
 		case keys != nil || kind != Composite:
-		case value[0] == '[' && o.hasColumn(value[skipGap(value, 1):], column):
+		case value[0] == '[' && t.hasColumn(value[skipGap(value, 1):], column):
 			keys = []string{key}
 		case value[0] == '{' && depth > 1:
-			if inner := o.findRecords(value, column, depth-1); inner != nil {
+			if inner := t.findRecords(value, column, depth-1); inner != nil {
 				keys = append([]string{key}, inner...)
 			}
 		}
@@ -46,13 +44,13 @@ func (o *Object) findRecords(text string, column, depth int) (keys []string) {
 }
 
 // hasColumn reports whether text starts with an object that has the column.
-func (o *Object) hasColumn(text string, column int) bool {
+func (t *tape) hasColumn(text string, column int) bool {
 	if text[0] != '{' {
 		return false
 	}
-	element := newObject(o.layout, &Options{})
+	element := newTape(t.layouts)
 	element.loadFirst(text)
-	return element.values[o.layout.slots[column]].kind != absent
+	return element.record().at(column).kind != absent
 }
 
 var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)

@@ -22,12 +22,12 @@ func sgCSVDecodeOrder(b *sgcsv.Batch, rows []Order) {
 var sgCSVColumnsOrder = []string{"id", "cents"}
 
 // sgCSVEncodeOrder appends rows to dst as CSV.
-func sgCSVEncodeOrder(w *sgcsv.Writer, dst []byte, rows []Order) []byte {
+func sgCSVEncodeOrder(w *sgcsv.Writer, dst []byte, rows []Order) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.ID)
 		dst = w.Int(dst, r.Cents)
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }

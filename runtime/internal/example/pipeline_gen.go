@@ -11,7 +11,7 @@ import (
 )
 
 // This fails to compile against an engine that the code was not generated for.
-const _ = sgengine.RunGoGenerateIfUndefinedV3
+const _ = sgengine.RunGoGenerateIfUndefinedV4
 
 // If one of these fails to compile, go generate says what the schema now expects.
 var _ = sgengine.StubMustMatchSchema[func(Order) (bool, error)](Large)

@@ -4,6 +4,10 @@ package example
 
 // Order is a record of the schema.
 type Order struct {
-	ID    int64
-	Cents int64
+	ID    int64 `db:"id" json:"id"`
+	Cents int64 `db:"cents" json:"cents"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Order) Equal(other Order) bool { return sgCompareOrder(r, other) == 0 }

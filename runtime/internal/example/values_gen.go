@@ -2,7 +2,21 @@
 
 package example
 
-import sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
+import (
+	sgcmp "cmp"
+
+	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
+)
+
+func sgCompareOrder(a, b Order) int {
+	if order := sgcmp.Compare[int64](a.ID, b.ID); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Cents, b.Cents); order != 0 {
+		return order
+	}
+	return 0
+}
 
 func sgPutOrder(w *sgwire.Writer, v Order) {
 	w.Int64(v.ID)

@@ -3,9 +3,11 @@ package input
 import (
 	"fmt"
 	"sort"
+	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/streamgen-dev/streamgen/runtime"
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/internal/eventtime"
@@ -39,7 +41,7 @@ type decodeSpace[T any] struct {
 	rows      format.Rows[T]
 	times     []time.Time
 	positions []order.Position // of rows.Records; zero for one that is rejected
-	rejects   heldRun[connector.Reject]
+	rejects   heldRun[runtime.Reject]
 	ownReason bool // the last of rejects was refused by a function of the user's
 	saving    wire.Writer
 }
@@ -48,7 +50,7 @@ func (b *typedBlock[T]) decode(e *flow.Epoch, p *partition) {
 	s, space := b.source, b.source.space.Of(e)
 	rows := &space.rows
 	*rows = format.Rows[T]{Records: order.Reuse(rows.Records), Spans: order.Reuse(rows.Spans)}
-	space.rejects = heldRun[connector.Reject]{}
+	space.rejects = heldRun[runtime.Reject]{}
 	err := panics.Guard(func() error {
 		b.Decode(b.Text, rows)
 		return nil
@@ -56,6 +58,12 @@ func (b *typedBlock[T]) decode(e *flow.Epoch, p *partition) {
 	if err != nil {
 		*rows = format.Rows[T]{}
 		e.Fail(order.Position{}, 0, s.Node.Blame(fmt.Errorf("%s: %w", p.label, err)))
+	}
+	if s.Locate != nil {
+		file := strings.ToValidUTF8(p.label, "\uFFFD")
+		for i, span := range rows.Spans {
+			s.Locate(&rows.Records[i], file, b.line(span))
+		}
 	}
 	if s.Time == nil {
 		return
@@ -83,17 +91,17 @@ func (b *typedBlock[T]) reject(e *flow.Epoch, p *partition, at order.Instant, ba
 	if bad.Fatal {
 		e.Fail(position, 0, fmt.Errorf("%s:%d: %s", p.label, b.line(bad.Span), bad.Reason))
 	}
-	reject := connector.Reject{Source: b.source.Node.Name, File: p.label, Line: b.line(bad.Span), Reason: bad.Reason}
+	reject := runtime.Reject{Source: b.source.Node.Name, File: p.label, Line: b.line(bad.Span), Reason: bad.Reason}
 	reject.Raw = b.Text[bad.Start:bad.End]
 	if b.Raw != nil {
 		reject.Raw = b.Raw(bad.Span)
 	}
 	if b.Original != nil && !utf8.ValidString(reject.Raw) {
-		reject.RawBytes = b.Original(reject.Raw)
+		reject.RawBytes = string(b.Original(reject.Raw))
 	}
 	space := b.source.space.Of(e)
 	space.rejects.positions = append(space.rejects.positions, position)
-	space.rejects.records = append(space.rejects.records, reject)
+	space.rejects.records = append(space.rejects.records, asText(reject))
 	space.ownReason = b.source.Traits.OwnReasons
 }
 
@@ -141,9 +149,11 @@ func (p *partition) explain(refusal eventtime.Verdict, t time.Time, wall order.I
 			mover = fmt.Sprintf("an earlier record's %v", latest)
 		}
 		return fmt.Sprintf("%v is late: it is %v before %s, and max_delay is %v (raise it, or set late: accept)", at, latest.Time().Sub(t), mover, p.Rules.MaxDelay)
-	default:
-		return order.OutOfRange(t).Error()
 	}
+	if t.Equal(NoTime) {
+		return "there is no value, so the record has no event time"
+	}
+	return order.OutOfRange(t).Error()
 }
 
 func (b *typedBlock[T]) admit(e *flow.Epoch, p *partition) {

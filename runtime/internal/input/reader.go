@@ -12,7 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/streamgen-dev/streamgen/runtime/connector"
+	"github.com/streamgen-dev/streamgen/runtime"
 	"github.com/streamgen-dev/streamgen/runtime/internal/config"
 	"github.com/streamgen-dev/streamgen/runtime/internal/eventtime"
 	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
@@ -35,7 +35,7 @@ type Reader struct {
 	registry  registry
 	scheduler scheduler
 	admission
-	fatalRejects *flow.Input[connector.Reject] // nil if rejects have somewhere to go
+	fatalRejects *flow.Input[runtime.Reject] // nil if rejects have somewhere to go
 
 	turn      chan struct{} // holds a token while a worker reads, and guards these
 	issued    int64

@@ -3,8 +3,9 @@ package input
 import (
 	"fmt"
 	"time"
+	"unicode/utf8"
 
-	"github.com/streamgen-dev/streamgen/runtime/connector"
+	"github.com/streamgen-dev/streamgen/runtime"
 	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
 	"github.com/streamgen-dev/streamgen/runtime/internal/status"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
@@ -17,27 +18,55 @@ var (
 	int64Layout  = wire.Int64().Type
 )
 
-var rejectCodec = wire.Codec[connector.Reject]{
+var rejectCodec = wire.Codec[runtime.Reject]{
 	Type: wire.Record(
 		wire.Field{Name: "source", Type: stringLayout}, wire.Field{Name: "file", Type: stringLayout},
 		wire.Field{Name: "line", Type: int64Layout},
 		wire.Field{Name: "reason", Type: stringLayout}, wire.Field{Name: "raw", Type: stringLayout},
 		wire.Field{Name: "original", Type: stringLayout}),
-	Put: func(w *wire.Writer, r connector.Reject) {
+	Put: func(w *wire.Writer, r runtime.Reject) {
 		w.String(r.Source)
 		w.String(r.File)
 		w.Int64(r.Line)
 		w.String(r.Reason)
 		w.String(r.Raw)
-		w.Bytes(r.RawBytes)
+		w.String(r.RawBytes)
 	},
-	Get: func(r *wire.Reader) connector.Reject {
-		return connector.Reject{Source: r.String(), File: r.String(), Line: r.Int64(), Reason: r.String(), Raw: r.String(), RawBytes: r.Bytes()}
+	Get: func(r *wire.Reader) runtime.Reject {
+		return asText(runtime.Reject{Source: r.String(), File: r.String(), Line: r.Int64(), Reason: r.String(), Raw: r.String(), RawBytes: r.String()})
 	},
 }
 
+// asText makes every string of r UTF-8, so that any sink can write it.
+func asText(r runtime.Reject) runtime.Reject {
+	if r.RawBytes == "" && !utf8.ValidString(r.Raw) {
+		r.RawBytes = r.Raw
+	}
+	for _, text := range []*string{&r.File, &r.Reason, &r.Raw} {
+		if !utf8.ValidString(*text) {
+			*text = string([]rune(*text))
+		}
+	}
+	return r
+}
+
+// NewRejects returns the stream of the rejects of a source, as one of its outputs.
+func NewRejects(n *flow.Node) *flow.Stream[runtime.Reject] {
+	s := flow.NewStream(n, "rejected", rejectCodec)
+	n.Outputs = append(n.Outputs, s)
+	return s
+}
+
+// rejectsOf returns what NewRejects has declared or, if nothing reads the rejects of n, a stream of their own.
+func rejectsOf(n *flow.Node) (_ *flow.Stream[runtime.Reject], read bool) {
+	if len(n.Outputs) > 1 {
+		return n.Outputs[1].(*flow.Stream[runtime.Reject]), true
+	}
+	return flow.NewStream(n, "", rejectCodec), false
+}
+
 // noteReject keeps the latest bad record's place and reason for the status page, which shows no data.
-func (s *Source) noteReject(r connector.Reject, ownReason bool) {
+func (s *Source) noteReject(r runtime.Reject, ownReason bool) {
 	reason := "the parse function refused it"
 	if !ownReason {
 		reason = status.Redact(r.Reason)
@@ -54,9 +83,17 @@ func (r *Reader) AllRejects() *flow.Inlet {
 	return inlet
 }
 
-// FailAtRejects has the first bad record stop the run.
+// FailAtRejects has the first bad record that no node reads stop the run.
 func (r *Reader) FailAtRejects() {
-	r.fatalRejects = flow.NewInput[connector.Reject](r.Sources[0].Node, r.AllRejects())
+	unread := new(flow.Inlet)
+	for _, s := range r.Sources {
+		if !s.rejectsRead {
+			unread.From = append(unread.From, s.Rejects)
+		}
+	}
+	if len(unread.From) > 0 {
+		r.fatalRejects = flow.NewInput[runtime.Reject](r.Sources[0].Node, unread)
+	}
 }
 
 func (r *Reader) failAtReject(e *flow.Epoch) {

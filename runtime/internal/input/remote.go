@@ -56,16 +56,25 @@ func (r *Reader) AdmitBlock(e *flow.Epoch, ref []byte) {
 	r.failAtReject(e)
 }
 
-// AdmitRows puts on the source's stream what a flow.Queue's PutRows wrote, for as long as in has more.
-func (s *Source) AdmitRows(e *flow.Epoch, in *wire.Reader) {
-	for in.More() {
-		s.getRows(e, in)
+// AdmitRows puts on an output of the source what a flow.Queue's PutRows wrote, for as long as in has more.
+func (s *Source) AdmitRows(e *flow.Epoch, output int, in *wire.Reader) {
+	if output == 0 {
+		s.admitRows(e, in)
+	} else {
+		admitRows(e, s.Rejects, in)
 	}
-	s.publish(e)
 }
 
-func (s *typedSource[T]) getRows(e *flow.Epoch, in *wire.Reader) {
-	s.records.out.GetRows(e, in, s.records.out.Batch(e))
+func (s *typedSource[T]) admitRows(e *flow.Epoch, in *wire.Reader) { admitRows(e, s.records.out, in) }
+
+func admitRows[T any](e *flow.Epoch, out *flow.Stream[T], in *wire.Reader) {
+	if !in.More() {
+		return // any that the stream has are those of a block, and have been published
+	}
+	for in.More() {
+		out.GetRows(e, in, out.Batch(e))
+	}
+	out.Publish(e)
 }
 
 // Follow sets the clock of a process that does not read to that of an epoch, for ClockState to save.

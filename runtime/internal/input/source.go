@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/streamgen-dev/streamgen/runtime"
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/internal/checkpoint"
 	"github.com/streamgen-dev/streamgen/runtime/internal/config"
@@ -24,6 +25,8 @@ type Spec[T any] struct {
 	Files     func(paths []string) (connector.Source[T], error) // what -source puts in its place; nil if it is custom
 	Time      *EventTime[T]                                     // nil for an untimed source
 
+	// Locate, if set, fills the meta fields that say where a record was read.
+	Locate func(record *T, file string, line int64)
 	// ByOrder is set for "repeated_hour: by_order". It stands between the connector and the engine.
 	ByOrder func(connector.Reading[T]) connector.Reading[T]
 }
@@ -31,13 +34,16 @@ type Spec[T any] struct {
 // EventTime is the event_time of a source.
 type EventTime[T any] struct {
 	Column          string
-	Of              func(records []T, times []time.Time)
+	Of              func(records []T, times []time.Time) // NoTime for one that has none
 	MaxDelay        time.Duration
 	AcceptLate      bool
 	MaxAhead        time.Duration // 0 for the default
 	IdleAfter       time.Duration // likewise
 	AdvanceWhenIdle bool
 }
+
+// NoTime stands for an event time that is null. No format can spell it.
+var NoTime = time.Date(-1, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 const (
 	defaultMaxAhead  = time.Hour
@@ -54,7 +60,7 @@ const (
 type Source struct {
 	Node    *flow.Node
 	Traits  connector.SourceTraits
-	Rejects *flow.Stream[connector.Reject]
+	Rejects *flow.Stream[runtime.Reject]
 	Late    atomic.Int64
 
 	typed
@@ -64,7 +70,9 @@ type Source struct {
 	feedsBroadcast bool
 	broadcastOnly  bool
 	idleAfter      time.Duration // 0 if its partitions never go idle
-	heldRejects    holdback[connector.Reject]
+	rejectsRead    bool          // by a node
+	rejectsInPlace bool          // by one that puts them in order with something else
+	heldRejects    holdback[runtime.Reject]
 
 	blockSize  atomic.Int64
 	emptyFiles atomic.Int64
@@ -94,7 +102,7 @@ type typed interface {
 	heldState() checkpoint.State
 	// recall reads the records of a journal's entry.
 	recall(p *partition, records, rejects *wire.Reader) (admit func(*flow.Epoch))
-	getRows(e *flow.Epoch, r *wire.Reader)
+	admitRows(e *flow.Epoch, r *wire.Reader)
 }
 
 type typedSource[T any] struct {
@@ -108,7 +116,7 @@ type typedSource[T any] struct {
 func Add[T any](r *Reader, out *flow.Stream[T], spec Spec[T]) {
 	n := out.Node()
 	s := &Source{Node: n, reader: r, endedIn: notEnded, saved: map[string]savedPartition{}}
-	s.Rejects = flow.NewStream(n, "", rejectCodec)
+	s.Rejects, s.rejectsRead = rejectsOf(n)
 	s.heldRejects.init(s.Rejects)
 	t := &typedSource[T]{Spec: spec, Source: s, space: flow.NewLocal[decodeSpace[T]](n.Graph, nil)}
 	t.records.init(out)
@@ -131,7 +139,11 @@ func (s *Source) findUses() {
 		for _, in := range n.Inputs {
 			s.feedsBroadcast = s.feedsBroadcast || in.Broadcast && s.Node.Feeds(in)
 			for _, from := range in.From {
-				main[n] = main[n] || !in.Broadcast && main[from.Node()]
+				if from == flow.AnyStream(s.Rejects) {
+					s.rejectsInPlace = s.rejectsInPlace || n.Kind != flow.KindSink || len(in.From) > 1
+				} else {
+					main[n] = main[n] || !in.Broadcast && main[from.Node()]
+				}
 			}
 		}
 		s.broadcastOnly = s.broadcastOnly && (n.Kind != flow.KindSink || !main[n])
@@ -214,10 +226,10 @@ func (s *typedSource[T]) fetched(b connector.Block[T], err error) fetched {
 	return f
 }
 
-// take lets the rejects of live input pass at once, since event time may stand still for long.
+// take lets the rejects of live input pass at once if it can, since event time may stand still for long.
 func (s *typedSource[T]) take(e *flow.Epoch) {
 	s.records.take(e, e.Horizon)
-	if s.Traits.Live || s.reader.Live {
+	if (s.Traits.Live || s.reader.Live) && !s.rejectsInPlace {
 		s.heldRejects.take(e, order.Last)
 	} else {
 		s.heldRejects.take(e, e.Horizon)

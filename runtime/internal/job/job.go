@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/streamgen-dev/streamgen/runtime"
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/internal/config"
 	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
@@ -35,7 +36,7 @@ type Definition struct {
 	Name        string
 	Parallelism int // 0 for the CPUs
 	Build       func(*Job)
-	Rejects     func(path string) connector.Sink[connector.Reject] // what -rejects writes
+	Rejects     func(path string) connector.Sink[runtime.Reject] // what -rejects writes
 }
 
 // A Runner runs a pipeline.
@@ -75,7 +76,7 @@ func (d Definition) Prepare(ctx context.Context, opts []config.Option) (*Job, er
 		// The status has no node for rejects, so their troubles show as the first source's.
 		n := &flow.Node{Name: o.Spelling.Rejects(), UID: RejectsUID, Kind: flow.KindSink, Graph: j.Graph, Health: j.Sources[0].Health}
 		n.Inputs = []*flow.Inlet{j.Reader.AllRejects()}
-		j.AddSink(output.New(n, output.Spec[connector.Reject]{Connector: d.Rejects(o.Rejects)}))
+		j.AddSink(output.New(n, output.Spec[runtime.Reject]{Connector: d.Rejects(o.Rejects)}))
 	}
 	return j, j.configure()
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/format/json"
 )
 
-var jsonIDs = json.Input([]string{"id"}, func(o *json.Object, id *int64) { *id = o.Int64(0) }, json.Options{Comment: "//"})
+var jsonIDs = json.Input(json.Record(json.Column{Name: "id"}), func(o json.Values, _ *struct{}, id *int64) { *id = o.Int64(0) }, json.Options{Comment: "//"})
 
 // A jsonRow is a record, or a bad one if it has a reason.
 type jsonRow struct {

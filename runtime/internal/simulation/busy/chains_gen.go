@@ -134,7 +134,7 @@ const sgOpCopier = 0
 
 // sgSharedCopier is the broadcast state of copier, which its subtasks share.
 type sgSharedCopier struct {
-	Parts sgstate.Map[int64, sgstate.Items[int64]]
+	Parts sgstate.Map[int64, runtime.List[int64]]
 	op    *Copier
 }
 
@@ -219,8 +219,7 @@ type Copier_PartsView struct{ c *sgChainCopier }
 func (s Copier_PartsView) Get(key int64) (runtime.List[int64], bool) {
 	hash := sgstate.HashInt(key)
 	s.c.prefetchParts.Note(hash)
-	items, ok := s.c.shared.Parts.Get(hash, key)
-	return runtime.List[int64](items), ok
+	return s.c.shared.Parts.Get(hash, key)
 }
 
 // Contains reports whether key has a value.
@@ -235,14 +234,7 @@ func (s Copier_PartsView) Len() int { return s.c.shared.Parts.Len() }
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Copier_PartsView) All() iter.Seq2[int64, runtime.List[int64]] {
-	entries := s.c.shared.Parts.All(sgcmp.Compare[int64])
-	return func(yield func(int64, runtime.List[int64]) bool) {
-		for key, items := range entries {
-			if !yield(key, runtime.List[int64](items)) {
-				return
-			}
-		}
-	}
+	return s.c.shared.Parts.All(sgcmp.Compare[int64])
 }
 
 // Copier_PartsState is the broadcast state parts of copier.
@@ -250,8 +242,7 @@ type Copier_PartsState struct{ c *sgChainCopier }
 
 // Get returns the value of key, and whether there is one.
 func (s Copier_PartsState) Get(key int64) (runtime.List[int64], bool) {
-	items, ok := s.c.shared.Parts.Get(sgstate.HashInt(key), key)
-	return runtime.List[int64](items), ok
+	return s.c.shared.Parts.Get(sgstate.HashInt(key), key)
 }
 
 // Contains reports whether key has a value.
@@ -264,18 +255,11 @@ func (s Copier_PartsState) Len() int { return s.c.shared.Parts.Len() }
 
 // All visits the entries in ascending key order, as they were when the loop began.
 func (s Copier_PartsState) All() iter.Seq2[int64, runtime.List[int64]] {
-	entries := s.c.shared.Parts.All(sgcmp.Compare[int64])
-	return func(yield func(int64, runtime.List[int64]) bool) {
-		for key, items := range entries {
-			if !yield(key, runtime.List[int64](items)) {
-				return
-			}
-		}
-	}
+	return s.c.shared.Parts.All(sgcmp.Compare[int64])
 }
 
 // entry returns where the value of key is, and adds key if it is new.
-func (s Copier_PartsState) entry(key int64) *sgstate.Items[int64] {
+func (s Copier_PartsState) entry(key int64) *runtime.List[int64] {
 	hash := sgstate.HashInt(key)
 	if value := s.c.shared.Parts.Edit(hash, key); value != nil {
 		return value
@@ -289,7 +273,7 @@ func (s Copier_PartsState) Put(key int64, values []int64) {
 	for i, value := range values {
 		items[i] = value
 	}
-	*s.entry(key) = sgstate.ItemsOf(items)
+	*s.entry(key) = sgstate.Own[runtime.List[int64]](items)
 }
 
 // Append adds an item to the list of key.

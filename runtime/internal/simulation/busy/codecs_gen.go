@@ -41,7 +41,7 @@ func sgCSVDecodeRow(b *sgcsv.Batch, rows []Row) {
 var sgCSVColumnsCounted = []string{"id", "key", "note", "nth"}
 
 // sgCSVEncodeCounted appends rows to dst as CSV.
-func sgCSVEncodeCounted(w *sgcsv.Writer, dst []byte, rows []Counted) []byte {
+func sgCSVEncodeCounted(w *sgcsv.Writer, dst []byte, rows []Counted) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.ID)
@@ -50,13 +50,13 @@ func sgCSVEncodeCounted(w *sgcsv.Writer, dst []byte, rows []Counted) []byte {
 		dst = w.Int(dst, r.Nth)
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }
 
 var sgCSVColumnsCopy = []string{"id", "key", "copy", "version", "nth"}
 
 // sgCSVEncodeCopy appends rows to dst as CSV.
-func sgCSVEncodeCopy(w *sgcsv.Writer, dst []byte, rows []Copy) []byte {
+func sgCSVEncodeCopy(w *sgcsv.Writer, dst []byte, rows []Copy) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.ID)
@@ -66,5 +66,5 @@ func sgCSVEncodeCopy(w *sgcsv.Writer, dst []byte, rows []Copy) []byte {
 		dst = w.Int(dst, r.Nth)
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }

@@ -4,30 +4,46 @@ package busy
 
 // Row is a record of the schema.
 type Row struct {
-	ID   int64
-	Key  int64
-	Note string
+	ID   int64  `db:"id" json:"id"`
+	Key  int64  `db:"key" json:"key"`
+	Note string `db:"note" json:"note"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Row) Equal(other Row) bool { return sgCompareRow(r, other) == 0 }
 
 // Counted is a record of the schema.
 type Counted struct {
-	ID   int64
-	Key  int64
-	Note string
-	Nth  int64
+	ID   int64  `db:"id" json:"id"`
+	Key  int64  `db:"key" json:"key"`
+	Note string `db:"note" json:"note"`
+	Nth  int64  `db:"nth" json:"nth"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Counted) Equal(other Counted) bool { return sgCompareCounted(r, other) == 0 }
 
 // Part is a record of the schema.
 type Part struct {
-	Part    int64
-	Version int64
+	Part    int64 `db:"part" json:"part"`
+	Version int64 `db:"version" json:"version"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Part) Equal(other Part) bool { return sgComparePart(r, other) == 0 }
 
 // Copy is a record of the schema.
 type Copy struct {
-	ID      int64
-	Key     int64
-	Copy    int64
-	Version int64
-	Nth     int64
+	ID      int64 `db:"id" json:"id"`
+	Key     int64 `db:"key" json:"key"`
+	Copy    int64 `db:"copy" json:"copy"`
+	Version int64 `db:"version" json:"version"`
+	Nth     int64 `db:"nth" json:"nth"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Copy) Equal(other Copy) bool { return sgCompareCopy(r, other) == 0 }

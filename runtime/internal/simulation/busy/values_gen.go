@@ -5,10 +5,69 @@ package busy
 import (
 	sgcmp "cmp"
 
+	"github.com/streamgen-dev/streamgen/runtime"
 	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
+
+func sgCompareRow(a, b Row) int {
+	if order := sgcmp.Compare[int64](a.ID, b.ID); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Key, b.Key); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Note, b.Note); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareCounted(a, b Counted) int {
+	if order := sgcmp.Compare[int64](a.ID, b.ID); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Key, b.Key); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Note, b.Note); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Nth, b.Nth); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgComparePart(a, b Part) int {
+	if order := sgcmp.Compare[int64](a.Part, b.Part); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Version, b.Version); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareCopy(a, b Copy) int {
+	if order := sgcmp.Compare[int64](a.ID, b.ID); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Key, b.Key); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Copy, b.Copy); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Version, b.Version); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Nth, b.Nth); order != 0 {
+		return order
+	}
+	return 0
+}
 
 func sgPutRow(w *sgwire.Writer, v Row) {
 	w.Int64(v.ID)
@@ -123,24 +182,25 @@ func sgKeyGroupsRow_Key(records []Row, groups []uint8) {
 	}
 }
 
-func sgPut_list_int64(w *sgwire.Writer, v sgstate.Items[int64]) {
+func sgPut_list_int64(w *sgwire.Writer, v runtime.List[int64]) {
 	w.Len(v.Len())
-	for item := range v.All() {
-		w.Int64(item)
+	items := sgstate.Slice(v)
+	for i := range items {
+		w.Int64(items[i])
 	}
 }
 
-func sgGet_list_int64(r *sgwire.Reader) sgstate.Items[int64] {
-	var items sgstate.Items[int64]
-	for range r.Len() {
-		sgstate.Push(&items, r.Int64())
+func sgGet_list_int64(r *sgwire.Reader) runtime.List[int64] {
+	items := make([]int64, r.Len())
+	for i := range items {
+		items[i] = r.Int64()
 	}
-	return items
+	return sgstate.Own[runtime.List[int64]](items)
 }
 
-func sgCodec_list_int64() sgwire.Codec[sgstate.Items[int64]] {
+func sgCodec_list_int64() sgwire.Codec[runtime.List[int64]] {
 	layout := sgwire.List(sgwire.Int64().Type)
-	return sgwire.Codec[sgstate.Items[int64]]{Type: layout, Put: sgPut_list_int64, Get: sgGet_list_int64}
+	return sgwire.Codec[runtime.List[int64]]{Type: layout, Put: sgPut_list_int64, Get: sgGet_list_int64}
 }
 
 func sgFieldHashesRow_ID(records []Row, rows []int32, hashes []uint64) {

@@ -26,7 +26,7 @@ func sgCSVDecodeRow(b *sgcsv.Batch, rows []Row) {
 var sgCSVColumnsCounted = []string{"id", "key", "note", "nth"}
 
 // sgCSVEncodeCounted appends rows to dst as CSV.
-func sgCSVEncodeCounted(w *sgcsv.Writer, dst []byte, rows []Counted) []byte {
+func sgCSVEncodeCounted(w *sgcsv.Writer, dst []byte, rows []Counted) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.ID)
@@ -35,5 +35,5 @@ func sgCSVEncodeCounted(w *sgcsv.Writer, dst []byte, rows []Counted) []byte {
 		dst = w.Int(dst, r.Nth)
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }

@@ -4,15 +4,23 @@ package count
 
 // Row is a record of the schema.
 type Row struct {
-	ID   int64
-	Key  int64
-	Note string
+	ID   int64  `db:"id" json:"id"`
+	Key  int64  `db:"key" json:"key"`
+	Note string `db:"note" json:"note"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Row) Equal(other Row) bool { return sgCompareRow(r, other) == 0 }
 
 // Counted is a record of the schema.
 type Counted struct {
-	ID   int64
-	Key  int64
-	Note string
-	Nth  int64
+	ID   int64  `db:"id" json:"id"`
+	Key  int64  `db:"key" json:"key"`
+	Note string `db:"note" json:"note"`
+	Nth  int64  `db:"nth" json:"nth"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Counted) Equal(other Counted) bool { return sgCompareCounted(r, other) == 0 }

@@ -10,6 +10,35 @@ import (
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
+func sgCompareRow(a, b Row) int {
+	if order := sgcmp.Compare[int64](a.ID, b.ID); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Key, b.Key); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Note, b.Note); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareCounted(a, b Counted) int {
+	if order := sgcmp.Compare[int64](a.ID, b.ID); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Key, b.Key); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Note, b.Note); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Nth, b.Nth); order != 0 {
+		return order
+	}
+	return 0
+}
+
 func sgPutRow(w *sgwire.Writer, v Row) {
 	w.Int64(v.ID)
 	w.Int64(v.Key)

@@ -30,7 +30,7 @@ func sgCSVDecodeRow(b *sgcsv.Batch, rows []Row) {
 var sgCSVColumnsRow = []string{"id", "key", "note", "at"}
 
 // sgCSVEncodeRow appends rows to dst as CSV.
-func sgCSVEncodeRow(w *sgcsv.Writer, dst []byte, rows []Row) []byte {
+func sgCSVEncodeRow(w *sgcsv.Writer, dst []byte, rows []Row) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.ID)
@@ -39,13 +39,13 @@ func sgCSVEncodeRow(w *sgcsv.Writer, dst []byte, rows []Row) []byte {
 		dst = w.Timestamp(dst, r.At)
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }
 
 var sgCSVColumnsTotal = []string{"key", "start", "end", "late", "members"}
 
 // sgCSVEncodeTotal appends rows to dst as CSV.
-func sgCSVEncodeTotal(w *sgcsv.Writer, dst []byte, rows []Total) []byte {
+func sgCSVEncodeTotal(w *sgcsv.Writer, dst []byte, rows []Total) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.Key)
@@ -55,5 +55,5 @@ func sgCSVEncodeTotal(w *sgcsv.Writer, dst []byte, rows []Total) []byte {
 		dst = w.String(dst, r.Members)
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }

@@ -40,11 +40,13 @@ func NewTumblingHarness(t testing.TB, op *Tumbling) *TumblingHarness {
 	}
 }
 
-// Process passes records to the main input. The clock moves forward to the At of each.
+// Process passes records to the main input. The clock moves forward to the event time of each.
 func (h *TumblingHarness) Process(records ...Row) {
 	h.t.Helper()
 	for _, record := range records {
-		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
+		var at time.Time
+		at = record.At
+		sgharness.Send(h.run, sgharness.MainInput, record, at)
 	}
 }
 
@@ -74,11 +76,13 @@ func NewSlidingHarness(t testing.TB, op *Sliding) *SlidingHarness {
 	}
 }
 
-// Process passes records to the main input. The clock moves forward to the At of each.
+// Process passes records to the main input. The clock moves forward to the event time of each.
 func (h *SlidingHarness) Process(records ...Row) {
 	h.t.Helper()
 	for _, record := range records {
-		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
+		var at time.Time
+		at = record.At
+		sgharness.Send(h.run, sgharness.MainInput, record, at)
 	}
 }
 
@@ -108,11 +112,13 @@ func NewSessionHarness(t testing.TB, op *Session) *SessionHarness {
 	}
 }
 
-// Process passes records to the main input. The clock moves forward to the At of each.
+// Process passes records to the main input. The clock moves forward to the event time of each.
 func (h *SessionHarness) Process(records ...Row) {
 	h.t.Helper()
 	for _, record := range records {
-		sgharness.Send(h.run, sgharness.MainInput, record, record.At)
+		var at time.Time
+		at = record.At
+		sgharness.Send(h.run, sgharness.MainInput, record, at)
 	}
 }
 

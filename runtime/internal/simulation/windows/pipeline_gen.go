@@ -14,7 +14,7 @@ import (
 )
 
 // This fails to compile against an engine that the code was not generated for.
-const _ = sgengine.RunGoGenerateIfUndefinedV3
+const _ = sgengine.RunGoGenerateIfUndefinedV4
 
 // sgStubTumbling is what the schema asks of Tumbling.
 type sgStubTumbling interface {

@@ -6,22 +6,34 @@ import "time"
 
 // Row is a record of the schema.
 type Row struct {
-	ID   int64
-	Key  int64
-	Note string
-	At   time.Time
+	ID   int64     `db:"id" json:"id"`
+	Key  int64     `db:"key" json:"key"`
+	Note string    `db:"note" json:"note"`
+	At   time.Time `db:"at" json:"at"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Row) Equal(other Row) bool { return sgCompareRow(r, other) == 0 }
 
 // Tally is a record of the schema.
 type Tally struct {
-	Members string
+	Members string `db:"members" json:"members"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Tally) Equal(other Tally) bool { return sgCompareTally(r, other) == 0 }
 
 // Total is a record of the schema.
 type Total struct {
-	Key     int64
-	Start   time.Time
-	End     time.Time
-	Late    bool
-	Members string
+	Key     int64     `db:"key" json:"key"`
+	Start   time.Time `db:"start" json:"start"`
+	End     time.Time `db:"end" json:"end"`
+	Late    bool      `db:"late" json:"late"`
+	Members string    `db:"members" json:"members"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Total) Equal(other Total) bool { return sgCompareTotal(r, other) == 0 }

@@ -4,11 +4,54 @@ package windows
 
 import (
 	sgcmp "cmp"
+	"time"
 
 	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgstate "github.com/streamgen-dev/streamgen/runtime/state"
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
+
+func sgCompareRow(a, b Row) int {
+	if order := sgcmp.Compare[int64](a.ID, b.ID); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Key, b.Key); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Note, b.Note); order != 0 {
+		return order
+	}
+	if order := time.Time.Compare(a.At, b.At); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareTally(a, b Tally) int {
+	if order := sgcmp.Compare[string](a.Members, b.Members); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareTotal(a, b Total) int {
+	if order := sgcmp.Compare[int64](a.Key, b.Key); order != 0 {
+		return order
+	}
+	if order := time.Time.Compare(a.Start, b.Start); order != 0 {
+		return order
+	}
+	if order := time.Time.Compare(a.End, b.End); order != 0 {
+		return order
+	}
+	if order := sgstate.CompareBool(a.Late, b.Late); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Members, b.Members); order != 0 {
+		return order
+	}
+	return 0
+}
 
 func sgPutRow(w *sgwire.Writer, v Row) {
 	w.Int64(v.ID)

@@ -1,0 +1,81 @@
+package kafka
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+)
+
+// Meta is what a message that was read has beside its key and value.
+type Meta struct {
+	Topic     string
+	Partition int32
+	Offset    int64
+	Timestamp time.Time
+
+	headers []kgo.RecordHeader
+}
+
+func (from Meta) of(m *message) Meta {
+	from.Offset, from.Timestamp, from.headers = m.offset, time.UnixMilli(m.millis).UTC(), m.headers
+	return from
+}
+
+// A Header says how a field reads one.
+type Header struct {
+	Name             string
+	Nullable, Binary bool
+}
+
+var errNoHeader = errors.New(`the message has none; if it may be absent, end the field's type with "?"`)
+
+// Read calls set with the value of the last header of that name, as Kafka's own clients choose it.
+// A null value counts as none.
+func (from Meta) Read(h Header, set func(text string) error) (err error) {
+	var value []byte
+	for _, header := range slices.Backward(from.headers) {
+		if header.Key == h.Name {
+			value = header.Value
+			break
+		}
+	}
+	switch {
+	case value == nil && h.Nullable:
+	case value == nil:
+		err = errNoHeader
+	case !h.Binary && !utf8.Valid(value):
+		err = fmt.Errorf("%s is not UTF-8; make the field bytes", cell.Quote(string(value)))
+	default:
+		err = set(string(value))
+	}
+	if err != nil {
+		return fmt.Errorf("header %q: %w", h.Name, err)
+	}
+	return nil
+}
+
+// Outgoing is a message that is about to be sent.
+type Outgoing struct{ record *kgo.Record }
+
+// SetTimestamp leaves the time of sending in place of a zero t.
+func (m Outgoing) SetTimestamp(column string, t time.Time) error {
+	switch {
+	case t.IsZero():
+	case t.Year() < 1970 || t.Year() > 2261: // the client counts in nanoseconds
+		return fmt.Errorf("column %q: a message's timestamp must be from 1970 to 2261, and this is %s", column, t.UTC().Format(time.RFC3339))
+	default:
+		m.record.Timestamp = t
+	}
+	return nil
+}
+
+// AddHeader adds a header, which then owns value.
+func (m Outgoing) AddHeader(name string, value []byte) {
+	m.record.Headers = append(m.record.Headers, kgo.RecordHeader{Key: name, Value: value})
+}

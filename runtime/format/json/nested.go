@@ -1,0 +1,87 @@
+package json
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/streamgen-dev/streamgen/runtime/format/cell"
+	"github.com/streamgen-dev/streamgen/runtime/state"
+)
+
+// Parts returns those of value i, which is a record, a list or a map.
+func (v Values) Parts(i int) Values {
+	if parts := v.at(i).parts; parts != 0 {
+		return Values{v.tape, v.layout.of(i), int(parts)}
+	}
+	return v.partsInText(i)
+}
+
+// Len returns the number of items of a list, or of entries of a map.
+func (v Values) Len() int {
+	if v.layout.form == formMap {
+		return int(v.at(-1).end) / 2
+	}
+	return int(v.at(-1).end)
+}
+
+// partsInText reads a value that the scan has passed over. That is mostly JSON inside a string.
+func (v Values) partsInText(i int) Values {
+	t, l := v.tape, v.layout.of(i)
+	text, _ := v.read(i)
+	if start := strings.TrimSpace(text); start != "" && start[0] == l.opener {
+		if t.inner == nil {
+			t.inner = newTape(t.layouts)
+		}
+		in := t.inner
+		in.root, in.outer, in.outerAt, in.nullValues, in.inString = l, t, v.first+i, t.nullValues, t.inString
+		if in.loadValue(text) {
+			return Values{in, l, int(in.values[0].parts)}
+		}
+		v.fail(i, in.err)
+	} else if l.form == formList {
+		v.fail(i, fmt.Errorf("%s is not a JSON array", cell.Quote(text)))
+	} else {
+		v.fail(i, fmt.Errorf("%s is not a JSON object", cell.Quote(text)))
+	}
+	return Values{t, l, t.addSlots(1+len(l.exact)) + 1} // no item, and no column
+}
+
+// Entries sorts the entries that have been read from the map v, and refuses a key that is there twice.
+func Entries[K cmp.Ordered, V any](v Values, pairs []state.Pair[K, V]) []state.Pair[K, V] {
+	state.SortPairs(pairs)
+	for i := 1; i < len(pairs); i++ {
+		if pairs[i].Key == pairs[i-1].Key {
+			v.fail(-1, fmt.Errorf("key %s appears twice", cell.Quote(fmt.Sprint(pairs[i].Key))))
+		}
+	}
+	return pairs
+}
+
+// A Parser reads one nested value from its JSON text, as a CSV cell or a message's key has it.
+type Parser[T any] struct {
+	reader *Reader[T]
+	holder *layout // of which the value is the only part
+	pool   sync.Pool
+}
+
+// NewParser is Input for a Parser. decode finds the value at index 0.
+func NewParser[T, S any](shape *Shape, decode func(Values, *S, *T)) *Parser[T] {
+	r := Input(shape, decode, Options{})
+	return &Parser[T]{reader: r, holder: &layout{Shape: &Shape{}, inner: []*layout{r.layouts.root}}}
+}
+
+// Parse sets into, which may keep substrings of text. An empty text is null. It may be called concurrently.
+func (p *Parser[T]) Parse(text string, syntax cell.Syntax, into *T) error {
+	d, ok := p.pool.Get().(*decoder[T])
+	if !ok {
+		d = p.reader.newDecoder()
+	}
+	defer p.pool.Put(d)
+	d.tape.inString, d.tape.isParser = syntax, true
+	if d.tape.loadValue(cmp.Or(text, "null")) {
+		d.decode(Values{d.tape, p.holder, 0}, into)
+	}
+	return d.tape.err
+}
