@@ -6,6 +6,19 @@ import "github.com/streamgen-dev/streamgen/runtime/internal/order"
 // of its own, gets this one.
 func (c *Clock) Floor(p *Partition) order.Instant { return max(p.Mark.floor(p.Rules), c.now) }
 
+// Following is Floor for what must have a time, and follow the record before it. It trusts a first
+// record that no second has yet confirmed, and is the Unix epoch before there is any.
+func (c *Clock) Following(p *Partition) order.Instant {
+	floor := c.Floor(p)
+	if p.Mark.latest.time == order.BeforeTime && p.Mark.leaps > 0 {
+		floor = max(p.Mark.nearest.time.Minus(p.Rules.MaxDelay), floor)
+	}
+	if floor == order.BeforeTime {
+		return order.UnixEpoch
+	}
+	return floor
+}
+
 // Stamp takes in the next records of p. A position whose Time is 0 is out of range. A late record
 // that is passed on moves to the floor, and keeps its time in Own. Stamp stops at a record that it
 // refuses, and returns how many came before it, how many of those were late, and why.

@@ -105,15 +105,23 @@ func (b *typedBlock[T]) reject(e *flow.Epoch, p *partition, at order.Instant, ba
 	space.ownReason = b.source.Traits.OwnReasons
 }
 
-// stamp gives a bad record, which has no time of its own, the time that its partition has reached.
+// reached returns the time for a bad record, which has none of its own.
+func (p *partition) reached() order.Instant {
+	clock := p.source.reader.clock
+	if p.source.rejectsInPlace {
+		return clock.Following(&p.Partition)
+	}
+	return clock.Floor(&p.Partition)
+}
+
 func (b *typedBlock[T]) stamp(e *flow.Epoch, p *partition) {
-	space, clock := b.source.space.Of(e), b.source.reader.clock
+	space := b.source.space.Of(e)
 	spans, row := space.rows.Spans, 0
 	for _, bad := range space.rows.Bad {
 		end := sort.Search(len(spans), func(i int) bool { return bad.Line < spans[i].Line })
 		b.stampRows(e, p, row, max(row, end))
 		row = max(row, end)
-		b.reject(e, p, clock.Floor(&p.Partition), bad)
+		b.reject(e, p, p.reached(), bad)
 	}
 	b.stampRows(e, p, row, len(spans))
 }
@@ -129,7 +137,7 @@ func (b *typedBlock[T]) stampRows(e *flow.Epoch, p *partition, row, end int) {
 			return
 		}
 		reason := fmt.Sprintf("column %q: %s", s.Time.Column, p.explain(refusal, space.times[row], e.Now))
-		b.reject(e, p, clock.Floor(&p.Partition), format.BadRecord{Span: space.rows.Spans[row], Reason: reason})
+		b.reject(e, p, p.reached(), format.BadRecord{Span: space.rows.Spans[row], Reason: reason})
 		space.ownReason = false
 		space.positions[row] = order.Position{}
 	}
