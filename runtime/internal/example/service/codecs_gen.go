@@ -22,7 +22,7 @@ func sgCSVDecodeUser(b *sgcsv.Batch, rows []User) {
 var sgCSVColumnsVisit = []string{"id", "name", "nth"}
 
 // sgCSVEncodeVisit appends rows to dst as CSV.
-func sgCSVEncodeVisit(w *sgcsv.Writer, dst []byte, rows []Visit) []byte {
+func sgCSVEncodeVisit(w *sgcsv.Writer, dst []byte, rows []Visit) ([]byte, int, error) {
 	for i := range rows {
 		r := &rows[i]
 		dst = w.Int(dst, r.ID)
@@ -30,5 +30,5 @@ func sgCSVEncodeVisit(w *sgcsv.Writer, dst []byte, rows []Visit) []byte {
 		dst = w.Int(dst, r.Nth)
 		dst = w.EndRow(dst)
 	}
-	return dst
+	return dst, len(rows), nil
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // This fails to compile against an engine that the code was not generated for.
-const _ = sgengine.RunGoGenerateIfUndefinedV3
+const _ = sgengine.RunGoGenerateIfUndefinedV4
 
 // sgStubGreet is what the schema asks of Greet.
 type sgStubGreet interface {

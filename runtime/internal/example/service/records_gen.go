@@ -6,22 +6,34 @@ import sgcustom "github.com/streamgen-dev/streamgen/runtime/connector/custom"
 
 // User is a record of the schema.
 type User struct {
-	ID   int64
-	Name string
+	ID   int64  `db:"id" json:"id"`
+	Name string `db:"name" json:"name"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r User) Equal(other User) bool { return sgCompareUser(r, other) == 0 }
 
 // Event is a record of the schema.
 type Event struct {
-	ID   int64
-	User int64
+	ID   int64 `db:"id" json:"id"`
+	User int64 `db:"user" json:"user"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Event) Equal(other Event) bool { return sgCompareEvent(r, other) == 0 }
 
 // Visit is a record of the schema.
 type Visit struct {
-	ID   int64
-	Name string
-	Nth  int64
+	ID   int64  `db:"id" json:"id"`
+	Name string `db:"name" json:"name"`
+	Nth  int64  `db:"nth" json:"nth"`
 }
+
+// Equal reports whether r and other have equal fields. Decimals go by their value, and times by
+// their instant.
+func (r Visit) Equal(other Visit) bool { return sgCompareVisit(r, other) == 0 }
 
 // EventsEmitter takes the records of the source events.
 type EventsEmitter = sgcustom.Emitter[Event]

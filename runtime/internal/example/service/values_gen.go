@@ -10,6 +10,39 @@ import (
 	sgwire "github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
+func sgCompareUser(a, b User) int {
+	if order := sgcmp.Compare[int64](a.ID, b.ID); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Name, b.Name); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareEvent(a, b Event) int {
+	if order := sgcmp.Compare[int64](a.ID, b.ID); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.User, b.User); order != 0 {
+		return order
+	}
+	return 0
+}
+
+func sgCompareVisit(a, b Visit) int {
+	if order := sgcmp.Compare[int64](a.ID, b.ID); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[string](a.Name, b.Name); order != 0 {
+		return order
+	}
+	if order := sgcmp.Compare[int64](a.Nth, b.Nth); order != 0 {
+		return order
+	}
+	return 0
+}
+
 func sgPutUser(w *sgwire.Writer, v User) {
 	w.Int64(v.ID)
 	w.String(v.Name)
