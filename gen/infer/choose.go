@@ -10,28 +10,16 @@ import (
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
+// chooseFields makes the record of a CSV file.
 func (r *reading) chooseFields(columns []*column) {
-	mark := decimalMark(columns)
+	r.fields = r.chooseTypes(columns)
 	taken, required := map[string]bool{}, 0
 	for i, c := range columns {
-		f := c.choose(mark)
+		f := &r.fields[i]
 		f.Column, f.Name = c.name, uniqueFieldName(c.name, i, taken)
-		if r.source.Format == "csv" && !r.source.Header {
+		if !r.source.Header {
 			f.Column = f.Name
 		}
-		f.Optional = c.optional
-		f.Type.Nullable = c.optional || c.empty > 0 || c.blank && f.Type.Scalar != schema.String || c.values+len(c.markers) == 0
-		if c.optional {
-			f.note("in only " + count(c.files, "file"))
-		}
-		if isNumeric(f.Type.Scalar) && (mark == comma || mark == point && c.needsMark(f.Type.Scalar)) {
-			r.source.DecimalMark = string(marks[mark])
-		}
-		r.fields = append(r.fields, f)
-	}
-	r.chooseNulls(columns)
-	r.chooseRepeatedHour(columns)
-	for _, f := range r.fields {
 		if !f.Type.Nullable {
 			required++
 		}
@@ -40,6 +28,26 @@ func (r *reading) chooseFields(columns []*column) {
 	if r.source.Header && required > 1 {
 		r.source.SkipRows = 0
 	}
+}
+
+// chooseTypes returns a field with no name for each column, and sets what those need of the source.
+func (r *reading) chooseTypes(columns []*column) (fields []field) {
+	mark := decimalMark(columns)
+	for _, c := range columns {
+		f := c.choose(mark)
+		f.Optional = c.optional
+		f.Type.Nullable = c.optional || c.empty > 0 || c.blank && f.Type.Scalar != schema.String || c.values+len(c.markers) == 0
+		if c.optional {
+			f.note("in only " + count(c.files, "file"))
+		}
+		if isNumeric(f.Type.Scalar) && (mark == comma || mark == point && c.needsMark(f.Type.Scalar)) {
+			r.source.DecimalMark = string(marks[mark])
+		}
+		fields = append(fields, f)
+	}
+	r.chooseNulls(columns, fields)
+	r.chooseRepeatedHour(columns, fields)
+	return fields
 }
 
 func (f *field) note(text string) {

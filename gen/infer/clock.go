@@ -88,16 +88,16 @@ func (c *clock) inOrder(rows int) bool {
 }
 
 // chooseRepeatedHour sets repeated_hour if the zone is known. If not, it says where one is needed.
-func (r *reading) chooseRepeatedHour(columns []*column) {
+func (r *reading) chooseRepeatedHour(columns []*column, fields []field) {
 	for i, c := range columns {
 		clock := &c.clock
-		if clock.example == "" || r.fields[i].Type.Scalar != schema.Timestamp {
+		if clock.example == "" || fields[i].Type.Scalar != schema.Timestamp {
 			continue
 		}
 		at := fmt.Sprintf("%s on %s", clock.example, r.place(clock.file, clock.line))
 		switch ordered := clock.inOrder(c.values); {
 		case r.zone == nil && ordered && (clock.steps > 0 || !clock.tied):
-			r.fields[i].note("read as UTC, but " + at + " repeats an hour as a local clock does in autumn; " +
+			fields[i].note("read as UTC, but " + at + " repeats an hour as a local clock does in autumn; " +
 				"if it is local, infer again with --timezone, which sets timezone and repeated_hour")
 		case r.zone == nil, r.source.RepeatedHour == "first":
 		case !ordered:

@@ -61,7 +61,6 @@ type column struct {
 	longest    int    // of the values, in bytes
 	lowerCase  bool   // some value has a letter in lower case
 	bareNaN    bool   // JSON's NaN is among the markers, and no string can hold it
-	objectList bool   // some JSON value is an array of objects
 
 	isBool  bool
 	letters map[bool]bool // the bools seen as one letter

@@ -12,6 +12,14 @@ import (
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
+func (r *reading) inferCSV(ctx context.Context, largest dataFile, s sample) error {
+	columns, err := r.profileCSV(ctx, largest, s)
+	if err == nil {
+		r.chooseFields(columns)
+	}
+	return err
+}
+
 func (r *reading) profileCSV(ctx context.Context, largest dataFile, s sample) ([]*column, error) {
 	t, err := r.findDialect(ctx, largest, s)
 	if err != nil {

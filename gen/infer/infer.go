@@ -1,4 +1,4 @@
-// Package infer works out a record and a source that read some data files.
+// Package infer works out the records and the source that read some data files.
 //
 // All reading is the runtime's. The two ends of each file decide its shape, and a pass over all its
 // rows finds what each column's values have in common. A last pass reads the files by the schema that
@@ -25,7 +25,7 @@ import (
 	"github.com/streamgen-dev/streamgen/schema"
 )
 
-// maxColumns is the widest record that is inferred.
+// maxColumns is the most fields that are inferred, with those of nested records.
 const maxColumns = 4096
 
 // Options say what files do not show.
@@ -35,7 +35,7 @@ type Options struct {
 	Stdin    io.Reader // what the path "-" stands for
 }
 
-// A Result is a record and a source that read some files.
+// A Result is the records and the source that read some files.
 type Result struct {
 	RecordName string
 	SourceName string
@@ -44,9 +44,19 @@ type Result struct {
 	source      schema.Source
 	namesFormat bool // the paths do not imply it
 	fields      []field
+	nested      []*nestedRecord
 	notes       []string          // about the record as a whole
 	sourceNotes []string          // about the source as a whole
 	why         map[string]string // about a key of the source
+}
+
+// RecordNames returns the names of all the records, of which the first is the source's.
+func (r *Result) RecordNames() []string {
+	names := []string{r.RecordName}
+	for _, record := range r.nested {
+		names = append(names, record.Name)
+	}
+	return names
 }
 
 type field struct {
@@ -130,20 +140,18 @@ func (r *reading) infer(ctx context.Context) error {
 	if s.isBlank() {
 		return emptyError([]string{largest.name})
 	}
-	profile, verify := r.profileCSV, r.verifyCSV
+	choose, verify := r.inferCSV, r.verifyCSV
 	r.source.Format = "csv"
 	if isJSON(largest, s) {
-		profile, verify = r.profileJSON, r.verifyJSON
+		choose, verify = r.inferJSON, r.verifyJSON
 		r.source.Format = "jsonl"
 	}
-	columns, err := profile(ctx, largest, s)
-	if err != nil {
+	if err := choose(ctx, largest, s); err != nil {
 		return err
 	}
-	if len(columns) == 0 {
+	if len(r.fields) == 0 {
 		return fmt.Errorf("%s: found no columns", largest.name)
 	}
-	r.chooseFields(columns)
 	node, err := r.parse()
 	if err != nil {
 		return err

@@ -45,11 +45,14 @@ func parse(t *testing.T, result *infer.Result) *schema.Node {
 	return pipeline.Nodes[0]
 }
 
-// describe lists fields as "name type[@format][<column]", and then the options that are set.
-func describe(n *schema.Node) string {
+// describeFields lists fields as "name type[{fields}][@format][<column]".
+func describeFields(record *schema.Record) string {
 	var parts []string
-	for _, f := range n.Outputs[0].Record.Fields {
+	for _, f := range record.Fields {
 		part := f.Name + " " + f.Type.String()
+		if inner := f.Type.Innermost().Record; inner != nil {
+			part += "{" + describeFields(inner) + "}"
+		}
 		if f.Format != "" {
 			part += "@" + f.Format
 		}
@@ -61,7 +64,12 @@ func describe(n *schema.Node) string {
 		}
 		parts = append(parts, part)
 	}
-	s := n.Source
+	return strings.Join(parts, "; ")
+}
+
+// describe lists the fields, and then the options that are set.
+func describe(n *schema.Node) string {
+	parts, s := []string{describeFields(n.Outputs[0].Record)}, n.Source
 	add := func(set bool, option string) {
 		if set {
 			parts = append(parts, option)
@@ -157,7 +165,7 @@ func TestShapes(t *testing.T) {
 		"\"a: #\"\"b\"\"\n{c}\",d\n1,2\n": "a_num_b_c int64<a: #\"b\"\n{c}; d int64",
 
 		`{"id":1,"u":{"n":"7","at":"2024-03-05T10:00:00Z"},"tags":[1],"price":"1.50"}` + "\n" + `{"id":2,"u":null,"tags":[],"price":"","ok":true}`: "id int64; " +
-			"u_n string?<u.n; u_at timestamp?<u.at; tags string; price decimal?; ok bool?; jsonl",
+			"u U?{n string; at timestamp}; tags list[int64]; price decimal?; ok bool?; jsonl",
 		`{"t":1,"T":"x"}` + "\n" + `{"T":"y","user_id":1}` + "\n" + `{"T":"z","userId":"a"}`: "t int64?; t_2 string<T; " +
 			"user_id int64?; user_id_2 string?<userId; jsonl",
 		`{"a":{"b":1},"f":0.12345}` + "\n" + `{"a":2,"f":NaN}` + "\n" + `{"a":"","f":1}`: "a string; f float64?; jsonl; nulls [NaN]",
@@ -259,6 +267,7 @@ func FuzzFile(f *testing.F) {
 	f.Add("# note\nid\tname\tkg\n\t\t(kg)\n1\t\"a\t2,2\n2\tb\\\n\t\\N\n\nTotal\t\t3\n(2 rows)\n")
 	f.Add("// note\n[{\"a\":\"NA\"},\n {\"a\":1,\"b\":\"NA\"}]")
 	f.Add("k,2020,2021\na,1,2\nb,3,4\nNet total,4,6\nMean,2,3\n")
+	f.Add(`{"before":null,"after":{"items":[{"n":1},null],"by":{"17":[1.5]}},"after.n":1}` + "\n" + `{"before":{"items":[],"by":{}}}`)
 	f.Add("1\x01 a\x01\\N\n2\x01\"\x01 3\n")
 	path := filepath.Join(f.TempDir(), "in.txt")
 	f.Fuzz(func(t *testing.T, content string) {

@@ -214,7 +214,7 @@ func TestFormulasKeepLeadingZeros(t *testing.T) {
 }
 
 func TestJSONLayouts(t *testing.T) {
-	const want = "id int64; u_at timestamp?@unix_us<u.at; jsonl"
+	const want = "id int64; u U?{at timestamp@unix_us}; jsonl"
 	const a, b = `{"id":1,"u":{"at":"1709649000123456"}}`, `{"id":2}`
 	checkKinds(t, infer.Options{}, []kind{
 		{"[" + a + "," + b + "]", want, ""},
@@ -223,7 +223,7 @@ func TestJSONLayouts(t *testing.T) {
 		{"\x00\x00\x00\x00" + a + "\n" + b, want, ""},
 		{"{\n  \"id\": 1,\n  \"u\": {\n    \"at\": 1709649000123456\n  }\n}\n{\n  \"id\": 2\n}\n", want, ""},
 		{"[" + strings.Repeat(b+",", 150_000) + a + "]", want, ""},
-		{`{"data":[` + b + `]}`, "data string; jsonl", "A file is one record"},
+		{`{"data":[` + b + `]}`, "data list[DataItem]{id int64}; jsonl", "A file is one record"},
 	})
 }
 

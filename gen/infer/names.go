@@ -88,15 +88,30 @@ func namesOf(paths []string) (source, record string) {
 	if source == "" {
 		return "rows", "Row"
 	}
-	singular := source
-	switch ends := func(suffix string) bool { return strings.HasSuffix(source, suffix) && len(source) > len(suffix)+1 }; {
-	case ends("ss"), ends("us"), ends("is"), ends("series"):
-	case ends("ries"), ends("ties"), ends("nies"):
-		singular = source[:len(source)-len("ies")] + "y"
+	return source, schema.GoName(singular(source))
+}
+
+// irregular has the plurals that data often has, and that the rules of singular would get wrong.
+var irregular = map[string]string{
+	"children": "child", "people": "person", "indices": "index", "vertices": "vertex", "criteria": "criterion", "analyses": "analysis",
+	"statuses": "status", "aliases": "alias", "buses": "bus", "bonuses": "bonus", "caches": "cache", "skus": "sku", "menus": "menu",
+	"cpus": "cpu", "gpus": "gpu", "uris": "uri", "apis": "api", "movies": "movie", "cookies": "cookie", "calories": "calorie",
+	"series": "series", "species": "species", "news": "news", "alias": "alias",
+}
+
+// singular returns a name in snake case with its last word in the singular.
+func singular(name string) string {
+	word := name[strings.LastIndexByte(name, '_')+1:]
+	switch ends := func(suffix string) bool { return strings.HasSuffix(word, suffix) && len(word) > len(suffix)+1 }; {
+	case irregular[word] != "":
+		return strings.TrimSuffix(name, word) + irregular[word]
+	case strings.HasSuffix(word, "ss"), strings.HasSuffix(word, "us"), strings.HasSuffix(word, "is"):
+	case ends("ies"):
+		return strings.TrimSuffix(name, "ies") + "y"
 	case ends("sses"), ends("xes"), ends("ches"), ends("shes"):
-		singular = source[:len(source)-len("es")]
+		return strings.TrimSuffix(name, "es")
 	case ends("s"):
-		singular = source[:len(source)-len("s")]
+		return strings.TrimSuffix(name, "s")
 	}
-	return source, schema.GoName(singular)
+	return name
 }

@@ -12,11 +12,11 @@ import (
 // chooseNulls sets null_values, and says in each column of text what becomes of its markers.
 //
 // null_values holds for every nullable field of the source, and leaves other strings alone.
-func (r *reading) chooseNulls(columns []*column) {
+func (r *reading) chooseNulls(columns []*column, fields []field) {
 	nulls := map[string]bool{}
 	for i, c := range columns {
 		for marker := range c.markers {
-			if r.fields[i].Type.Scalar != schema.String || r.isNullAmongText(c, marker) {
+			if fields[i].Type.Scalar != schema.String || r.isNullAmongText(c, marker) {
 				nulls[marker] = true
 			}
 		}
@@ -24,7 +24,7 @@ func (r *reading) chooseNulls(columns []*column) {
 	r.source.NullValues = slices.Sorted(maps.Keys(nulls))
 
 	for i, c := range columns {
-		f := &r.fields[i]
+		f := &fields[i]
 		var listed, text []string
 		for _, marker := range slices.Sorted(maps.Keys(c.markers)) {
 			if nulls[marker] {

@@ -15,9 +15,9 @@ func (r *Result) YAML() string {
 	for _, note := range r.notes {
 		fmt.Fprintf(&b, "  # %s\n", note)
 	}
-	fmt.Fprintf(&b, "  %s:\n", scalar(r.RecordName))
-	for _, f := range r.fields {
-		writeKey(&b, scalar(f.Name), f.spelling(), strings.Join(f.notes, "; "))
+	writeRecord(&b, r.RecordName, r.fields)
+	for _, record := range r.nested {
+		writeRecord(&b, record.Name, record.fields)
 	}
 
 	b.WriteString("\nsources:\n")
@@ -57,6 +57,13 @@ func (r *Result) YAML() string {
 	option("timezone", scalar(s.Timezone), s.Timezone != "")
 	option("repeated_hour", s.RepeatedHour, s.RepeatedHour != "")
 	return b.String()
+}
+
+func writeRecord(b *strings.Builder, name string, fields []field) {
+	fmt.Fprintf(b, "  %s:\n", scalar(name))
+	for _, f := range fields {
+		writeKey(b, scalar(f.Name), f.spelling(), strings.Join(f.notes, "; "))
+	}
 }
 
 // writeKey writes a line. What a note has of a file is quoted, so it holds no line ending.

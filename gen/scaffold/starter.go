@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"text/template"
 
@@ -62,9 +63,15 @@ func pipelineOver(ctx context.Context, paths []string, options infer.Options, di
 		}
 	}
 	record := schema.GoName(inferred.RecordName)
+	// An operator's Go names all have its own in them.
+	clashes := func(name string) bool {
+		goName := schema.GoName(name)
+		return goName == schema.GoName(inferred.SourceName) ||
+			slices.ContainsFunc(inferred.RecordNames(), func(record string) bool { return strings.Contains(record, goName) })
+	}
 	unlike := func(name, otherwise string) string {
-		if goName := schema.GoName(name); strings.HasPrefix(record, goName) || goName == schema.GoName(inferred.SourceName) {
-			return otherwise
+		for ; clashes(name); otherwise += "_rows" {
+			name = otherwise
 		}
 		return name
 	}
