@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime"
@@ -27,6 +29,21 @@ func ExamplePipeline_Run() {
 	// id,cents
 	// 2,18000
 	// 3,99900
+}
+
+func ExampleWithReader() {
+	in := strings.NewReader("id,cents\n1,250\n2,18000\n")
+	var summary runtime.Summary
+	err := example.NewPipeline().Run(context.Background(),
+		runtime.WithReader("orders", in), runtime.WithWriter("out", os.Stdout), runtime.WithSummary(&summary))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("kept", summary.Node("large").Out, "of", summary.Read)
+	// Output:
+	// id,cents
+	// 2,18000
+	// kept 1 of 2
 }
 
 func ExampleNull() {

@@ -76,14 +76,29 @@ func defineFlags(flags *flag.FlagSet, opts *[]Option) {
 		})
 	}
 	define("parallelism", "run `N` subtasks of each node that sets no number of its own (default: the schema's, else the CPUs)", parsed(strconv.Atoi, WithParallelism))
-	define("source", "`NAME=PATH`: read this file or glob, or - for standard input, in place of the schema's; may be repeated", named(WithSource))
-	define("sink", "`NAME=PATH`: write this file, or - for standard output, in place of the schema's", named(WithSink))
+	define("source", "`NAME=PATH`: read this file or glob, or - for standard input, in place of the schema's; may be repeated", named(sourceFlag))
+	define("sink", "`NAME=PATH`: write this file, or - for standard output, in place of the schema's", named(sinkFlag))
 	define("rejects", "write bad records to `FILE` and go on, instead of stopping at the first", parsed(nonEmpty, WithRejects))
 	define("checkpoint-dir", "keep checkpoints in `DIR` and resume from the newest (default: NAME.checkpoints if the pipeline is live, else none)", parsed(nonEmpty, WithCheckpointDir))
 	define("checkpoint-interval", "take a checkpoint every `DURATION` (default "+config.DefaultCheckpointInterval.String()+")", parsed(time.ParseDuration, WithCheckpointInterval))
 	define("drop-state", "resume without what the checkpoint holds for `UID`, or for UID.STATE; may be repeated", parsed(nonEmpty, WithDropState))
 	define("metrics-addr", "serve metrics, a health check and a status page at `HOST:PORT`", parsed(nonEmpty, WithMetricsAddr))
 	define("block-size", "read `BYTES` of input an epoch; results never depend on it (default: adapts)", parsed(strconv.Atoi, WithBlockSize))
+}
+
+// sourceFlag overrides a reader of the program's, where WithSource would clash with it.
+func sourceFlag(name, path string) Option {
+	return func(o *config.Options) {
+		o.Readers.Remove(name)
+		WithSource(name, path)(o)
+	}
+}
+
+func sinkFlag(name, path string) Option {
+	return func(o *config.Options) {
+		o.Writers.Remove(name)
+		WithSink(name, path)(o)
+	}
 }
 
 func parsed[T any](parse func(string) (T, error), option func(T) Option) func(string) (Option, error) {

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"io"
 	"log/slog"
 	"time"
 
@@ -22,6 +23,27 @@ func WithSource(name, path string) Option {
 
 // WithSink has a sink write a file in place of what the schema says. "-" is standard output.
 func WithSink(name, path string) Option { return func(o *config.Options) { o.Sinks[name] = path } }
+
+// WithReader has a source read r in place of its paths, topic or custom code, and end with it. The
+// source keeps its format; a custom one reads JSON Lines. gzip and zstd are unpacked.
+//
+// The run does not close r. When it is over it begins no Read, and leaves behind one that is blocked.
+func WithReader(name string, r io.Reader) Option {
+	return func(o *config.Options) {
+		o.Readers = append(o.Readers, config.Stream[io.Reader]{Node: name, Stream: r})
+	}
+}
+
+// WithWriter has a sink write to w in place of its path, topic or custom code. The sink keeps its
+// format; a custom one writes JSON Lines. Rows are written as they come, so a run that fails may have written some.
+//
+// Calls of w never overlap, and none outlasts the run, which waits for one that is blocked. If w has
+// a method Flush() error, that is called at the end, and for checkpoints and live input. The run does not close w.
+func WithWriter(name string, w io.Writer) Option {
+	return func(o *config.Options) {
+		o.Writers = append(o.Writers, config.Stream[io.Writer]{Node: name, Stream: w})
+	}
+}
 
 // WithRejects writes bad records to a file as JSON Lines, instead of stopping at the first.
 func WithRejects(path string) Option { return func(o *config.Options) { o.Rejects = path } }

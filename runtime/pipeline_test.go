@@ -3,6 +3,7 @@ package runtime_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"os"
@@ -27,6 +28,10 @@ const (
 )
 
 var silent = runtime.WithLogger(slog.New(slog.DiscardHandler))
+
+func logTo(w io.Writer) runtime.Option {
+	return runtime.WithLogger(slog.New(slog.NewTextHandler(w, nil)))
+}
 
 // inNewFolder makes an empty folder the working directory, and writes files there: a name, its text, and so on.
 func inNewFolder(t *testing.T, files ...string) {
@@ -70,7 +75,7 @@ func TestLiveRunsInTurnStartAfreshAndSaySo(t *testing.T) {
 	p := service.NewPipeline()
 	for range 2 {
 		var log strings.Builder
-		require.NoError(t, serve(t, p, 4, nil, runtime.WithLogger(slog.New(slog.NewTextHandler(&log, nil)))))
+		require.NoError(t, serve(t, p, 4, nil, logTo(&log)))
 		assert.Equal(t, fourVisits, read(t, "out.csv"))
 		assert.Regexp(t, `level=WARN .*keeps no checkpoints.*runtime\.WithCheckpointDir`, log.String())
 	}
@@ -109,7 +114,7 @@ func TestCheckpointsInTheDefaultFolderAreNeitherUsedNorIgnoredUnasked(t *testing
 
 	var log strings.Builder
 	require.NoError(t, serve(t, p, 4, nil, runtime.WithoutCheckpoints(), runtime.WithSink("out", "fresh.csv"),
-		runtime.WithLogger(slog.New(slog.NewTextHandler(&log, nil)))))
+		logTo(&log)))
 	assert.Equal(t, fourVisits, read(t, "fresh.csv"))
 	assert.NotContains(t, log.String(), "WARN")
 
@@ -168,5 +173,20 @@ func TestMessagesNameOptions(t *testing.T) {
 		"sink runtime.WithRejects: ":                              {runtime.WithRejects("file/rejects.jsonl")},
 	} {
 		require.ErrorContains(t, serve(t, service.NewPipeline(), 4, nil, opts...), want)
+	}
+}
+
+func TestLookupsAreCountedAlikeAtAnyParallelism(t *testing.T) {
+	var events strings.Builder
+	for id := range 3000 {
+		fmt.Fprintf(&events, `{"id":%d,"user":%d}`+"\n", id, id%10)
+	}
+	for _, parallelism := range []int{1, 2, 16} {
+		var summary runtime.Summary
+		require.NoError(t, service.NewPipeline().Run(t.Context(), text("users", users+"2,rob\n"), text("events", events.String()),
+			runtime.WithWriter("out", io.Discard), runtime.WithWriter("audit", io.Discard),
+			runtime.WithParallelism(parallelism), runtime.WithBlockSize(1000), runtime.WithSummary(&summary)))
+		assert.Equal(t, runtime.LookupSummary{Name: "users", Reads: 3000, Misses: 2400, Replaced: 1}, summary.Node("greet").Lookup("users"))
+		assert.Contains(t, summary.String(), "\ngreet: lookup users: 2,400 of 3,000 reads found no row\n")
 	}
 }

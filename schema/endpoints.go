@@ -42,8 +42,8 @@ func (p *parser) readSource(d *draft) {
 	d.checkReadMeta(record)
 
 	d.unbounded = s.Follow || s.Kafka != nil
-	d.Live = d.unbounded || s.Custom || s.Reload > 0
-	d.timingUnknown = d.timingUnknown || d.misspelled["follow"] || !d.Live && len(s.Paths) == 0
+	d.Live = d.unbounded || s.Custom && !s.Bounded || s.Reload > 0
+	d.timingUnknown = d.timingUnknown || d.misspelled["follow"] || !d.Live && !s.Bounded && len(s.Paths) == 0
 	d.Timed = d.has("event_time")
 	if d.Timed {
 		s.EventTime = d.readEventTime(record)
@@ -61,7 +61,7 @@ func (p *parser) readSink(d *draft) {
 
 func (d *draft) readEndpoint(formats []string) Endpoint {
 	var e Endpoint
-	custom := d.boolean("custom", false) || d.misspelled["custom"]
+	custom, bounded := d.readCustom()
 	switch {
 	case d.has("path"):
 		const why = "cannot go with path; choose one of path, kafka and custom"
@@ -82,9 +82,9 @@ func (d *draft) readEndpoint(formats []string) Endpoint {
 			d.errorf("format", "a Kafka value cannot be csv; use %s", orList(formats[1:]))
 		}
 	case custom:
-		d.refuse(`does not apply with "custom: true", where your code handles whole records`,
+		d.refuse("does not apply with custom, where your code handles whole records",
 			slices.Concat([]string{"format"}, valueOptions, csvOptions, fileOptions)...)
-		e.Custom = true
+		e.Custom, e.Bounded = true, bounded
 	case !d.unreadable:
 		d.p.errorf(d.at, `%s needs one of "path", "kafka" and "custom: true"`, d.what)
 	}
@@ -106,6 +106,23 @@ func (d *draft) readEndpoint(formats []string) Endpoint {
 		e.Delimiter = "\t"
 	}
 	return e
+}
+
+func (d *draft) readCustom() (custom, bounded bool) {
+	v := d.get("custom")
+	switch {
+	case v == nil:
+		return d.misspelled["custom"], false
+	case v.Value == "bounded" && d.Kind == KindSink:
+		d.errorf("custom", "only a source can be bounded; write custom: true")
+	case v.Value == "bounded":
+		return true, true
+	case d.Kind == KindSink || !isNull(v) && v.Decode(new(bool)) == nil:
+		return d.boolean("custom", false), false
+	default:
+		d.wrong("custom", "true, false or bounded")
+	}
+	return true, false
 }
 
 func (d *draft) readDelimiter() string {
@@ -246,7 +263,7 @@ func (d *draft) readEventTime(record *Record) *EventTime {
 	o := d.child("event_time", eventTimeKeys)
 	o.require("field")
 	if !d.Live && !d.timingUnknown && !slices.Contains(d.Source.Paths, stdio) {
-		o.refuse("applies only to live input: follow, kafka, custom or standard input", "idle_after", "advance_when_idle")
+		o.refuse("applies only to live input: follow, kafka, custom: true or standard input", "idle_after", "advance_when_idle")
 	}
 	t := &EventTime{
 		AcceptLate:      o.choice("late", lateChoices) == "accept",

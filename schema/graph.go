@@ -142,6 +142,7 @@ type Endpoint struct {
 	Paths       []string // a sink has at most one
 	Kafka       *Kafka
 	Custom      bool
+	Bounded     bool   // a Custom source that ends, and is read as a file is
 	Format      string // "csv", "jsonl" or "custom"; empty when Custom
 	Header      bool
 	Delimiter   string // one character, or empty when not set

@@ -71,6 +71,7 @@ func TestJSONSchemaAgreesWithTheParser(t *testing.T) {
 
 	valid := everything(t)
 	require.NoError(t, validate(valid))
+	require.NoError(t, validate(strings.Replace(valid, "Sum, custom: true", "Sum, custom: bounded", 1)))
 	for file, archive := range archives(t, "../testdata/chains/*.txtar") {
 		require.NoError(t, validate(string(archive.Files[0].Data)), file)
 	}
@@ -78,7 +79,8 @@ func TestJSONSchemaAgreesWithTheParser(t *testing.T) {
 		{"name: everything\n", ""}, {"parallelism: 4", "parallelism: 0"}, {"chaining: true", "chaining: 3"},
 		{"id: int64", "id: int"}, {"score:", "my-score:"}, {"score:", "2nd:"}, {"skip_rows: 2", "skip: 2"}, {`delimiter: "|"`, `delimiter: "||"`},
 		{"max_delay: 5s", "max_delay: 5"}, {"ttl: 24h", "ttl: 1d"}, {"${PASSWORD}", "secret"}, {"      key: id\n", ""}, {", key: me.key", ""},
-		{"Sum, custom: true", "Sum"}, {"custom: true", "custom: true, path: x"}, {"map[ string ] Rule", "Rule"},
+		{"Sum, custom: true", "Sum"}, {"Sum, custom: true", "Sum, custom: finite"}, {"round, custom: true", "round, custom: bounded"},
+		{"custom: true", "custom: true, path: x"}, {"map[ string ] Rule", "Rule"},
 		{"kind: filter", "kind: filter, emits: Order"}, {"split, emits: Sum", "split"}, {"accumulator: Sum, ", ""},
 		{"    key_by: user_id\n", ""}, {"key_by: []", "key_by: [], partition: rebalance"}, {"size: 1h", "size: 1h, gap: 1m"}, {"size: 1h", "slide: 1h"},
 		{"date?, format", "date, format"}, {"    timezone: Europe/Berlin\n", ""}, {"max_ahead: never", "max_ahead: always"}, {"size: 1h", "gap: 1h"},

@@ -132,7 +132,7 @@ sinks: {out: {path: out, from: `+c.from+`}}`)
 }
 
 func TestSourcesThatEndMayBeTotalled(t *testing.T) {
-	for _, source := range []string{`path: "-"`, "custom: true"} {
+	for _, source := range []string{`path: "-"`, "custom: true", "custom: bounded"} {
 		p := parse(t, `
 name: p
 records: {R: {id: int64}}
@@ -140,6 +140,7 @@ sources: {in: {record: R, `+source+`}}
 operators: {total: {kind: aggregate, from: in, key_by: id, accumulator: R, emits: R}}
 sinks: {out: {from: total, path: "-"}}`)
 		assert.Nil(t, p.Nodes[1].Window)
+		assert.Equal(t, source == "custom: true", p.Nodes[1].Live)
 	}
 }
 

@@ -108,14 +108,18 @@ type Screen_NetworksView struct{ c *sgChainScreen }
 func (s Screen_NetworksView) Get(key string) (Network, bool) {
 	hash := sgstate.HashString(key)
 	s.c.prefetchNetworks.Note(hash)
-	return s.c.shared.Networks.Get(hash, key)
+	value, ok := s.c.shared.Networks.Get(hash, key)
+	s.c.CountRead(0, ok)
+	return value, ok
 }
 
 // Contains reports whether key has a value.
 func (s Screen_NetworksView) Contains(key string) bool {
 	hash := sgstate.HashString(key)
 	s.c.prefetchNetworks.Note(hash)
-	return s.c.shared.Networks.Find(hash, key) != nil
+	ok := s.c.shared.Networks.Find(hash, key) != nil
+	s.c.CountRead(0, ok)
+	return ok
 }
 
 // Len returns the number of keys.

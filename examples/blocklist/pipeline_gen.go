@@ -39,7 +39,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Networks, sgengine.Source[Network]{
 		Connector: filesOfNetworks,
-		Files:     filesOfNetworks.At,
+		Files:     filesOfNetworks,
 	})
 	filesOfRequests := sgfollow.Source[Request]{
 		Paths:   []string{"access.log"},
@@ -47,14 +47,14 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Requests, sgengine.Source[Request]{
 		Connector: filesOfRequests,
-		Files:     filesOfRequests.At,
+		Files:     filesOfRequests,
 	})
 	sgAddChainScreen(s)
 	filesOfHits := sgfile.Sink[Hit]{
 		Path:    "-",
 		Formats: []sgformat.Output[Hit]{sgcsv.NewOutput(sgCSVColumnsHit, sgCSVEncodeHit, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Hits, sgengine.Sink[Hit]{Connector: filesOfHits, File: filesOfHits.At})
+	sgengine.AddSink(g, s.Hits, sgengine.Sink[Hit]{Connector: filesOfHits, File: filesOfHits})
 }
 
 // sgStreams holds the streams and the sinks of one run.

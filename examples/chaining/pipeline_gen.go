@@ -36,7 +36,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Body, sgengine.Source[Text]{
 		Connector: filesOfBody,
-		Files:     filesOfBody.At,
+		Files:     filesOfBody,
 	})
 	filesOfTitles := sgfile.Source[Text]{
 		Paths:   []string{"titles.csv"},
@@ -44,7 +44,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Titles, sgengine.Source[Text]{
 		Connector: filesOfTitles,
-		Files:     filesOfTitles.At,
+		Files:     filesOfTitles,
 	})
 	sgAddChainNotComment(s)
 	sgAddChainSplit(s)
@@ -56,7 +56,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "-",
 		Formats: []sgformat.Output[Word]{sgcsv.NewOutput(sgCSVColumnsWord, sgCSVEncodeWord, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Out, sgengine.Sink[Word]{Connector: filesOfOut, File: filesOfOut.At})
+	sgengine.AddSink(g, s.Out, sgengine.Sink[Word]{Connector: filesOfOut, File: filesOfOut})
 }
 
 // sgStreams holds the streams and the sinks of one run.

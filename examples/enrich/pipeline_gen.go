@@ -38,7 +38,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Users, sgengine.Source[User]{
 		Connector: filesOfUsers,
-		Files:     filesOfUsers.At,
+		Files:     filesOfUsers,
 	})
 	filesOfOrders := sgfile.Source[Order]{
 		Paths:   []string{"orders.csv"},
@@ -46,7 +46,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Orders, sgengine.Source[Order]{
 		Connector: filesOfOrders,
-		Files:     filesOfOrders.At,
+		Files:     filesOfOrders,
 	})
 	sgAddChainPaid(s)
 	sgAddChainAttachUser(s)
@@ -54,12 +54,12 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "-",
 		Formats: []sgformat.Output[Enriched]{sgcsv.NewOutput(sgCSVColumnsEnriched, sgCSVEncodeEnriched, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Out, sgengine.Sink[Enriched]{Connector: filesOfOut, File: filesOfOut.At})
+	sgengine.AddSink(g, s.Out, sgengine.Sink[Enriched]{Connector: filesOfOut, File: filesOfOut})
 	filesOfOrphans := sgfile.Sink[Order]{
 		Path:    "out/orphans.csv",
 		Formats: []sgformat.Output[Order]{sgcsv.NewOutput(sgCSVColumnsOrder, sgCSVEncodeOrder, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Orphans, sgengine.Sink[Order]{Connector: filesOfOrphans, File: filesOfOrphans.At})
+	sgengine.AddSink(g, s.Orphans, sgengine.Sink[Order]{Connector: filesOfOrphans, File: filesOfOrphans})
 }
 
 // sgStreams holds the streams and the sinks of one run.

@@ -38,7 +38,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Commands, sgengine.Source[Command]{
 		Connector: filesOfCommands,
-		Files:     filesOfCommands.At,
+		Files:     filesOfCommands,
 		Time: &sgengine.EventTime[Command]{
 			Column: "at",
 			Of: func(records []Command, times []time.Time) {
@@ -54,7 +54,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Payments, sgengine.Source[Payment]{
 		Connector: filesOfPayments,
-		Files:     filesOfPayments.At,
+		Files:     filesOfPayments,
 		Time: &sgengine.EventTime[Payment]{
 			Column: "at",
 			Of: func(records []Payment, times []time.Time) {
@@ -70,17 +70,17 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "-",
 		Formats: []sgformat.Output[Alert]{sgcsv.NewOutput(sgCSVColumnsAlert, sgCSVEncodeAlert, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Alerts, sgengine.Sink[Alert]{Connector: filesOfAlerts, File: filesOfAlerts.At})
+	sgengine.AddSink(g, s.Alerts, sgengine.Sink[Alert]{Connector: filesOfAlerts, File: filesOfAlerts})
 	filesOfFlushed := sgfile.Sink[Flushed]{
 		Path:    "out/flushed.csv",
 		Formats: []sgformat.Output[Flushed]{sgcsv.NewOutput(sgCSVColumnsFlushed, sgCSVEncodeFlushed, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Flushed, sgengine.Sink[Flushed]{Connector: filesOfFlushed, File: filesOfFlushed.At})
+	sgengine.AddSink(g, s.Flushed, sgengine.Sink[Flushed]{Connector: filesOfFlushed, File: filesOfFlushed})
 	filesOfRefused := sgfile.Sink[Command]{
 		Path:    "out/refused.csv",
 		Formats: []sgformat.Output[Command]{sgcsv.NewOutput(sgCSVColumnsCommand, sgCSVEncodeCommand, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Refused, sgengine.Sink[Command]{Connector: filesOfRefused, File: filesOfRefused.At})
+	sgengine.AddSink(g, s.Refused, sgengine.Sink[Command]{Connector: filesOfRefused, File: filesOfRefused})
 }
 
 // sgStreams holds the streams and the sinks of one run.

@@ -31,7 +31,6 @@ func TestOnTopics(t *testing.T) {
 	require.NoError(t, err)
 	defer cluster.Close()
 	t.Setenv("KAFKA_BROKERS", strings.Join(cluster.ListenAddrs(), ","))
-	t.Chdir(t.TempDir()) // for the checkpoints
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
 	defer stop()
 

@@ -47,7 +47,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 			},
 			KeyColumn: "account",
 		},
-		Files: filesOfPayments.At,
+		Files: filesOfPayments,
 		Time: &sgengine.EventTime[Payment]{
 			Column: "at",
 			Of: func(records []Payment, times []time.Time) {
@@ -73,7 +73,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 				return dst, true, nil
 			},
 		},
-		File: filesOfAlerts.At,
+		File: filesOfAlerts,
 	})
 }
 

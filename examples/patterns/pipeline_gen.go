@@ -37,7 +37,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Patterns, sgengine.Source[Pattern]{
 		Connector: filesOfPatterns,
-		Files:     filesOfPatterns.At,
+		Files:     filesOfPatterns,
 	})
 	filesOfActions := sgfile.Source[Action]{
 		Paths:   []string{"actions.csv"},
@@ -45,7 +45,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Actions, sgengine.Source[Action]{
 		Connector: filesOfActions,
-		Files:     filesOfActions.At,
+		Files:     filesOfActions,
 		Time: &sgengine.EventTime[Action]{
 			Column: "at",
 			Of: func(records []Action, times []time.Time) {
@@ -60,7 +60,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "-",
 		Formats: []sgformat.Output[Match]{sgcsv.NewOutput(sgCSVColumnsMatch, sgCSVEncodeMatch, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Out, sgengine.Sink[Match]{Connector: filesOfOut, File: filesOfOut.At})
+	sgengine.AddSink(g, s.Out, sgengine.Sink[Match]{Connector: filesOfOut, File: filesOfOut})
 }
 
 // sgStreams holds the streams and the sinks of one run.

@@ -141,14 +141,18 @@ type Price_ZonesView struct{ c *sgChainPrice }
 func (s Price_ZonesView) Get(key int64) (Zone, bool) {
 	hash := sgstate.HashInt(key)
 	s.c.prefetchZones.Note(hash)
-	return s.c.shared.Zones.Get(hash, key)
+	value, ok := s.c.shared.Zones.Get(hash, key)
+	s.c.CountRead(0, ok)
+	return value, ok
 }
 
 // Contains reports whether key has a value.
 func (s Price_ZonesView) Contains(key int64) bool {
 	hash := sgstate.HashInt(key)
 	s.c.prefetchZones.Note(hash)
-	return s.c.shared.Zones.Find(hash, key) != nil
+	ok := s.c.shared.Zones.Find(hash, key) != nil
+	s.c.CountRead(0, ok)
+	return ok
 }
 
 // Len returns the number of keys.
@@ -166,14 +170,18 @@ type Price_RatesView struct{ c *sgChainPrice }
 func (s Price_RatesView) Get(key int64) (Rate, bool) {
 	hash := sgstate.HashInt(key)
 	s.c.prefetchRates.Note(hash)
-	return s.c.shared.Rates.Get(hash, key)
+	value, ok := s.c.shared.Rates.Get(hash, key)
+	s.c.CountRead(1, ok)
+	return value, ok
 }
 
 // Contains reports whether key has a value.
 func (s Price_RatesView) Contains(key int64) bool {
 	hash := sgstate.HashInt(key)
 	s.c.prefetchRates.Note(hash)
-	return s.c.shared.Rates.Find(hash, key) != nil
+	ok := s.c.shared.Rates.Find(hash, key) != nil
+	s.c.CountRead(1, ok)
+	return ok
 }
 
 // Len returns the number of keys.

@@ -53,7 +53,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Zones, sgengine.Source[Zone]{
 		Connector: filesOfZones,
-		Files:     filesOfZones.At,
+		Files:     filesOfZones,
 	})
 	filesOfRates := sgfile.Source[Rate]{
 		Paths:   []string{"rates.csv"},
@@ -61,7 +61,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Rates, sgengine.Source[Rate]{
 		Connector: filesOfRates,
-		Files:     filesOfRates.At,
+		Files:     filesOfRates,
 	})
 	filesOfTrips := sgfile.Source[Trip]{
 		Paths:   []string{"trips.csv"},
@@ -69,7 +69,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Trips, sgengine.Source[Trip]{
 		Connector: filesOfTrips,
-		Files:     filesOfTrips.At,
+		Files:     filesOfTrips,
 		Time: &sgengine.EventTime[Trip]{
 			Column: "tpep_dropoff_datetime",
 			Of: func(records []Trip, times []time.Time) {
@@ -87,12 +87,12 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "out/days.csv",
 		Formats: []sgformat.Output[ZoneDay]{sgcsv.NewOutput(sgCSVColumnsZoneDay, sgCSVEncodeZoneDay, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Days, sgengine.Sink[ZoneDay]{Connector: filesOfDays, File: filesOfDays.At})
+	sgengine.AddSink(g, s.Days, sgengine.Sink[ZoneDay]{Connector: filesOfDays, File: filesOfDays})
 	filesOfVendors := sgfile.Sink[VendorTotal]{
 		Path:    "-",
 		Formats: []sgformat.Output[VendorTotal]{sgcsv.NewOutput(sgCSVColumnsVendorTotal, sgCSVEncodeVendorTotal, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Vendors, sgengine.Sink[VendorTotal]{Connector: filesOfVendors, File: filesOfVendors.At})
+	sgengine.AddSink(g, s.Vendors, sgengine.Sink[VendorTotal]{Connector: filesOfVendors, File: filesOfVendors})
 }
 
 // sgStreams holds the streams and the sinks of one run.

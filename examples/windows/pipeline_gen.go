@@ -60,7 +60,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Clicks, sgengine.Source[Click]{
 		Connector: filesOfClicks,
-		Files:     filesOfClicks.At,
+		Files:     filesOfClicks,
 		Time: &sgengine.EventTime[Click]{
 			Column: "at",
 			Of: func(records []Click, times []time.Time) {
@@ -78,22 +78,22 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "out/hours.csv",
 		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Hours, sgengine.Sink[Count]{Connector: filesOfHours, File: filesOfHours.At})
+	sgengine.AddSink(g, s.Hours, sgengine.Sink[Count]{Connector: filesOfHours, File: filesOfHours})
 	filesOfLastHour := sgfile.Sink[Count]{
 		Path:    "out/last_hour.csv",
 		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.LastHour, sgengine.Sink[Count]{Connector: filesOfLastHour, File: filesOfLastHour.At})
+	sgengine.AddSink(g, s.LastHour, sgengine.Sink[Count]{Connector: filesOfLastHour, File: filesOfLastHour})
 	filesOfDays := sgfile.Sink[Count]{
 		Path:    "out/days.csv",
 		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Days, sgengine.Sink[Count]{Connector: filesOfDays, File: filesOfDays.At})
+	sgengine.AddSink(g, s.Days, sgengine.Sink[Count]{Connector: filesOfDays, File: filesOfDays})
 	filesOfSessions := sgfile.Sink[Count]{
 		Path:    "-",
 		Formats: []sgformat.Output[Count]{sgcsv.NewOutput(sgCSVColumnsCount, sgCSVEncodeCount, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Sessions, sgengine.Sink[Count]{Connector: filesOfSessions, File: filesOfSessions.At})
+	sgengine.AddSink(g, s.Sessions, sgengine.Sink[Count]{Connector: filesOfSessions, File: filesOfSessions})
 }
 
 // sgStreams holds the streams and the sinks of one run.

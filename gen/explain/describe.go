@@ -98,6 +98,8 @@ func summary(n *schema.Node) string {
 
 func endpoint(e schema.Endpoint, stdio string) string {
 	switch {
+	case e.Bounded:
+		return "custom code that ends"
 	case e.Custom:
 		return "custom code"
 	case e.Kafka != nil:

@@ -4,7 +4,7 @@ package filetype
 
 import (
 	"bytes"
-	"regexp"
+	"slices"
 )
 
 // A Kind says how much of a type of file streamgen can use.
@@ -51,20 +51,29 @@ var types = map[string]Type{
 	".lz4": {"LZ4", Packed}, ".lzo": {"LZO", Packed}, ".br": {"Brotli", Packed}, ".snappy": {"Snappy", Packed}, ".deflate": {"deflate", Packed},
 }
 
-var bzip2Magic = regexp.MustCompile(`^BZh[1-9](1AY&SY|\x17rE8P)`)
+// A magic is how a compressor's files begin.
+type magic struct{ name, head string }
+
+var magics = func() []magic {
+	all := []magic{{"gzip", "\x1f\x8b"}, {"zstd", "\x28\xb5\x2f\xfd"}, {"xz", "\xfd7zXZ\x00"}}
+	for _, level := range "123456789" {
+		all = append(all, magic{"bzip2", "BZh" + string(level) + "1AY&SY"}, magic{"bzip2", "BZh" + string(level) + "\x17rE8P"})
+	}
+	return all
+}()
 
 // Compression returns "gzip", "zstd", "xz" or "bzip2" if a file's first ten bytes are that
 // compressor's, and otherwise "".
 func Compression(head []byte) string {
-	switch {
-	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
-		return "gzip"
-	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
-		return "zstd"
-	case bytes.HasPrefix(head, []byte("\xfd7zXZ\x00")):
-		return "xz"
-	case bzip2Magic.Match(head):
-		return "bzip2"
+	for _, m := range magics {
+		if bytes.HasPrefix(head, []byte(m.head)) {
+			return m.name
+		}
 	}
 	return ""
+}
+
+// MayBecomeCompression reports whether head is too short for Compression to tell.
+func MayBecomeCompression(head []byte) bool {
+	return slices.ContainsFunc(magics, func(m magic) bool { return len(head) < len(m.head) && m.head[:len(head)] == string(head) })
 }

@@ -4,6 +4,7 @@ package connector
 
 import (
 	"context"
+	"io"
 	"log/slog"
 	"time"
 
@@ -26,6 +27,7 @@ type Source[T any] interface {
 type SourceTraits struct {
 	Live       bool     // it need not end
 	Fleeting   bool     // what it has read may be gone by the next start
+	Steady     bool     // it ends and, though it may wait, is read as a file is: it is never idle, and a stop is not its end
 	Paths      []string // the local files and globs that it reads, as written, with any ${VAR}
 	OwnReasons bool     // the reasons of its bad records are the user's words, which may quote the data
 
@@ -59,6 +61,12 @@ const LostInput = "lost"
 
 // LossSetting spells what sets AcceptLoss.
 func (r Reading[T]) LossSetting() string { return r.Spelling.Drop(r.UID + "." + LostInput) }
+
+// Files is what can take the place of a source's connector, in the node's format.
+type Files[T any] interface {
+	At(paths []string) (Source[T], error)
+	From(r io.Reader) Source[T]
+}
 
 // A Partition is one ordered run of records, such as a file.
 type Partition[T any] struct {
@@ -140,6 +148,12 @@ type SinkTraits[T any] struct {
 
 // NotAFile is the Unshared of a sink that writes no file.
 var NotAFile = "it is Kafka or custom, but a cluster writes only files; name a file with " + spelling.Flags.Sink("NAME") + ", or give it a path in the schema"
+
+// File is what can take the place of a sink's connector, in the node's format.
+type File[T any] interface {
+	At(path string) (Sink[T], error)
+	To(w io.Writer) Sink[T]
+}
 
 // Writing is what a Sink is opened with.
 type Writing struct {

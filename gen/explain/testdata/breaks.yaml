@@ -3,6 +3,7 @@ records:
   Event: {id: int64}
 sources:
   events: {record: Event, path: "-"}
+  export: {record: Event, custom: bounded}
 operators:
   joined: {kind: filter, from: events}
   head: {kind: filter, from: joined, chain: head}
@@ -12,3 +13,4 @@ operators:
   heavy: {kind: filter, from: spread, slot_group: heavy}
 sinks:
   out: {from: heavy, custom: true, parallelism: 1}
+  copy: {from: export, path: copy.csv}

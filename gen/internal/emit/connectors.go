@@ -28,7 +28,10 @@ var formats = map[string]struct {
 
 // connectors has a row for each connector. A node has the first that fits it.
 var connectors = []connector{
-	{fits: func(n *schema.Node) bool { return endpointOf(n).Custom }, source: customSource, sink: customSink},
+	{
+		fits:   func(n *schema.Node) bool { return endpointOf(n).Custom },
+		source: customSource, sink: customSink, files: filePackage, fileFormats: []string{"jsonl"},
+	},
 	{
 		fits:   func(n *schema.Node) bool { return endpointOf(n).Kafka != nil },
 		source: kafkagen.Source, sink: kafkagen.Sink, files: filePackage, fileFormats: []string{"csv"},
@@ -39,9 +42,9 @@ var connectors = []connector{
 
 type connector struct {
 	fits func(*schema.Node) bool
-	// source and sink return the connector of a node with that format. If nil, its files are the connector.
+	// source and sink return the connector of a node with that format, if it has one. If nil, its files are the connector.
 	source, sink func(f *codec.File, n *schema.Node, format jen.Code) jen.Code
-	// files is the package whose Source or Sink takes the paths of -source or -sink, or "" if none can.
+	// files is the package whose Source or Sink takes its place for a path, a reader or a writer.
 	files       string
 	fileFormats []string // that such a file may have, besides the node's own
 }
@@ -60,36 +63,35 @@ func endpointOf(n *schema.Node) schema.Endpoint {
 // sourceConnector returns the fields Connector and Files of a source, and the variables that they use.
 func (e *emitter) sourceConnector(n *schema.Node) (variables *jen.Statement, fields literal.Fields) {
 	c, record := connectorOf(n), recordType(n.Outputs[0].Record)
-	if c.files == "" {
-		return jen.Null(), []jen.Code{field("Connector", c.source(e.codecs, n, nil))}
-	}
 	var settings literal.Fields
 	settings.Texts("Paths", n.Source.Paths)
 	connector, inputs := jen.Code(filesOf(n)), []jen.Code(nil)
-	if c.source != nil {
+	columns := codec.FromFile(n.Outputs[0].Record)
+	if n.Source.Custom { // it fills its meta fields itself
+		connector, columns = c.source(e.codecs, n, nil), codec.All(n.Outputs[0].Record)
+	} else if c.source != nil {
 		connector = c.source(e.codecs, n, formats[n.Source.Format].input(e.codecs, n, codec.FromMessage(n.Outputs[0].Record)))
 	}
 	for _, name := range c.formatsOf(n) {
-		inputs = append(inputs, formats[name].input(e.codecs, n, codec.FromFile(n.Outputs[0].Record)))
+		inputs = append(inputs, formats[name].input(e.codecs, n, columns))
 	}
 	settings.Set("Formats", jen.Index().Qual(formatPackage, "Input").Index(record).Values(inputs...))
 	settings.Duration("Reload", n.Source.Reload)
 	variables = filesOf(n).Op(":=").Qual(c.files, "Source").Index(record).Add(literal.Lines(settings...)).Line()
-	return variables, []jen.Code{field("Connector", connector), field("Files", filesOf(n).Dot("At"))}
+	return variables, []jen.Code{field("Connector", connector), field("Files", filesOf(n))}
 }
 
 // sinkConnector is sourceConnector for a sink.
 func (e *emitter) sinkConnector(n *schema.Node) (variables *jen.Statement, fields literal.Fields) {
 	c := connectorOf(n)
-	if c.files == "" {
-		return jen.Null(), []jen.Code{field("Connector", c.sink(e.codecs, n, nil))}
-	}
 	var settings literal.Fields
 	for _, path := range n.Sink.Paths {
 		settings.Text("Path", path)
 	}
 	connector, outputs := jen.Code(filesOf(n)), []jen.Code(nil)
-	if c.sink != nil {
+	if n.Sink.Custom {
+		connector = c.sink(e.codecs, n, nil)
+	} else if c.sink != nil {
 		connector = c.sink(e.codecs, n, formats[n.Sink.Format].output(e.codecs, n, codec.ToMessage(n.Main().Record())))
 	}
 	for _, name := range c.formatsOf(n) {
@@ -97,18 +99,25 @@ func (e *emitter) sinkConnector(n *schema.Node) (variables *jen.Statement, field
 	}
 	settings.Set("Formats", jen.Index().Qual(formatPackage, "Output").Index(inputType(n)).Values(outputs...))
 	variables = filesOf(n).Op(":=").Qual(c.files, "Sink").Index(inputType(n)).Add(literal.Lines(settings...)).Line()
-	return variables, []jen.Code{field("Connector", connector), field("File", filesOf(n).Dot("At"))}
+	return variables, []jen.Code{field("Connector", connector), field("File", filesOf(n))}
 }
 
 func filesOf(n *schema.Node) *jen.Statement { return jen.Id("filesOf" + n.GoName) }
 
 // formatsOf names the formats of the files of a node, its own first.
 func (c connector) formatsOf(n *schema.Node) []string {
+	if endpointOf(n).Custom {
+		return c.fileFormats
+	}
 	return append([]string{endpointOf(n).Format}, c.fileFormats...)
 }
 
 func customSource(_ *codec.File, n *schema.Node, _ jen.Code) jen.Code {
-	return jen.Qual(customPackage, "Source").Index(recordType(n.Outputs[0].Record)).Call(jen.New(jen.Id(n.GoName)))
+	constructor := "Source"
+	if n.Source.Bounded {
+		constructor = "BoundedSource"
+	}
+	return jen.Qual(customPackage, constructor).Index(recordType(n.Outputs[0].Record)).Call(jen.New(jen.Id(n.GoName)))
 }
 
 func customSink(_ *codec.File, n *schema.Node, _ jen.Code) jen.Code {

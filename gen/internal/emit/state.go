@@ -30,6 +30,7 @@ type handle struct {
 	name       string
 	container  string   // from the receiver s
 	beforeRead jen.Code // nil if nothing precedes a look-up
+	afterRead  jen.Code // nil if nothing follows one; it sees ok
 	afterWrite jen.Code // nil if nothing follows a write
 }
 
@@ -39,7 +40,7 @@ func (e *emitter) stateHandles(f *jen.File, op *plan.Operator) {
 	}
 	for _, in := range op.Broadcasts {
 		for _, s := range in.States {
-			e.broadcastViewHandle(f, op, s)
+			e.broadcastViewHandle(f, op, in, s)
 			if in.Role == schema.RoleBroadcast {
 				e.broadcastHandle(f, op, s)
 			}
@@ -72,10 +73,13 @@ func (e *emitter) keyedHandle(f *jen.File, op *plan.Operator, s *schema.State) {
 	}
 }
 
-func (e *emitter) broadcastViewHandle(f *jen.File, op *plan.Operator, s *schema.State) {
+func (e *emitter) broadcastViewHandle(f *jen.File, op *plan.Operator, in *schema.Input, s *schema.State) {
 	h := e.declareHandle(f, op, op.ViewType(s), fmt.Sprintf("is the table %s of %s, read-only.", s.Name, op.Name), "s.c.shared."+s.GoName)
 	if slices.Contains(op.Prefetched, s) {
 		h.beforeRead = id("s.c.%s.Note(hash)", plan.PrefetchField(s))
+	}
+	if in.Role == schema.RoleLookup {
+		h.afterRead = id("s.c.CountRead(%d, ok)", slices.Index(op.Broadcasts, in))
 	}
 	h.mapReads(*s.Type.Key, *s.Type.Elem)
 }
@@ -159,10 +163,15 @@ func (h handle) lookUp(key schema.Type) (start, args []jen.Code) {
 
 func (h handle) mapReads(key, value schema.Type) {
 	start, args := h.lookUp(key)
+	read := func(results string, call jen.Code) []jen.Code {
+		if h.afterRead == nil {
+			return append(slices.Clip(start), jen.Return(call))
+		}
+		return append(slices.Clip(start), jen.Id(results+" :=").Add(call), h.afterRead, jen.Return(jen.Id(results)))
+	}
 	h.method("Get", "returns the value of key, and whether there is one.", params(param("key", key)), jen.Params(gotype.Of(value), jen.Bool()),
-		append(slices.Clip(start), jen.Return(h.call("Get", args...)))...)
-	h.method("Contains", "reports whether key has a value.", params(param("key", key)), jen.Bool(),
-		append(start, jen.Return(h.call("Find", args...).Id("!= nil")))...)
+		read("value, ok", h.call("Get", args...))...)
+	h.method("Contains", "reports whether key has a value.", params(param("key", key)), jen.Bool(), read("ok", h.call("Find", args...).Id("!= nil"))...)
 	h.method("Len", "returns the number of keys.", nil, jen.Int(), jen.Return(h.call("Len")))
 	h.method("All", "visits the entries in ascending key order, as they were when the loop began.", nil,
 		jen.Qual("iter", "Seq2").Types(gotype.Of(key), gotype.Of(value)), h.returnEntries(key, value)...)

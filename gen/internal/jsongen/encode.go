@@ -61,7 +61,7 @@ type member struct {
 func nest(fields []*schema.Field) []*member {
 	var root member
 	for _, field := range fields {
-		parent, keys := &root, keysOf(field)
+		parent, keys := &root, keysOf(field, fields)
 		for _, key := range keys[:len(keys)-1] {
 			i := slices.IndexFunc(parent.members, func(m *member) bool { return m.key == key })
 			if i < 0 {
@@ -76,10 +76,12 @@ func nest(fields []*schema.Field) []*member {
 }
 
 // keysOf splits a column at its dots. It stays one key, which reads back too, where the dots are
-// plainly punctuation, as in "No.".
-func keysOf(field *schema.Field) []string {
+// plainly punctuation, as in "No.", or where another of fields is in the way of its object. The
+// schema refuses the latter only for a sink that it knows to write JSON.
+func keysOf(field *schema.Field, fields []*schema.Field) []string {
 	keys := strings.Split(field.Column, ".")
-	if slices.Contains(keys, "") || strings.Contains(field.Column, ". ") {
+	inTheWay := func(other *schema.Field) bool { return strings.HasPrefix(field.Column, other.Column+".") }
+	if slices.Contains(keys, "") || strings.Contains(field.Column, ". ") || slices.ContainsFunc(fields, inTheWay) {
 		return []string{field.Column}
 	}
 	return keys

@@ -21,6 +21,9 @@ const (
 		"  - out.Emit(record, position) passes a record on; if it fails, return its error. position is yours to define: whatever Run needs to go on after that record.\n" +
 		"  - resume is the position that the last checkpoint holds, or empty on a fresh start.\n" +
 		"  - out.CaughtUp() says that what existed at start-up has been emitted. If this source feeds a broadcast input, main records wait for it."
+	boundedRunDoc = "Run emits all of the input and returns nil, unless ctx is done first.\n\n" +
+		"  - out.Emit(record, position) passes a record on; if it fails, return its error. position may be nil, or whatever Run needs to go on after that record.\n" +
+		"  - resume is the position that the last checkpoint holds, or empty. A resumed run must emit the same records after it, in the same order."
 	writeDoc = "Write takes each record, in order. It may buffer until Flush. After a restart it can see a record again."
 	flushDoc = "Flush makes everything written so far durable. It is called before each checkpoint, when the pipeline is idle, and at the end."
 
@@ -54,6 +57,8 @@ func funcDoc(n *schema.Node, f plan.Func) string {
 		return addDoc(n)
 	case f.Name == "Result":
 		return resultDoc(n)
+	case f.Name == "Run" && n.Source.Bounded:
+		return boundedRunDoc
 	}
 	return map[string]string{"OnTimer": onTimerDoc, "OnEnd": onEndDoc, "Run": runDoc, "Write": writeDoc, "Flush": flushDoc}[f.Name]
 }

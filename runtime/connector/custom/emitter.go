@@ -17,6 +17,8 @@ type Emitter[T any] struct {
 	records  []T
 	room     int
 	position []byte
+	beyond   int64 // how many records have come since the one that gave position
+	repeats  int64 // how many of those Run has yet to emit again, after a resume
 	caughtUp bool
 	news     bool  // the runtime has yet to hear of something
 	ended    error // io.EOF if Run ended well
@@ -36,9 +38,14 @@ func (e *Emitter[T]) Emit(record T, position []byte) error {
 	if err := e.refusal(); err != nil {
 		return err
 	}
+	if e.repeats > 0 {
+		e.repeats--
+		return nil
+	}
 	e.records = append(e.records, record)
+	e.beyond++
 	if len(position) > 0 {
-		e.position = append(e.position[:0], position...)
+		e.position, e.beyond = append(e.position[:0], position...), 0
 	}
 	e.announce()
 	return nil
@@ -69,6 +76,12 @@ func (e *Emitter[T]) announce() {
 	}
 }
 
+func (e *Emitter[T]) unrepeated() int64 {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.repeats
+}
+
 func (e *Emitter[T]) end(err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -86,6 +99,7 @@ func (e *Emitter[T]) interrupt() {
 type batch[T any] struct {
 	records  []T
 	position string
+	beyond   int64
 	caughtUp bool
 }
 
@@ -105,7 +119,7 @@ func (e *Emitter[T]) take(room int) (batch[T], error) {
 	if !e.news {
 		return batch[T]{}, e.ended
 	}
-	b := batch[T]{e.records, string(e.position), e.caughtUp}
+	b := batch[T]{e.records, string(e.position), e.beyond, e.caughtUp}
 	e.records = make([]T, 0, len(e.records))
 	e.news = false
 	e.changed.Broadcast()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/internal/spelling"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
@@ -29,24 +30,39 @@ type Runner[T any] interface {
 }
 
 // Source returns the connector for user. Messages number its records from 1, as they do lines.
-func Source[T any](user Runner[T]) connector.Source[T] { return source[T]{user} }
+func Source[T any](user Runner[T]) connector.Source[T] { return source[T]{user: user} }
 
-type source[T any] struct{ user Runner[T] }
+// BoundedSource is Source for one that ends, and that emits the same records whenever it is run.
+func BoundedSource[T any](user Runner[T]) connector.Source[T] {
+	return source[T]{user: user, bounded: true}
+}
 
-func (source[T]) Describe() connector.SourceTraits {
-	return connector.SourceTraits{Live: true, Unshared: "it is custom"}
+type source[T any] struct {
+	user    Runner[T]
+	bounded bool
+}
+
+func (s source[T]) Describe() connector.SourceTraits {
+	return connector.SourceTraits{Live: !s.bounded, Steady: s.bounded, Unshared: "it is custom, unless " + spelling.Flags.Source("NAME") + " names a file"}
 }
 
 func (s source[T]) Open(ctx context.Context, r connector.Reading[T]) error {
-	p := &partition[T]{user: s.user, log: r.Log, out: &Emitter[T]{ctx: ctx, room: 1}}
+	p := &partition[T]{user: s.user, log: r.Log, restart: r.Spelling.Drop(r.UID), out: &Emitter[T]{room: 1}}
 	p.out.changed.L = &p.out.mu
 	for name, saved := range r.Saved {
 		position := wire.NewReader(saved)
 		p.count = position.Int64()
 		p.out.position = position.Bytes()
-		if name != r.UID || position.Err() != nil {
-			return fmt.Errorf("the checkpoint was taken when it read %s; undo that, or pass %s to read this source from its start", name, r.Spelling.Drop(r.UID))
+		if position.More() {
+			p.out.beyond = position.Int64()
 		}
+		if name != r.UID || position.Err() != nil {
+			return fmt.Errorf("the checkpoint was taken when it read %s; undo that, or pass %s to read this source from its start", name, p.restart)
+		}
+	}
+	// A bounded source gives again what followed its last position. A live one goes on with what is new.
+	if s.bounded {
+		p.out.repeats = p.out.beyond
 	}
 	// Silence is no sign that a table is complete, but it is all that idle_after asks for.
 	if !r.Broadcasts {
@@ -62,6 +78,7 @@ func (s source[T]) Open(ctx context.Context, r connector.Reading[T]) error {
 type partition[T any] struct {
 	user     Runner[T]
 	log      *slog.Logger
+	restart  string // the setting that forgets its position
 	out      *Emitter[T]
 	count    int64
 	returned chan struct{} // nil until Run is called, which is when its records are first wanted
@@ -69,7 +86,7 @@ type partition[T any] struct {
 
 func (p *partition[T]) next(ctx context.Context, size int) (connector.Block[T], error) {
 	if p.returned == nil {
-		p.returned = make(chan struct{})
+		p.returned, p.out.ctx = make(chan struct{}), ctx
 		go p.run(ctx, bytes.Clone(p.out.position))
 	}
 	b, err := p.out.take(max(size/recordSize, 1))
@@ -81,6 +98,7 @@ func (p *partition[T]) next(ctx context.Context, size int) (connector.Block[T], 
 	var position wire.Writer
 	position.Int64(p.count)
 	position.String(b.position)
+	position.Int64(b.beyond)
 	block.Position = position.Buf
 	block.Raw = func(span format.Span) string { return fmt.Sprintf("%+v", b.records[span.Line]) }
 	block.Decode = func(_ string, rows *format.Rows[T]) {
@@ -98,6 +116,10 @@ func (p *partition[T]) run(ctx context.Context, resume []byte) {
 	err := call("Run", func() error { return p.user.Run(ctx, resume, p.out) })
 	if errors.Is(err, io.EOF) {
 		err = errors.New(err.Error()) // a lost connection must not pass for the end of input
+	}
+	if missing := p.out.unrepeated(); err == nil && missing > 0 {
+		err = fmt.Errorf("it has ended %d records short of where the checkpoint was taken; have it emit the same records in every run, "+
+			"or pass %s to read this source from its start", missing, p.restart)
 	}
 	if ctx.Err() != nil {
 		p.closeAndLog()

@@ -8,18 +8,24 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/format"
 )
 
-func (s Sink[T]) openEnclosed(ctx context.Context, w connector.Writing, enclosure format.Enclosure) (connector.Writer[T], error) {
-	if w.Live {
-		return nil, fmt.Errorf("%s %s", s.Path, enclosure.NotLive)
+// enclose calls open, and puts the format's Enclosure, if it has one, around what that writes.
+func enclose[T any](output format.Output[T], name string, w connector.Writing, open func() (connector.Writer[T], error)) (connector.Writer[T], error) {
+	enclosed, ok := output.(format.Enclosed)
+	if !ok {
+		return open()
 	}
-	opened, err := s.open(ctx, w)
+	enclosure := enclosed.Enclosure()
+	if w.Live {
+		return nil, fmt.Errorf("%s %s", name, enclosure.NotLive)
+	}
+	opened, err := open()
 	if err != nil {
 		return nil, err
 	}
 	e := &enclosedWriter[T]{writer: opened.(writer[T]), enclosure: enclosure}
 	e.hasHeader = true // the first record brings what opens the file
 	// Open has checked the mark of a file, and a pipe that another kind of sink wrote starts anew.
-	if m, err := decodeMark(w.Saved, s.Path, e.header); err == nil {
+	if m, err := decodeMark(w.Saved, name, e.header); err == nil {
 		e.opened = m.length > 0 || len(m.member) > 0
 		e.length = m.length
 	}

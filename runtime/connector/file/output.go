@@ -16,13 +16,14 @@ import (
 // So its bytes do not depend on them, and members compress in parallel.
 const memberSize = 1 << 20
 
-// An output is a file that appears when the run has ended, or a pipe or a device.
+// An output is a file that appears when the run has ended, or a pipe, a device or a caller's writer.
 type output struct {
 	connector.Writing
 	name           string // as the user gave it
 	working, final string // where it is written, and where it ends up
-	direct         bool   // a pipe or a device
+	direct         bool   // it is no plain file
 	file           *os.File
+	callers        io.Writer // in place of file
 	lock           io.Closer // nil if direct
 	header         []byte
 	hasHeader      bool // the header has been written
@@ -62,7 +63,11 @@ func (o *output) put(data []byte) error {
 	if len(data) == 0 {
 		return nil
 	}
-	n, err := o.file.Write(data)
+	write := o.file.Write
+	if o.callers != nil {
+		write = o.putInCallers
+	}
+	n, err := write(data)
 	o.length += int64(n)
 	return o.failed(err)
 }
@@ -86,8 +91,14 @@ func (o *output) drain(keep int) error {
 	return nil
 }
 
-// Flush leaves a short member open where nobody can be reading yet.
-func (o *output) Flush(context.Context) error { return o.flush(o.direct) }
+// Flush leaves a short member open where nobody can be reading yet. It flushes a caller's writer only
+// for a reason, since a compressing one would make other bytes each time.
+func (o *output) Flush(context.Context) error {
+	if err := o.flush(o.direct); err != nil || !o.Live && !o.Saves {
+		return err
+	}
+	return o.flushCallers()
+}
 
 func (o *output) flush(all bool) error {
 	if err := o.write(nil); err != nil {
@@ -114,8 +125,11 @@ func (o *output) Sync() error {
 // Finish writes the last of the output, so that Commit has nothing left that a full disk can fail.
 // A file that replaces another is synced first, or a power cut could leave neither.
 func (o *output) Finish(context.Context) error {
-	if err := o.flush(true); err != nil || o.direct {
+	if err := o.flush(true); err != nil {
 		return err
+	}
+	if o.direct {
+		return o.flushCallers()
 	}
 	if _, err := os.Stat(o.final); err != nil {
 		return nil

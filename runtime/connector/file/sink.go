@@ -79,10 +79,7 @@ func (s Sink[T]) Open(ctx context.Context, w connector.Writing) (connector.Write
 	if err != nil {
 		return nil, err
 	}
-	if enclosed, ok := s.Formats[0].(format.Enclosed); ok {
-		return s.openEnclosed(ctx, w, enclosed.Enclosure())
-	}
-	return s.open(ctx, w)
+	return enclose(s.Formats[0], s.Path, w, func() (connector.Writer[T], error) { return s.open(ctx, w) })
 }
 
 func (s Sink[T]) open(ctx context.Context, w connector.Writing) (connector.Writer[T], error) {

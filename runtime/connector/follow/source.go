@@ -7,6 +7,7 @@ package follow
 
 import (
 	"context"
+	"io"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -34,6 +35,11 @@ func (s Source[T]) At(patterns []string) (connector.Source[T], error) {
 	}
 	input, err := local.ChooseFormat(s.Formats, patterns)
 	return Source[T]{Paths: patterns, Formats: []format.Input[T]{input}}, err
+}
+
+// From returns a source that reads r once, in the format of s.
+func (s Source[T]) From(r io.Reader) connector.Source[T] {
+	return file.Source[T]{Formats: s.Formats}.From(r)
 }
 
 func cannotGrow(path string) bool {

@@ -21,7 +21,7 @@ const (
 // A reader is the part of an open Source that does not depend on its record type.
 type reader struct {
 	*client
-	uid          string
+	restart      string // the setting that forgets its offsets
 	broadcasts   bool
 	timed        bool
 	keepsHeaders bool
@@ -280,7 +280,7 @@ func (r *reader) close() {
 }
 
 func (r *reader) startOver(format string, args ...any) error {
-	return lasting("%s; to forget its offsets and read the topic as if for the first time, run once with -drop-state %s", fmt.Sprintf(format, args...), r.uid)
+	return lasting("%s; to forget its offsets and read the topic as if for the first time, run once with %s", fmt.Sprintf(format, args...), r.restart)
 }
 
 func (r *reader) recreated() error {

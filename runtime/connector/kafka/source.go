@@ -10,6 +10,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/format"
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
 	"github.com/streamgen-dev/streamgen/runtime/internal/health"
+	"github.com/streamgen-dev/streamgen/runtime/internal/spelling"
 )
 
 // A Source reads the committed messages of every partition of a topic.
@@ -32,7 +33,9 @@ type Source[T any] struct {
 
 // Describe implements connector.Source.
 func (s Source[T]) Describe() connector.SourceTraits {
-	return connector.SourceTraits{Live: true, OwnReasons: s.Format.Name() == format.Custom, Unshared: "it reads Kafka, unless -source NAME=PATH names a file"}
+	return connector.SourceTraits{
+		Live: true, OwnReasons: s.Format.Name() == format.Custom, Unshared: "it reads Kafka, unless " + spelling.Flags.Source("NAME") + " names a file",
+	}
 }
 
 // Open implements connector.Source. It waits for a cluster that is down.
@@ -48,7 +51,7 @@ func (s Source[T]) Open(ctx context.Context, reading connector.Reading[T]) error
 		return err
 	}
 	r := newReader(client, group)
-	r.uid, r.timed, r.broadcasts, r.idleAfter = reading.UID, reading.Timed, reading.Broadcasts, reading.IdleAfter
+	r.restart, r.timed, r.broadcasts, r.idleAfter = reading.Spelling.Drop(reading.UID), reading.Timed, reading.Broadcasts, reading.IdleAfter
 	r.keepsHeaders = s.Headers
 	reading.Health.MeasureLag(health.Messages, r.lag)
 	d := s.decoder()

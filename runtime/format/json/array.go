@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/streamgen-dev/streamgen/runtime/format"
+	"github.com/streamgen-dev/streamgen/runtime/internal/spelling"
 )
 
 // ForExtension implements format.ExtensionChooser: a .json file is one array.
@@ -45,6 +46,6 @@ func (array[T]) Enclosure() format.Enclosure {
 		Close:      "\n]\n",
 		Empty:      "[]\n",
 		NotLive:    "would be one JSON array, which a live run never ends; name a .jsonl file for one object a line",
-		NotInParts: "it writes one JSON array, but a cluster writes a folder of parts; name a .jsonl file with -sink NAME=PATH, or set format: jsonl",
+		NotInParts: "it writes one JSON array, but a cluster writes a folder of parts; name a .jsonl file with " + spelling.Flags.Sink("NAME") + ", or set format: jsonl",
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"runtime"
@@ -30,6 +31,8 @@ type Options struct {
 	Parallelism        int
 	Sources            map[string][]string
 	Sinks              map[string]string
+	Readers            Streams[io.Reader]
+	Writers            Streams[io.Writer]
 	Rejects            string
 	CheckpointDir      string
 	NoCheckpoints      bool // a live run is meant to have no CheckpointDir
@@ -76,7 +79,7 @@ func New(parallelism int, opts []Option) (*Options, error) {
 	case o.MetricsAddr != "" && !isHostPort(o.MetricsAddr):
 		return nil, Usagef("the metrics address is %q, but must be HOST:PORT, such as localhost:9464 or :9464", o.MetricsAddr)
 	}
-	return o, nil
+	return o, o.checkStreams()
 }
 
 func isHostPort(addr string) bool {

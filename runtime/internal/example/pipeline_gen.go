@@ -29,14 +29,14 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Orders, sgengine.Source[Order]{
 		Connector: filesOfOrders,
-		Files:     filesOfOrders.At,
+		Files:     filesOfOrders,
 	})
 	sgAddChainLarge(s)
 	filesOfOut := sgfile.Sink[Order]{
 		Path:    "large.csv",
 		Formats: []sgformat.Output[Order]{sgcsv.NewOutput(sgCSVColumnsOrder, sgCSVEncodeOrder, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Out, sgengine.Sink[Order]{Connector: filesOfOut, File: filesOfOut.At})
+	sgengine.AddSink(g, s.Out, sgengine.Sink[Order]{Connector: filesOfOut, File: filesOfOut})
 }
 
 // sgStreams holds the streams and the sinks of one run.

@@ -3,7 +3,6 @@
 package flow
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -112,9 +111,6 @@ func (n *Node) Reaches(other *Node) bool { return n == other || slices.Contains(
 func (n *Node) Feeds(in *Inlet) bool {
 	return slices.ContainsFunc(in.From, func(s AnyStream) bool { return n.Reaches(s.Node()) })
 }
-
-// ErrCustom refuses -source or -sink for a node that has no format.
-var ErrCustom = errors.New("it is custom, so no file can take its place")
 
 // A NodeError is an error that one node is to blame for.
 type NodeError struct {

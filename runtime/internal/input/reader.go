@@ -268,7 +268,7 @@ func (r *Reader) read(e *flow.Epoch, p *partition) bool {
 	if got.position != nil {
 		p.position = got.position
 	}
-	if p.Waits && !s.Traits.Live && !s.broadcastOnly && got.block != nil {
+	if p.Waits && !s.Traits.Live && !s.Traits.Steady && !s.broadcastOnly && got.block != nil {
 		r.piped.Store(true)
 	}
 	if got.ended() || got.idle {

@@ -103,6 +103,6 @@ func (r *Reader) failAtReject(e *flow.Epoch) {
 	if bad := r.fatalRejects.Ready(e); bad.Len() > 0 {
 		first := bad.Records[0]
 		e.Fail(e.Positions[bad.Steps[0]], 0,
-			fmt.Errorf("%s:%d: %s; fix the row, or divert such rows with -rejects FILE", first.File, first.Line, first.Reason))
+			fmt.Errorf("%s:%d: %s; fix the row, or divert such rows with %s", first.File, first.Line, first.Reason, r.options.Spelling.RejectsFile()))
 	}
 }

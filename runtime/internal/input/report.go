@@ -65,7 +65,7 @@ func (r *Reader) Waiting() Wait {
 	if idle := p.source.idleAfter; idle > 0 {
 		cause += fmt.Sprintf(", until it has a later record or has been found quiet for %v (idle_after)", idle)
 		limit = min(idle, longestWait-slowBacklog) + slowBacklog
-	} else {
+	} else if !p.source.Traits.Steady {
 		cause += "; set idle_after in event_time to go on without a quiet partition"
 	}
 	return Wait{p.source.Node, cause, limit, p, r.shown.Load()}

@@ -22,8 +22,8 @@ import (
 // A Spec says where the records of a source node come from.
 type Spec[T any] struct {
 	Connector connector.Source[T]
-	Files     func(paths []string) (connector.Source[T], error) // what -source puts in its place; nil if it is custom
-	Time      *EventTime[T]                                     // nil for an untimed source
+	Files     connector.Files[T] // what the options may put in its place
+	Time      *EventTime[T]      // nil for an untimed source
 
 	// Locate, if set, fills the meta fields that say where a record was read.
 	Locate func(record *T, file string, line int64)
@@ -48,9 +48,6 @@ var NoTime = time.Date(-1, time.January, 1, 0, 0, 0, 0, time.UTC)
 const (
 	defaultMaxAhead  = time.Hour
 	defaultIdleAfter = time.Minute
-
-	// LostInput is the state that -drop-state names to go on without input that is gone.
-	LostInput = "lost"
 
 	notEnded     = math.MaxInt64
 	endedEarlier = -1 // before the checkpoint that this run resumes from
@@ -158,12 +155,11 @@ func (s *Source) isLiveTable() bool { return s.Traits.Live && s.broadcastOnly }
 
 func (s *typedSource[T]) configure(o *config.Options) error {
 	s.liveInSchema = s.Connector.Describe().Live
-	if paths, ok := o.Sources[s.Node.Name]; ok {
-		err := flow.ErrCustom
-		if s.Files != nil {
-			s.Connector, err = s.Files(paths)
-		}
-		if err != nil {
+	if r, ok := o.Readers.Of(s.Node.Name); ok {
+		s.Connector = s.Files.From(r)
+	} else if paths, ok := o.Sources[s.Node.Name]; ok {
+		var err error
+		if s.Connector, err = s.Files.At(paths); err != nil {
 			return config.Usagef("%w", s.Node.Blame(err))
 		}
 	}
@@ -176,7 +172,7 @@ func (s *typedSource[T]) configure(o *config.Options) error {
 // idleTime has no default for a pipe, whose result must not depend on how fast it is written.
 func (s *typedSource[T]) idleTime() time.Duration {
 	switch {
-	case s.Time == nil || s.Time.IdleAfter == eventtime.Never:
+	case s.Time == nil || s.Time.IdleAfter == eventtime.Never || s.Traits.Steady:
 		return 0
 	case s.Traits.Live:
 		return cmp.Or(s.Time.IdleAfter, defaultIdleAfter)
@@ -187,10 +183,11 @@ func (s *typedSource[T]) idleTime() time.Duration {
 func (s *typedSource[T]) openConnector(ctx context.Context) error {
 	r, n := s.reader, s.Node
 	reading := connector.Reading[T]{
-		UID:   n.UID,
-		Log:   r.options.Log.With("source", n.Name),
-		Saves: r.saves,
-		Saved: s.savedPositions(),
+		UID:      n.UID,
+		Log:      r.options.Log.With("source", n.Name),
+		Spelling: r.options.Spelling,
+		Saves:    r.saves,
+		Saved:    s.savedPositions(),
 		Add: func(p connector.Partition[T]) {
 			if err := r.registry.add(s.partition(p)); err != nil {
 				r.driver.Abort(n.Blame(err))
@@ -199,7 +196,7 @@ func (s *typedSource[T]) openConnector(ctx context.Context) error {
 		},
 		PassOver: func(string) { s.emptyFiles.Add(1) },
 
-		Health: n.Health, IdleAfter: s.idleAfter, AcceptLoss: r.options.Drops(n.UID + "." + LostInput),
+		Health: n.Health, IdleAfter: s.idleAfter, AcceptLoss: r.options.Drops(n.UID + "." + connector.LostInput),
 		Timed: n.Timed, Broadcasts: s.feedsBroadcast,
 	}
 	if s.ByOrder != nil {

@@ -88,10 +88,10 @@ func (j *Job) AddSink(s *output.Sink) {
 }
 
 func (j *Job) configure() error {
-	if err := j.checkNames(flow.KindSource, slices.Sorted(maps.Keys(j.Options.Sources))); err != nil {
+	if err := j.checkNames(flow.KindSource, append(slices.Sorted(maps.Keys(j.Options.Sources)), j.Options.Readers.Nodes()...)); err != nil {
 		return err
 	}
-	if err := j.checkNames(flow.KindSink, slices.Sorted(maps.Keys(j.Options.Sinks))); err != nil {
+	if err := j.checkNames(flow.KindSink, append(slices.Sorted(maps.Keys(j.Options.Sinks)), j.Options.Writers.Nodes()...)); err != nil {
 		return err
 	}
 	if err := j.Reader.Configure(); err != nil {
@@ -104,10 +104,8 @@ func (j *Job) configure() error {
 		}
 	}
 	for _, s := range j.Sinks {
-		if path, ok := j.Options.Sinks[s.Node.Name]; ok {
-			if err := s.Redirect(path); err != nil {
-				return config.Usagef("%w", s.Node.Blame(err))
-			}
+		if err := s.Redirect(j.Options); err != nil {
+			return config.Usagef("%w", s.Node.Blame(err))
 		}
 		if err := s.Describe(); err != nil {
 			return s.Node.Blame(err)

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/internal/checkpoint"
 	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
-	"github.com/streamgen-dev/streamgen/runtime/internal/input"
 	"github.com/streamgen-dev/streamgen/runtime/internal/output"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
@@ -68,7 +68,7 @@ func (l *Loader) Find(saved checkpoint.Section) *checkpoint.State {
 func (l *Loader) warnOfUnknownDrops(snapshot *checkpoint.Snapshot) {
 	known := map[string]bool{}
 	for _, n := range l.Nodes {
-		known[n.UID], known[n.UID+"."+input.LostInput] = true, n.Kind == flow.KindSource
+		known[n.UID], known[n.UID+"."+connector.LostInput] = true, n.Kind == flow.KindSource
 	}
 	for _, s := range l.States {
 		known[s.Owner], known[s.Owner+"."+s.Name] = true, true

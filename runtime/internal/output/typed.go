@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
+	"github.com/streamgen-dev/streamgen/runtime/internal/config"
 	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
 	"github.com/streamgen-dev/streamgen/runtime/internal/order"
 )
@@ -15,14 +16,14 @@ const writeSlice = 100 * time.Millisecond
 // A Spec says where the records of a sink node go.
 type Spec[T any] struct {
 	Connector connector.Sink[T]
-	File      func(path string) (connector.Sink[T], error) // what -sink puts in its place; nil if it is custom
+	File      connector.File[T] // what the options may put in its place
 }
 
 // typed is the part of a Sink that depends on its record type.
 type typed interface {
 	flow.Stage
-	// Redirect puts a file in the connector's place.
-	Redirect(path string) error
+	// Redirect puts a file or a writer in the connector's place, if the options have one for it.
+	Redirect(o *config.Options) error
 	// Describe asks the connector what it can do.
 	Describe() error
 	// Start has this process read the sink's input.
@@ -47,11 +48,12 @@ func New[T any](n *flow.Node, spec Spec[T]) *Sink {
 	return s
 }
 
-func (s *typedSink[T]) Redirect(path string) (err error) {
-	if s.spec.File == nil {
-		return flow.ErrCustom
+func (s *typedSink[T]) Redirect(o *config.Options) (err error) {
+	if w, ok := o.Writers.Of(s.Node.Name); ok {
+		s.spec.Connector = s.spec.File.To(w)
+	} else if path, ok := o.Sinks[s.Node.Name]; ok {
+		s.spec.Connector, err = s.spec.File.At(path)
 	}
-	s.spec.Connector, err = s.spec.File(path)
 	return err
 }
 

@@ -18,11 +18,12 @@ sources:
   rules: {record: Rule, path: rules.csv, event_time: {field: at}}
   log: {record: Type, path: access.log, format: custom}
   feed: {record: Type, custom: true}
+  export: {record: Type, custom: bounded}
   zones: {record: Type, path: zones.csv}
 
 operators:
   keep: {kind: filter, from: events}
-  convert: {kind: map, from: [log, feed], emits: Total}
+  convert: {kind: map, from: [log, feed, export], emits: Total}
   split:
     kind: flat_map
     from: keep

@@ -27,8 +27,9 @@ type Object struct {
 	Open func() (File, error)
 
 	// Stream is set in place of Open if the bytes can be read only once, as from a pipe.
-	Stream func(ctx context.Context) io.Reader
-	Waits  bool // a read of the Stream may wait for input
+	Stream   func(ctx context.Context) io.Reader
+	Waits    bool // a read of the Stream may wait for input
+	Nameless bool // the Stream's Name is no file's, so its first bytes tell whether it is compressed
 }
 
 // A File is an open Object.

@@ -22,7 +22,7 @@ type streamReader[T any] struct {
 
 func (r *streamReader[T]) open(ctx context.Context) error {
 	r.raw.Reader = r.object.Stream(ctx)
-	plain, err := compression.NewReader(r.Name, &r.raw)
+	plain, err := r.unpack()
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.Name, err)
 	}
@@ -31,6 +31,13 @@ func (r *streamReader[T]) open(ctx context.Context) error {
 		return fmt.Errorf("%s: %w", r.Name, err)
 	}
 	return nil
+}
+
+func (r *streamReader[T]) unpack() (io.ReadCloser, error) {
+	if r.object.Nameless {
+		return compression.Detect(&r.raw)
+	}
+	return compression.NewReader(r.Name, &r.raw)
 }
 
 func (r *streamReader[T]) next(ctx context.Context, size int) (connector.Block[T], error) {

@@ -147,14 +147,18 @@ type Greet_UsersView struct{ c *sgChainGreet }
 func (s Greet_UsersView) Get(key int64) (User, bool) {
 	hash := sgstate.HashInt(key)
 	s.c.prefetchUsers.Note(hash)
-	return s.c.shared.Users.Get(hash, key)
+	value, ok := s.c.shared.Users.Get(hash, key)
+	s.c.CountRead(0, ok)
+	return value, ok
 }
 
 // Contains reports whether key has a value.
 func (s Greet_UsersView) Contains(key int64) bool {
 	hash := sgstate.HashInt(key)
 	s.c.prefetchUsers.Note(hash)
-	return s.c.shared.Users.Find(hash, key) != nil
+	ok := s.c.shared.Users.Find(hash, key) != nil
+	s.c.CountRead(0, ok)
+	return ok
 }
 
 // Len returns the number of keys.

@@ -2,7 +2,11 @@
 
 package service
 
-import sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
+import (
+	sgcell "github.com/streamgen-dev/streamgen/runtime/format/cell"
+	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
+	sgjson "github.com/streamgen-dev/streamgen/runtime/format/json"
+)
 
 var sgCSVFieldsUser = []sgcsv.Field{
 	{Column: "id"},
@@ -19,6 +23,19 @@ func sgCSVDecodeUser(b *sgcsv.Batch, rows []User) {
 	}
 }
 
+var sgJSONShapeEvent = sgjson.Record(
+	sgjson.Column{Name: "id"},
+	sgjson.Column{Name: "user"},
+)
+
+// sgSlabs is where the lists and maps of one block get their items.
+type sgSlabs struct{}
+
+func sgJSONDecodeEvent(v sgjson.Values, slabs *sgSlabs, r *Event) {
+	r.ID = v.Int64(0)
+	r.User = v.Int64(1)
+}
+
 var sgCSVColumnsVisit = []string{"id", "name", "nth"}
 
 // sgCSVEncodeVisit appends rows to dst as CSV.
@@ -31,4 +48,14 @@ func sgCSVEncodeVisit(w *sgcsv.Writer, dst []byte, rows []Visit) ([]byte, int, e
 		dst = w.EndRow(dst)
 	}
 	return dst, len(rows), nil
+}
+
+func sgJSONEncodeVisit(dst []byte, r *Visit) (_ []byte, err error) {
+	dst = append(dst, `{"id":`...)
+	dst = sgcell.AppendInt(dst, r.ID)
+	dst = append(dst, `,"name":`...)
+	dst = sgjson.AppendString(dst, r.Name)
+	dst = append(dst, `,"nth":`...)
+	dst = sgcell.AppendInt(dst, r.Nth)
+	return append(dst, "}"...), nil
 }

@@ -9,6 +9,7 @@ import (
 	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgformat "github.com/streamgen-dev/streamgen/runtime/format"
 	sgcsv "github.com/streamgen-dev/streamgen/runtime/format/csv"
+	sgjson "github.com/streamgen-dev/streamgen/runtime/format/json"
 )
 
 // This fails to compile against an engine that the code was not generated for.
@@ -35,19 +36,27 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Users, sgengine.Source[User]{
 		Connector: filesOfUsers,
-		Files:     filesOfUsers.At,
+		Files:     filesOfUsers,
 	})
+	filesOfEvents := sgfile.Source[Event]{
+		Formats: []sgformat.Input[Event]{sgjson.Input(sgJSONShapeEvent, sgJSONDecodeEvent, sgjson.Options{})},
+	}
 	sgengine.AddSource(g, s.Events, sgengine.Source[Event]{
 		Connector: sgcustom.Source[Event](new(Events)),
+		Files:     filesOfEvents,
 	})
 	sgAddChainGreet(s)
 	filesOfOut := sgfile.Sink[Visit]{
 		Path:    "out.csv",
 		Formats: []sgformat.Output[Visit]{sgcsv.NewOutput(sgCSVColumnsVisit, sgCSVEncodeVisit, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Out, sgengine.Sink[Visit]{Connector: filesOfOut, File: filesOfOut.At})
+	sgengine.AddSink(g, s.Out, sgengine.Sink[Visit]{Connector: filesOfOut, File: filesOfOut})
+	filesOfAudit := sgfile.Sink[Visit]{
+		Formats: []sgformat.Output[Visit]{sgjson.Output(sgJSONEncodeVisit)},
+	}
 	sgengine.AddSink(g, s.Audit, sgengine.Sink[Visit]{
 		Connector: sgcustom.Sink[Visit](new(Audit)),
+		File:      filesOfAudit,
 	})
 }
 

@@ -3,7 +3,6 @@ package service
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 )
 
@@ -51,11 +50,8 @@ func (*Greet) OnBroadcastChange(view GreetBroadcastView) error {
 	return nil
 }
 
-// ProcessElement fails at a negative user.
+// ProcessElement leaves the name of an unknown user empty.
 func (*Greet) ProcessElement(ctx *GreetContext, event Event, out *GreetCollector) error {
-	if event.User < 0 {
-		return fmt.Errorf("there is no user %d", event.User)
-	}
 	visits, _ := ctx.Visits().Get()
 	ctx.Visits().Set(visits + 1)
 	user, _ := ctx.Users().Get(event.User)

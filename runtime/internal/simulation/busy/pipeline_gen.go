@@ -54,7 +54,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.Table, sgengine.Source[Part]{
 		Connector: filesOfTable,
-		Files:     filesOfTable.At,
+		Files:     filesOfTable,
 	})
 	filesOfIn := sgfollow.Source[Row]{
 		Paths:   []string{"in/*.csv"},
@@ -62,7 +62,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.In, sgengine.Source[Row]{
 		Connector: filesOfIn,
-		Files:     filesOfIn.At,
+		Files:     filesOfIn,
 	})
 	sgAddChainCount(s)
 	sgAddChainCopier(s)
@@ -71,12 +71,12 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "out/rows.csv",
 		Formats: []sgformat.Output[Counted]{sgcsv.NewOutput(sgCSVColumnsCounted, sgCSVEncodeCounted, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Rows, sgengine.Sink[Counted]{Connector: filesOfRows, File: filesOfRows.At})
+	sgengine.AddSink(g, s.Rows, sgengine.Sink[Counted]{Connector: filesOfRows, File: filesOfRows})
 	filesOfCopies := sgfile.Sink[Copy]{
 		Path:    "out/copies.csv",
 		Formats: []sgformat.Output[Copy]{sgcsv.NewOutput(sgCSVColumnsCopy, sgCSVEncodeCopy, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Copies, sgengine.Sink[Copy]{Connector: filesOfCopies, File: filesOfCopies.At})
+	sgengine.AddSink(g, s.Copies, sgengine.Sink[Copy]{Connector: filesOfCopies, File: filesOfCopies})
 }
 
 // sgStreams holds the streams and the sinks of one run.

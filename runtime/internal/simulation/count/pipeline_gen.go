@@ -35,14 +35,14 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.In, sgengine.Source[Row]{
 		Connector: filesOfIn,
-		Files:     filesOfIn.At,
+		Files:     filesOfIn,
 	})
 	sgAddChainCount(s)
 	filesOfRows := sgfile.Sink[Counted]{
 		Path:    "out/rows.csv",
 		Formats: []sgformat.Output[Counted]{sgcsv.NewOutput(sgCSVColumnsCounted, sgCSVEncodeCounted, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Rows, sgengine.Sink[Counted]{Connector: filesOfRows, File: filesOfRows.At})
+	sgengine.AddSink(g, s.Rows, sgengine.Sink[Counted]{Connector: filesOfRows, File: filesOfRows})
 }
 
 // sgStreams holds the streams and the sinks of one run.

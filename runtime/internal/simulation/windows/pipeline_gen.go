@@ -54,7 +54,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 	}
 	sgengine.AddSource(g, s.In, sgengine.Source[Row]{
 		Connector: filesOfIn,
-		Files:     filesOfIn.At,
+		Files:     filesOfIn,
 		Time: &sgengine.EventTime[Row]{
 			Column: "at",
 			Of: func(records []Row, times []time.Time) {
@@ -72,22 +72,22 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Path:    "out/rows.csv",
 		Formats: []sgformat.Output[Row]{sgcsv.NewOutput(sgCSVColumnsRow, sgCSVEncodeRow, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Rows, sgengine.Sink[Row]{Connector: filesOfRows, File: filesOfRows.At})
+	sgengine.AddSink(g, s.Rows, sgengine.Sink[Row]{Connector: filesOfRows, File: filesOfRows})
 	filesOfTumbled := sgfile.Sink[Total]{
 		Path:    "out/tumbled.csv",
 		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(sgCSVColumnsTotal, sgCSVEncodeTotal, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Tumbled, sgengine.Sink[Total]{Connector: filesOfTumbled, File: filesOfTumbled.At})
+	sgengine.AddSink(g, s.Tumbled, sgengine.Sink[Total]{Connector: filesOfTumbled, File: filesOfTumbled})
 	filesOfSlid := sgfile.Sink[Total]{
 		Path:    "out/slid.csv",
 		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(sgCSVColumnsTotal, sgCSVEncodeTotal, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Slid, sgengine.Sink[Total]{Connector: filesOfSlid, File: filesOfSlid.At})
+	sgengine.AddSink(g, s.Slid, sgengine.Sink[Total]{Connector: filesOfSlid, File: filesOfSlid})
 	filesOfSessions := sgfile.Sink[Total]{
 		Path:    "out/sessions.csv",
 		Formats: []sgformat.Output[Total]{sgcsv.NewOutput(sgCSVColumnsTotal, sgCSVEncodeTotal, sgcsv.OutputOptions{})},
 	}
-	sgengine.AddSink(g, s.Sessions, sgengine.Sink[Total]{Connector: filesOfSessions, File: filesOfSessions.At})
+	sgengine.AddSink(g, s.Sessions, sgengine.Sink[Total]{Connector: filesOfSessions, File: filesOfSessions})
 }
 
 // sgStreams holds the streams and the sinks of one run.
