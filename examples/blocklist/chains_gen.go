@@ -108,18 +108,21 @@ type Screen_NetworksView struct{ c *sgChainScreen }
 func (s Screen_NetworksView) Get(key string) (Network, bool) {
 	hash := sgstate.HashString(key)
 	s.c.prefetchNetworks.Note(hash)
-	value, ok := s.c.shared.Networks.Get(hash, key)
-	s.c.CountRead(0, ok)
-	return value, ok
+	entry := s.c.shared.Networks.Find(hash, key)
+	s.c.CountRead(0, entry != nil)
+	if entry == nil {
+		return Network{}, false
+	}
+	return entry.Value, true
 }
 
 // Contains reports whether key has a value.
 func (s Screen_NetworksView) Contains(key string) bool {
 	hash := sgstate.HashString(key)
 	s.c.prefetchNetworks.Note(hash)
-	ok := s.c.shared.Networks.Find(hash, key) != nil
-	s.c.CountRead(0, ok)
-	return ok
+	entry := s.c.shared.Networks.Find(hash, key)
+	s.c.CountRead(0, entry != nil)
+	return entry != nil
 }
 
 // Len returns the number of keys.

@@ -141,18 +141,21 @@ type Price_ZonesView struct{ c *sgChainPrice }
 func (s Price_ZonesView) Get(key int64) (Zone, bool) {
 	hash := sgstate.HashInt(key)
 	s.c.prefetchZones.Note(hash)
-	value, ok := s.c.shared.Zones.Get(hash, key)
-	s.c.CountRead(0, ok)
-	return value, ok
+	entry := s.c.shared.Zones.Find(hash, key)
+	s.c.CountRead(0, entry != nil)
+	if entry == nil {
+		return Zone{}, false
+	}
+	return entry.Value, true
 }
 
 // Contains reports whether key has a value.
 func (s Price_ZonesView) Contains(key int64) bool {
 	hash := sgstate.HashInt(key)
 	s.c.prefetchZones.Note(hash)
-	ok := s.c.shared.Zones.Find(hash, key) != nil
-	s.c.CountRead(0, ok)
-	return ok
+	entry := s.c.shared.Zones.Find(hash, key)
+	s.c.CountRead(0, entry != nil)
+	return entry != nil
 }
 
 // Len returns the number of keys.
@@ -170,18 +173,21 @@ type Price_RatesView struct{ c *sgChainPrice }
 func (s Price_RatesView) Get(key int64) (Rate, bool) {
 	hash := sgstate.HashInt(key)
 	s.c.prefetchRates.Note(hash)
-	value, ok := s.c.shared.Rates.Get(hash, key)
-	s.c.CountRead(1, ok)
-	return value, ok
+	entry := s.c.shared.Rates.Find(hash, key)
+	s.c.CountRead(1, entry != nil)
+	if entry == nil {
+		return Rate{}, false
+	}
+	return entry.Value, true
 }
 
 // Contains reports whether key has a value.
 func (s Price_RatesView) Contains(key int64) bool {
 	hash := sgstate.HashInt(key)
 	s.c.prefetchRates.Note(hash)
-	ok := s.c.shared.Rates.Find(hash, key) != nil
-	s.c.CountRead(1, ok)
-	return ok
+	entry := s.c.shared.Rates.Find(hash, key)
+	s.c.CountRead(1, entry != nil)
+	return entry != nil
 }
 
 // Len returns the number of keys.

@@ -30,7 +30,7 @@ type handle struct {
 	name       string
 	container  string   // from the receiver s
 	beforeRead jen.Code // nil if nothing precedes a look-up
-	afterRead  jen.Code // nil if nothing follows one; it sees ok
+	afterRead  jen.Code // nil if nothing follows one; it sees the entry that was found
 	afterWrite jen.Code // nil if nothing follows a write
 }
 
@@ -79,7 +79,7 @@ func (e *emitter) broadcastViewHandle(f *jen.File, op *plan.Operator, in *schema
 		h.beforeRead = id("s.c.%s.Note(hash)", plan.PrefetchField(s))
 	}
 	if in.Role == schema.RoleLookup {
-		h.afterRead = id("s.c.CountRead(%d, ok)", slices.Index(op.Broadcasts, in))
+		h.afterRead = id("s.c.CountRead(%d, entry != nil)", slices.Index(op.Broadcasts, in))
 	}
 	h.mapReads(*s.Type.Key, *s.Type.Elem)
 }
@@ -163,15 +163,15 @@ func (h handle) lookUp(key schema.Type) (start, args []jen.Code) {
 
 func (h handle) mapReads(key, value schema.Type) {
 	start, args := h.lookUp(key)
-	read := func(results string, call jen.Code) []jen.Code {
-		if h.afterRead == nil {
-			return append(slices.Clip(start), jen.Return(call))
-		}
-		return append(slices.Clip(start), jen.Id(results+" :=").Add(call), h.afterRead, jen.Return(jen.Id(results)))
+	get, contains := []jen.Code{jen.Return(h.call("Get", args...))}, []jen.Code{jen.Return(h.call("Find", args...).Id("!= nil"))}
+	if h.afterRead != nil { // by way of the entry, as a row that waited for the count would be copied twice
+		find := jen.Id("entry :=").Add(h.call("Find", args...))
+		get = []jen.Code{find, h.afterRead, jen.If(jen.Id("entry == nil")).Block(jen.Return(gotype.Of(value).Values(), jen.False())), jen.Return(jen.Id("entry.Value, true"))}
+		contains = []jen.Code{find, h.afterRead, jen.Return(jen.Id("entry != nil"))}
 	}
 	h.method("Get", "returns the value of key, and whether there is one.", params(param("key", key)), jen.Params(gotype.Of(value), jen.Bool()),
-		read("value, ok", h.call("Get", args...))...)
-	h.method("Contains", "reports whether key has a value.", params(param("key", key)), jen.Bool(), read("ok", h.call("Find", args...).Id("!= nil"))...)
+		slices.Concat(start, get)...)
+	h.method("Contains", "reports whether key has a value.", params(param("key", key)), jen.Bool(), slices.Concat(start, contains)...)
 	h.method("Len", "returns the number of keys.", nil, jen.Int(), jen.Return(h.call("Len")))
 	h.method("All", "visits the entries in ascending key order, as they were when the loop began.", nil,
 		jen.Qual("iter", "Seq2").Types(gotype.Of(key), gotype.Of(value)), h.returnEntries(key, value)...)

@@ -113,18 +113,21 @@ type Scale_RatesView struct{ c *sgChainScale }
 func (s Scale_RatesView) Get(key int64) (Rate, bool) {
 	hash := sgstate.HashInt(key)
 	s.c.prefetchRates.Note(hash)
-	value, ok := s.c.shared.Rates.Get(hash, key)
-	s.c.CountRead(0, ok)
-	return value, ok
+	entry := s.c.shared.Rates.Find(hash, key)
+	s.c.CountRead(0, entry != nil)
+	if entry == nil {
+		return Rate{}, false
+	}
+	return entry.Value, true
 }
 
 // Contains reports whether key has a value.
 func (s Scale_RatesView) Contains(key int64) bool {
 	hash := sgstate.HashInt(key)
 	s.c.prefetchRates.Note(hash)
-	ok := s.c.shared.Rates.Find(hash, key) != nil
-	s.c.CountRead(0, ok)
-	return ok
+	entry := s.c.shared.Rates.Find(hash, key)
+	s.c.CountRead(0, entry != nil)
+	return entry != nil
 }
 
 // Len returns the number of keys.

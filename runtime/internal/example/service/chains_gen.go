@@ -147,18 +147,21 @@ type Greet_UsersView struct{ c *sgChainGreet }
 func (s Greet_UsersView) Get(key int64) (User, bool) {
 	hash := sgstate.HashInt(key)
 	s.c.prefetchUsers.Note(hash)
-	value, ok := s.c.shared.Users.Get(hash, key)
-	s.c.CountRead(0, ok)
-	return value, ok
+	entry := s.c.shared.Users.Find(hash, key)
+	s.c.CountRead(0, entry != nil)
+	if entry == nil {
+		return User{}, false
+	}
+	return entry.Value, true
 }
 
 // Contains reports whether key has a value.
 func (s Greet_UsersView) Contains(key int64) bool {
 	hash := sgstate.HashInt(key)
 	s.c.prefetchUsers.Note(hash)
-	ok := s.c.shared.Users.Find(hash, key) != nil
-	s.c.CountRead(0, ok)
-	return ok
+	entry := s.c.shared.Users.Find(hash, key)
+	s.c.CountRead(0, entry != nil)
+	return entry != nil
 }
 
 // Len returns the number of keys.
