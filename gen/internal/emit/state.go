@@ -103,9 +103,9 @@ func (h handle) call(name string, args ...jen.Code) *jen.Statement {
 	return id("%s.%s", h.container, name).Call(args...)
 }
 
-// kept returns the variable called name as state holds it.
-func (h handle) kept(name string, t schema.Type) jen.Code {
-	return h.keep("&s.c.Keeper", t, jen.Id(name))
+// kept returns the variable called value as state holds it.
+func (h handle) kept(t schema.Type) jen.Code {
+	return h.keep("&s.c.Keeper", t, jen.Id("value"))
 }
 
 func valuesParam(item schema.Type) jen.Code { return jen.Id("values").Index().Add(gotype.Of(item)) }
@@ -114,7 +114,7 @@ func valuesParam(item schema.Type) jen.Code { return jen.Id("values").Index().Ad
 func (h handle) copyValues(item schema.Type) []jen.Code {
 	return []jen.Code{
 		jen.Id("items :=").Make(jen.Index().Add(gotype.Of(item)), jen.Id("len(values)")),
-		jen.For(jen.Id("i, value := range values")).Block(jen.Id("items[i] =").Add(h.kept("value", item))),
+		jen.For(jen.Id("i, value := range values")).Block(jen.Id("items[i] =").Add(h.kept(item))),
 	}
 }
 
@@ -124,7 +124,7 @@ func (h handle) clearMethod() {
 
 func (h handle) valueMethods(t schema.Type) {
 	h.method("Get", "returns the value, and whether there is one.", nil, jen.Params(gotype.Of(t), jen.Bool()), jen.Return(h.call("Get")))
-	h.writer("Set", "stores a value.", params(param("value", t)), h.call("Set", h.kept("value", t)))
+	h.writer("Set", "stores a value.", params(param("value", t)), h.call("Set", h.kept(t)))
 	h.clearMethod()
 }
 
@@ -133,7 +133,7 @@ func (h handle) listMethods(item schema.Type) {
 	h.method("At", "returns item i, counted from 0.", params(jen.Id("i int")), gotype.Of(item), jen.Return(h.call("At", jen.Id("i"))))
 	h.method("All", "visits the items in order, as they were when it was called.", nil,
 		jen.Qual("iter", "Seq").Index(gotype.Of(item)), jen.Return(h.call("All")))
-	h.writer("Append", "adds an item at the end.", params(param("value", item)), h.call("Append", h.kept("value", item)))
+	h.writer("Append", "adds an item at the end.", params(param("value", item)), h.call("Append", h.kept(item)))
 	h.writer("Replace", "makes the list a copy of values.", params(valuesParam(item)), append(h.copyValues(item), h.call("Replace", jen.Id("items")))...)
 	h.writer("DropFirst", "removes the first n items, or all if there are fewer.", params(jen.Id("n int")), h.call("DropFirst", jen.Id("n")))
 	h.clearMethod()
@@ -202,9 +202,9 @@ func (h handle) mapWrites(key, value schema.Type) {
 		h.writer("Put", "makes the list of key a copy of values.", params(keyParam, valuesParam(item)),
 			append(h.copyValues(item), jen.Id("*s.entry(key) =").Add(gotype.Own(value, jen.Id("items"))))...)
 		h.writer("Append", "adds an item to the list of key.", params(keyParam, param("value", item)),
-			st("Push").Call(jen.Id("s.entry(key)"), h.kept("value", item)))
+			st("Push").Call(jen.Id("s.entry(key)"), h.kept(item)))
 	} else {
-		h.writer("Put", "sets the value of key.", params(keyParam, param("value", value)), jen.Id("*s.entry(key) =").Add(h.kept("value", value)))
+		h.writer("Put", "sets the value of key.", params(keyParam, param("value", value)), jen.Id("*s.entry(key) =").Add(h.kept(value)))
 	}
 	h.writer("Delete", "removes key, if it is there.", params(keyParam), append(start, h.call("Remove", hash, held))...)
 	h.clearMethod()

@@ -91,7 +91,7 @@ func (r *callersReader) readOnce(p []byte) (int, error) {
 	case <-r.ctx.Done():
 	}
 	select {
-	case <-done:
+	case <-done: //nolint:errcheck // the run is over
 	case <-time.After(readGrace):
 	}
 	return 0, r.ctx.Err()
