@@ -83,6 +83,8 @@ type Partition[T any] struct {
 	// Waits says that Next may wait for input, so that it needs a goroutine of its own.
 	// Such a Next must return soon after ctx is done.
 	Waits bool
+	// Once says that what it gives is gone, so that it must not be opened for a second reading.
+	Once bool
 	// Listens says that Next returns the moment there is input, and has no way to look for any.
 	// The runtime then takes its silence for quiet, and blocks need not say Idle.
 	Listens bool

@@ -12,6 +12,7 @@ type BroadcastInput interface {
 	start(reader *Node, inlet *flow.Inlet)
 	// apply passes the elements at rows to task, calling after after each, and returns how many it has.
 	apply(task Task, rows []int32, leads bool, after func()) (done int)
+	refill(task Task, n *Node, from *flow.Inlet, changed func()) flow.Refill
 	base() *broadcastBase
 }
 

@@ -102,6 +102,7 @@ func (c *chain[K]) init(spec Chain, whole flow.Chain, s sharing[K]) {
 	})
 	g.Chains = append(g.Chains, whole)
 	c.head.Rank = len(g.Chains)
+	c.declareLookups()
 	for _, n := range spec.Operators {
 		for _, s := range n.Outputs {
 			if s.Describe().Diverted || c.isReadOutside(s) {
@@ -120,6 +121,9 @@ func (c *chain[K]) isReadOutside(s flow.AnyStream) bool {
 
 // Head implements flow.Chain.
 func (c *chain[K]) Head() *Node { return c.head }
+
+// Members implements flow.Chain.
+func (c *chain[K]) Members() []*Node { return c.Operators }
 
 // Outputs implements flow.Chain.
 func (c *chain[K]) Outputs() []flow.AnyStream { return c.outputs }

@@ -30,11 +30,11 @@ var NoTime = input.NoTime
 // The kinds of node.
 const (
 	KindSource    = flow.KindSource
-	KindFilter    = "filter"
-	KindMap       = "map"
-	KindFlatMap   = "flat_map"
-	KindProcess   = "process"
-	KindAggregate = "aggregate"
+	KindFilter    = flow.KindFilter
+	KindMap       = flow.KindMap
+	KindFlatMap   = flow.KindFlatMap
+	KindProcess   = flow.KindProcess
+	KindAggregate = flow.KindAggregate
 	KindSink      = flow.KindSink
 )
 

@@ -76,7 +76,7 @@ func (c *chain[K]) LoadProgress(e *flow.Epoch, in *wire.Reader) {
 }
 
 // KeyLayout implements flow.Chain.
-func (c *chain[K]) KeyLayout() string { return c.key.Codec.Type.String() }
+func (c *chain[K]) KeyLayout() wire.Type { return c.key.Codec.Type }
 
 // SaveProgress implements flow.Saver.
 func (c *keyedChain[In, K, S]) SaveProgress(e *flow.Epoch, w *wire.Writer) {

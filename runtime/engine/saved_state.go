@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/checkpoint"
+	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
 	"github.com/streamgen-dev/streamgen/runtime/internal/order"
 	"github.com/streamgen-dev/streamgen/runtime/state"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
@@ -30,7 +31,7 @@ func (c *chain[K]) States() (states []checkpoint.State) {
 			})
 		}
 		if b.lookup != "" {
-			key := keyFieldState(c.head.UID, b.lookup+" key field", b.keyField, "-drop-state for the lookup's source to fill it anew",
+			key := c.keyFieldState(b.lookup+" key field", b.inlet, b.keyField, c.head.Graph.Spelling.DropState()+" for the lookup's source to fill it anew",
 				func() bool { return b.states[0].table.Len() > 0 })
 			key.FedBy = fedBy
 			states = append(states, key)
@@ -58,27 +59,36 @@ func (c *keyedChain[In, K, S]) States() []checkpoint.State {
 			k.arm(&k.timers.processing, timers, order.BeforeTime)
 		}))
 	}
-	return append(states, keyFieldState(uid, "key field", c.KeyBy, "-drop-state "+uid+" to start that node empty", func() bool {
+	return append(states, c.keyFieldState("key field", c.head.Inputs[0], c.KeyBy, g.Spelling.Drop(uid)+" to start that node empty", func() bool {
 		return slices.ContainsFunc(c.all, func(k *Keys[K, S]) bool { return k.table.Len() > 0 })
 	}))
 }
 
 // keyFieldState keeps state from passing to the values of another field that has the same type.
 // The field is empty for a struct key, whose layout names its fields.
-func keyFieldState(uid, name, field, remedy string, holdsState func() bool) checkpoint.State {
+func (c *chain[K]) keyFieldState(name string, in *flow.Inlet, field, remedy string, holdsState func() bool) checkpoint.State {
+	uid, record := c.head.UID, in.From[0].Describe().Layout
 	return checkpoint.State{
 		Owner: uid, Name: name, Layout: wire.String().Type,
 		Save: func(w *wire.Writer) {
 			if field != "" && holdsState() {
 				w.String(field)
+				w.String(record.ColumnOf(field))
 			}
 		},
 		Check: func(r *wire.Reader) error {
-			if was := r.String(); was != field {
-				return fmt.Errorf("%s was saved with %s as its %s; change that back, pass %s, or -drop-state %q if the field was only renamed",
-					uid, was, name, remedy, uid+"."+name)
+			was, column := r.String(), ""
+			if r.More() { // format 1 has no column
+				column = r.String()
 			}
-			return nil
+			if record.IsSameField(field, was, column) {
+				return nil
+			}
+			if was == field {
+				was = "what may be another field, then called " + was + ","
+			}
+			return fmt.Errorf("%s was saved with %s as its %s; change that back, pass %s, or %s if the key's values are the same",
+				uid, was, name, remedy, c.head.Graph.Spelling.Drop(uid+"."+name))
 		},
 	}
 }

@@ -19,6 +19,7 @@ type BroadcastState struct {
 	layout wire.Type
 	save   func(*wire.Writer)
 	load   func(*wire.Reader)
+	spare  func() (swap func()) // makes an empty set of entries, to swap with the table's
 }
 
 // BroadcastMap describes m.
@@ -31,6 +32,10 @@ func BroadcastMap[K comparable, V any](name string, m *state.Map[K, V], key KeyT
 			}
 		},
 		load: func(r *wire.Reader) { getMap(r, m, key, value) },
+		spare: func() func() {
+			other := new(state.Map[K, V])
+			return func() { m.Swap(other) }
+		},
 	}
 }
 

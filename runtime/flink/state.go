@@ -15,7 +15,7 @@ import (
 
 // restore loads pieces, of which the shared one comes first, as a local run loads a checkpoint.
 func (w *worker) restore(pieces [][]byte) error {
-	w.saved = append([]checkpoint.State{w.Reader.ClockState(w.Graph)}, w.role.states()...)
+	w.saved = append([]checkpoint.State{w.LayoutsState(), w.Reader.ClockState(w.Graph)}, w.role.states()...)
 	var whole checkpoint.Snapshot
 	for _, piece := range pieces {
 		if len(piece) == 0 {
@@ -36,7 +36,10 @@ func (w *worker) restore(pieces [][]byte) error {
 		return nil
 	}
 	loader := job.Loader{Job: w.Job, States: w.saved, From: "the savepoint"}
-	return loader.Restore(&whole)
+	if err := loader.Restore(&whole); err != nil {
+		return err
+	}
+	return loader.Reread() // each worker for itself, as all can read the sources
 }
 
 func addSections(whole, piece *checkpoint.Snapshot) {

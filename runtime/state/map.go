@@ -47,6 +47,13 @@ func (m *Map[K, V]) Clear() {
 	m.Table = Table[K, V]{}
 }
 
+// Swap exchanges the entries of two maps.
+func (m *Map[K, V]) Swap(other *Map[K, V]) {
+	m.changed()
+	other.changed()
+	m.Table, other.Table = other.Table, m.Table
+}
+
 // Empty reports whether m has no key.
 func (m *Map[K, V]) Empty() bool { return len(m.entries) == 0 }
 

@@ -17,7 +17,7 @@ func TestAnEnumMayChangeWhileItsSavedValuesFit(t *testing.T) {
 			assert.Equal(t, saved, out)
 		}
 		_, _, err := Migrate(saved, status(from), status(Enum("new", "lost")))
-		assert.EqualError(t, err, `field "status" has the saved value "paid", which is not a word of its enum; add that word`)
+		require.EqualError(t, err, `field "status" has the saved value "paid", which is not a word of its enum; add that word`)
 	}
 	_, _, err := Migrate(saved, status(text), status(Bytes().Type))
 	assert.EqualError(t, err, `field "status" was string and is now bytes`)

@@ -1,35 +1,41 @@
 package wire
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
+// Migrate is that of the zero Matching.
+func Migrate(data []byte, from, to Type) ([]byte, Changes, error) {
+	return Matching{}.Migrate(data, from, to)
+}
+
 // Migrate rewrites data, any number of values of type from one after another, as values of type to.
 //
-// The fields of a record are matched by name, at any depth, and may change order. An added field
-// reads as its Go zero value or null, and a T may become a T?. A removed field is listed in dropped,
-// by its dotted path. An enum may change its words, and a string become an enum or the reverse, as
-// long as every saved value fits. All else is refused, even when data is empty:
+// The fields of a record are matched at any depth, and may change order. An added field reads as its
+// Go zero value or null, and a T may become a T?. An enum may change its words, and a string become
+// an enum or the reverse, as long as every saved value fits. All else is refused, even when data is empty:
 //
 //   - a record that both loses and gains a field, because a rename would silently lose its values;
-//   - any change to a map's key but the order of its fields, because keys could collide or be orphaned;
+//   - any change to a map's key but the order and the names of its fields, because keys could collide or be orphaned;
 //   - any other change of type.
 //
 // When the types are equal, out is data itself, unread.
-func Migrate(data []byte, from, to Type) (out []byte, dropped []string, err error) {
+func (m Matching) Migrate(data []byte, from, to Type) (out []byte, changes Changes, err error) {
 	if equal(&from, &to) {
-		return data, nil, nil
+		return data, Changes{}, nil
 	}
 	for _, t := range []Type{from, to} {
 		if err := t.validate(); err != nil {
-			return nil, nil, fmt.Errorf("invalid type %v: %w", t, err)
+			return nil, Changes{}, fmt.Errorf("invalid type %v: %w", t, err)
 		}
 	}
-	var p planner
+	p := planner{Matching: m}
 	rewrite, err := p.plan(from, to, "")
 	if err != nil {
-		return nil, nil, err
+		return nil, Changes{}, err
 	}
 	r, w := NewReader(data), &Writer{Buf: make([]byte, 0, len(data))}
 	for r.More() {
@@ -40,14 +46,16 @@ func Migrate(data []byte, from, to Type) (out []byte, dropped []string, err erro
 		}
 	}
 	if r.err != nil {
-		return nil, nil, r.err
+		return nil, Changes{}, r.err
 	}
-	return w.Buf, p.dropped, nil
+	return w.Buf, p.Changes, nil
 }
 
 // planner compares two types once, so that no value has to be compared with either.
 type planner struct {
-	dropped []string
+	Matching
+	Changes
+	reshaped bool // a field has come or gone, or has become nullable
 }
 
 // plan returns the rewriter from one valid type to another. path names the field, for messages.
@@ -56,6 +64,7 @@ func (p *planner) plan(from, to Type, path string) (rewriter, error) {
 		if !sameKind(from, *to.Elem) {
 			return nil, changed(from, to, path)
 		}
+		p.reshaped, p.Rewritten = true, true
 		value, err := p.plan(from, *to.Elem, path)
 		return makePresent(value), err
 	}
@@ -64,6 +73,7 @@ func (p *planner) plan(from, to Type, path string) (rewriter, error) {
 	}
 	switch to.Kind {
 	case kindEnum:
+		p.Rewritten = p.Rewritten || !equal(&from, &to) // a value may be refused
 		return rewriteWord(to.Words, subject(path)), nil
 	case kindNullable:
 		value, err := p.plan(*from.Elem, *to.Elem, path)
@@ -80,39 +90,40 @@ func (p *planner) plan(from, to Type, path string) (rewriter, error) {
 }
 
 func (p *planner) planMap(from, to Type, path string) (rewriter, error) {
-	if !sameButForOrder(*from.Key, *to.Key) {
-		return nil, fmt.Errorf("the key of %s was %v and is now %v; only the order of a key's fields may change",
+	outside := p.reshaped
+	p.reshaped = false
+	key, err := p.plan(*from.Key, *to.Key, path)
+	if errors.Is(err, ErrCrossed) {
+		return nil, err
+	} else if err != nil || p.reshaped {
+		return nil, fmt.Errorf("the key of %s was %v and is now %v; a key's fields may only change their order, or be renamed with their columns kept",
 			subject(path), from.Key, to.Key)
 	}
-	key, err := p.plan(*from.Key, *to.Key, path)
-	if err != nil {
-		return nil, err
-	}
+	p.reshaped = outside
 	value, err := p.plan(*from.Elem, *to.Elem, path)
 	return rewriteEach(key, value), err
 }
 
 func (p *planner) planRecord(from, to Type, path string) (rewriter, error) {
-	lost, gained := fieldsOnlyIn(from, to, path), fieldsOnlyIn(to, from, path)
-	if len(lost) > 0 && len(gained) > 0 {
-		return nil, fmt.Errorf(`a record lost "%s" and gained "%s", which looks like a rename and would lose the saved values; `+
-			"keep the old name, or add in one release and remove in the next",
-			strings.Join(lost, `", "`), strings.Join(gained, `", "`))
+	targets, err := p.match(from, to, path)
+	if err != nil {
+		return nil, err
 	}
-	p.dropped = append(p.dropped, lost...)
-
+	if err := p.noteChanges(from, to, targets, path); err != nil {
+		return nil, err
+	}
 	record := recordRewriter{fields: make([][]byte, len(to.Fields))}
-	for _, old := range from.Fields {
+	for i, old := range from.Fields {
 		// A removed field must still be read to get past it, so it is rewritten as itself, to nowhere.
-		target, now := to.fieldIndex(old.Name), old.Type
-		if target >= 0 {
-			now = to.Fields[target].Type
+		now := old
+		if targets[i] >= 0 {
+			now = to.Fields[targets[i]]
 		}
-		rewrite, err := p.plan(old.Type, now, join(path, old.Name))
+		rewrite, err := p.plan(old.Type, now.Type, join(path, now.Name))
 		if err != nil {
 			return nil, err
 		}
-		record.moves = append(record.moves, fieldMove{rewrite, target})
+		record.moves = append(record.moves, fieldMove{rewrite, targets[i]})
 	}
 	for i, f := range to.Fields {
 		var zero Writer
@@ -122,34 +133,35 @@ func (p *planner) planRecord(from, to Type, path string) (rewriter, error) {
 	return record.rewrite, nil
 }
 
-func fieldsOnlyIn(a, b Type, path string) []string {
-	var paths []string
-	for _, f := range a.Fields {
-		if b.fieldIndex(f.Name) < 0 {
-			paths = append(paths, join(path, f.Name))
+func (p *planner) noteChanges(from, to Type, targets []int, path string) error {
+	var lost, gained []string
+	for i, old := range from.Fields {
+		p.Rewritten = p.Rewritten || targets[i] != i
+		if targets[i] < 0 {
+			lost = append(lost, join(path, old.Name))
+		} else if to.Fields[targets[i]].column() != old.column() && !p.NoColumns && !p.ByName {
+			p.Recolumned = append(p.Recolumned, join(path, old.Name))
 		}
 	}
-	return paths
-}
-
-func sameButForOrder(a, b Type) bool {
-	if !sameKind(a, b) {
-		return false
-	}
-	switch a.Kind {
-	case kindNullable, kindList:
-		return sameButForOrder(*a.Elem, *b.Elem)
-	case kindMap:
-		return sameButForOrder(*a.Key, *b.Key) && sameButForOrder(*a.Elem, *b.Elem)
-	case kindRecord:
-		for _, f := range a.Fields {
-			if i := b.fieldIndex(f.Name); i < 0 || !sameButForOrder(f.Type, b.Fields[i].Type) {
-				return false
-			}
+	for i, f := range to.Fields {
+		if !slices.Contains(targets, i) {
+			gained = append(gained, join(path, f.Name))
 		}
-		return len(a.Fields) == len(b.Fields)
 	}
-	return true
+	if len(lost) > 0 && len(gained) > 0 {
+		rename := "give the new field the old one's column"
+		if p.NoColumns {
+			rename += " (if that was not its name, first resume and stop once with the old name)"
+		}
+		return fmt.Errorf(`a record lost "%s" and gained "%s", which looks like a rename and would lose the saved values; `+
+			"%s, or add in one release and remove in the next",
+			strings.Join(lost, `", "`), strings.Join(gained, `", "`), rename)
+	}
+	if len(lost) > 0 || len(gained) > 0 {
+		p.reshaped, p.Rewritten = true, true
+	}
+	p.Dropped, p.Gained = append(p.Dropped, lost...), append(p.Gained, gained...)
+	return nil
 }
 
 func changed(from, to Type, path string) error {

@@ -100,10 +100,10 @@ var migrations = map[string]struct {
 func TestMigrate(t *testing.T) {
 	for title, c := range migrations {
 		t.Run(title, func(t *testing.T) {
-			out, dropped, err := Migrate(c.old, c.from, c.to)
+			out, changes, err := Migrate(c.old, c.from, c.to)
 			require.NoError(t, err)
 			assert.Equal(t, c.want, out)
-			assert.Equal(t, c.dropped, dropped)
+			assert.Equal(t, c.dropped, changes.Dropped)
 			if len(c.old) > 0 {
 				_, _, err = Migrate(c.old[:len(c.old)-1], c.from, c.to)
 				assert.ErrorContains(t, err, "malformed data")
@@ -114,10 +114,10 @@ func TestMigrate(t *testing.T) {
 
 func TestEqualTypesAreNotCopied(t *testing.T) {
 	data := encode(1, length(0))
-	out, dropped, err := Migrate(data, Record(id, tags), Record(id, Field{Name: "tags", Type: List(text)}))
+	out, changes, err := Migrate(data, Record(id, tags), Record(id, Field{Name: "tags", Type: List(text)}))
 	require.NoError(t, err)
 	assert.Same(t, &data[0], &out[0])
-	assert.Empty(t, dropped)
+	assert.Zero(t, changes)
 }
 
 func TestMigrateRefuses(t *testing.T) {
@@ -162,8 +162,8 @@ func FuzzMigrate(f *testing.F) {
 		if json.Unmarshal(descriptors, &types) != nil || equal(&types[0], &types[1]) {
 			return
 		}
-		out, dropped, err := Migrate(data, types[0], types[1])
-		if err != nil || len(dropped) > 0 { // what is left may take no bytes
+		out, changes, err := Migrate(data, types[0], types[1])
+		if err != nil || len(changes.Dropped) > 0 { // what is left may take no bytes
 			return
 		}
 		_, _, err = Migrate(out, Record(Field{Name: "v", Type: types[1]}), Record())

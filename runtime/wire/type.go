@@ -83,7 +83,7 @@ func equal(a, b *Type) bool {
 		return a == b
 	}
 	return a.Kind == b.Kind && slices.Equal(a.Words, b.Words) && equal(a.Key, b.Key) && equal(a.Elem, b.Elem) &&
-		slices.EqualFunc(a.Fields, b.Fields, func(x, y Field) bool { return x.Name == y.Name && equal(&x.Type, &y.Type) })
+		slices.EqualFunc(a.Fields, b.Fields, func(x, y Field) bool { return x.Name == y.Name && x.Column == y.Column && equal(&x.Type, &y.Type) })
 }
 
 // fieldIndex returns the position of the field called name, or -1.

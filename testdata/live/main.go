@@ -5,11 +5,14 @@ import (
 	"os"
 
 	"app/alarm"
+	"app/derived"
 	"app/echo"
 	"app/minutes"
 	"app/own"
 	"app/piped"
+	"app/rates"
 	"app/sliding"
+	"app/tables"
 	"app/tally"
 	"app/ticking"
 	"app/timed"
@@ -17,16 +20,20 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime"
 )
 
-func main() {
-	runtime.Main(map[string]func() *runtime.Pipeline{
-		"alarm":   alarm.NewPipeline,
-		"echo":    echo.NewPipeline,
-		"minutes": minutes.NewPipeline,
-		"own":     own.NewPipeline,
-		"piped":   piped.NewPipeline,
-		"sliding": sliding.NewPipeline,
-		"tally":   tally.NewPipeline,
-		"ticking": ticking.NewPipeline,
-		"timed":   timed.NewPipeline,
-	}[os.Getenv("PIPELINE")]())
+func main() { runtime.Main(pipelines[os.Getenv("PIPELINE")]()) }
+
+// The tests add the upgrades of some to these.
+var pipelines = map[string]func() *runtime.Pipeline{
+	"alarm":   alarm.NewPipeline,
+	"rates":   rates.NewPipeline,
+	"tables":  tables.NewPipeline,
+	"derived": derived.NewPipeline,
+	"echo":    echo.NewPipeline,
+	"minutes": minutes.NewPipeline,
+	"own":     own.NewPipeline,
+	"piped":   piped.NewPipeline,
+	"sliding": sliding.NewPipeline,
+	"tally":   tally.NewPipeline,
+	"ticking": ticking.NewPipeline,
+	"timed":   timed.NewPipeline,
 }

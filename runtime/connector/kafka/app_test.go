@@ -22,7 +22,7 @@ import (
 	"golang.org/x/mod/modfile"
 )
 
-// build generates and compiles testdata/app, after replacing text in its schema.
+// build generates and compiles testdata/app, after replacing text in it.
 func build(t *testing.T, oldNew ...string) string {
 	checkout, err := filepath.Abs("../../..")
 	require.NoError(t, err)
@@ -38,11 +38,12 @@ func build(t *testing.T, oldNew ...string) string {
 	require.NoError(t, module.AddModuleStmt("app"))
 	require.NoError(t, module.AddRequire(streamgen, "v0.0.0"))
 	require.NoError(t, module.AddReplace(streamgen, "", checkout, ""))
+	replacer := strings.NewReplacer(oldNew...)
 	for name, content := range map[string][]byte{
 		"go.mod":        modfile.Format(module.Syntax),
 		"go.sum":        read("../../../go.sum"),
-		"count.go":      read("testdata/app/count.go"),
-		"pipeline.yaml": []byte(strings.NewReplacer(oldNew...).Replace(string(read("testdata/app/pipeline.yaml")))),
+		"count.go":      []byte(replacer.Replace(string(read("testdata/app/count.go")))),
+		"pipeline.yaml": []byte(replacer.Replace(string(read("testdata/app/pipeline.yaml")))),
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 	}
@@ -188,6 +189,34 @@ func TestApp(t *testing.T) {
 		a.sales.send(sale(0, 3, "tea"), sale(0, 4, "jam"), sale(0, 5, "ink"))
 		a.start()
 		assert.Equal(t, []string{"3,3,1,", "4,4,1,6", "5,5,1,7"}, a.ledger(6)[3:])
+	})
+
+	t.Run("a lookup that gains a field is read again", func(t *testing.T) {
+		upgraded := build(t, "withdrawn: bool", "withdrawn: bool\n    tax: int64", "price.Cents", "price.Cents + price.Tax")
+		b := newBroker(t)
+		a := newApp(t, b, program, 1)
+		a.prices = b.topic(t, 1) // a compacted topic cannot be cut short
+		taxed := func(item string, cents int) *kgo.Record {
+			return kgo.KeyStringRecord(item, fmt.Sprintf(`{"cents":%d,"tax":1}`, cents))
+		}
+		a.prices.send(taxed("tea", 10), taxed("jam", 20), taxed("ink", 30))
+		a.sales.send(sale(0, 0, "tea"))
+		a.start()
+		a.ledger(1)
+		require.NoError(t, a.signal(syscall.SIGTERM))
+
+		// A row that a tombstone has deleted is not missing, but one that retention has removed is.
+		a.prices.send(&kgo.Record{Key: []byte("jam")}, taxed("ink", 40))
+		a.prices.dropBefore(1)
+		a.sales.send(sale(0, 1, "tea"), sale(0, 2, "jam"), sale(0, 3, "ink"))
+		a.program = upgraded
+		a.start()
+		a.log.await(t, "source prices no longer gives 1 of the saved rows")
+		require.Error(t, a.signal(syscall.Signal(0)))
+
+		a.prices.send(taxed("tea", 10))
+		a.start()
+		assert.Equal(t, []string{"0,0,1,10", "1,1,1,11", "2,2,1,", "3,3,1,41"}, a.ledger(4))
 	})
 
 	t.Run("lost messages stop it until their offsets are dropped", func(t *testing.T) {

@@ -16,6 +16,8 @@ type Chain interface {
 	Stage
 	Saver
 	Head() *Node
+	// Members returns its operators.
+	Members() []*Node
 	// Outputs returns the streams that leave it.
 	Outputs() []AnyStream
 
@@ -23,8 +25,8 @@ type Chain interface {
 	Start(subtasks int)
 	// States lists what a checkpoint holds for it. It has been started.
 	States() []checkpoint.State
-	// KeyLayout spells out its key, and is empty if it has none.
-	KeyLayout() string
+	// KeyLayout returns the type of its key, which is zero if it has none.
+	KeyLayout() wire.Type
 	Open(ctx context.Context) error
 	Close() error
 	Report(n *status.Node)

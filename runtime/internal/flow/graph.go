@@ -31,10 +31,15 @@ type Graph struct {
 	queues []Queue
 }
 
-// The kinds of node that are not operators.
+// The kinds of node.
 const (
-	KindSource = "source"
-	KindSink   = "sink"
+	KindSource    = "source"
+	KindFilter    = "filter"
+	KindMap       = "map"
+	KindFlatMap   = "flat_map"
+	KindProcess   = "process"
+	KindAggregate = "aggregate"
+	KindSink      = "sink"
 )
 
 // A Node is a source, an operator or a sink. Generated code sets the first five fields.
@@ -58,7 +63,8 @@ type Node struct {
 type Inlet struct {
 	From      []AnyStream
 	Broadcast bool
-	Queue     Queue // nil unless this process runs the node at the head of a stage
+	Lookup    *Lookup // nil unless it fills one
+	Queue     Queue   // nil unless this process runs the node at the head of a stage
 }
 
 // Add declares a node whose main input is from.

@@ -115,9 +115,15 @@ func GetEntry(r *wire.Reader) *Entry {
 // HasRecords reports whether Recall has found records to replay.
 func (n *Entry) HasRecords() bool { return n.admit != nil }
 
-// Recall moves the saved positions on to where an entry leaves them, and decodes its records. layouts
-// has the journal's EntryLayout of each source, by uid. lostTable names a table that did not load.
-func (r *Reader) Recall(n *Entry, layouts map[string]wire.Type, lostTable string) error {
+// A Past is what the entries of a journal have in common.
+type Past struct {
+	Layouts   map[string]wire.Type // the EntryLayout of each source, by uid
+	Matching  func(uid string) wire.Matching
+	LostTable string // names a table that is not as their records met it
+}
+
+// Recall moves the saved positions on to where an entry leaves them, and decodes its records.
+func (r *Reader) Recall(n *Entry, past Past) error {
 	for _, m := range n.added {
 		r.apply(m)
 	}
@@ -134,8 +140,8 @@ func (r *Reader) Recall(n *Entry, layouts map[string]wire.Type, lostTable string
 	if n.records == nil {
 		return nil
 	}
-	uid := s.Node.UID
-	records, _, err := wire.Migrate(n.records, layouts[uid], s.EntryLayout())
+	uid, lostTable := s.Node.UID, past.LostTable
+	records, changes, err := past.Matching(uid).Migrate(n.records, past.Layouts[uid], s.EntryLayout())
 	switch {
 	case err != nil && r.options.Drops(uid):
 		return nil
@@ -144,9 +150,12 @@ func (r *Reader) Recall(n *Entry, layouts map[string]wire.Type, lostTable string
 			"%s, or pass %s to read this source from its start", uid, err, settleAdvice, r.options.Spelling.Drop(uid))
 	}
 	for _, other := range slices.Backward(r.Sources) {
-		if _, known := layouts[other.Node.UID]; !known && other.feedsBroadcast {
+		if _, known := past.Layouts[other.Node.UID]; !known && other.feedsBroadcast {
 			lostTable = other.Node.Name
 		}
+	}
+	if changes.Within(recordField).Outdates() && len(s.Node.Fills()) > 0 {
+		lostTable = s.Node.Name
 	}
 	if lostTable != "" {
 		return fmt.Errorf("the last run did not stop in good order, and its last records cannot be processed again without the table %s, which is new or has changed; %s",

@@ -24,6 +24,7 @@ type partition struct {
 	name, label string // in checkpoints, and in messages
 	size        int64
 	listens     bool
+	once        bool
 	next        func(ctx context.Context, size int) fetched // nil if only an earlier run read it
 	load        func(ctx context.Context, ref []byte) fetched
 	notifySaved func(position []byte)

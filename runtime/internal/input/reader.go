@@ -32,6 +32,7 @@ type Reader struct {
 	driver    *flow.Driver
 	options   *config.Options
 	saves     bool
+	rereads   bool // it reads some sources again, and each ends by itself
 	registry  registry
 	scheduler scheduler
 	admission
@@ -94,6 +95,9 @@ func (r *Reader) IsServiceInSchema() bool {
 func (r *Reader) Open(blockSize int, saves bool) error {
 	r.saves = saves
 	for _, s := range r.Sources {
+		if r.rereads && s.endedIn != notEnded {
+			continue
+		}
 		s.blockSize.Store(int64(blockSize))
 		if err := panics.Guard(func() error { return s.openConnector(r.driver.Context) }); err != nil {
 			return s.Node.Blame(err)
@@ -123,7 +127,7 @@ func (r *Reader) Enroll() {
 		p.position = p.start
 		p.Mark = saved.mark
 		p.Publish()
-		if s.endedIn != notEnded {
+		if s.endedIn != notEnded || r.rereads && r.begun { // what is added later has no saved rows
 			continue
 		}
 		switch {
@@ -303,11 +307,11 @@ func (r *Reader) take(p *partition) (got fetched) {
 func (r *Reader) end(p *partition) {
 	s := p.source
 	s.open--
-	if s.open > 0 || p.forgotten() {
+	if s.open > 0 || p.forgotten() && !r.rereads {
 		return
 	}
 	s.endedIn = r.issued
-	if slices.ContainsFunc(r.Sources, func(s *Source) bool { return s.endedIn == notEnded && !s.isLiveTable() }) {
+	if r.rereads || slices.ContainsFunc(r.Sources, func(s *Source) bool { return s.endedIn == notEnded && !s.isLiveTable() }) {
 		return
 	}
 	for _, s := range r.Sources {

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -39,7 +40,7 @@ func (r *Reader) States() (states []checkpoint.State) {
 		states = append(states, s.positionsState(),
 			checkpoint.Flag(s.Node.UID, "ended", func() bool { return s.endedIn != notEnded }, func() { s.endedIn = endedEarlier }))
 		if s.Node.Timed {
-			states = append(states, s.heldState(), heldState(s, "held rejects", &s.heldRejects))
+			states = append(states, s.heldState(), heldState(s, "held rejects", &s.heldRejects, nil))
 		}
 	}
 	return states
@@ -125,12 +126,14 @@ func (s *Source) positionsState() checkpoint.State {
 	}
 }
 
+const recordField = "record"
+
 func runLayout(record wire.Type) wire.Type {
 	return wire.List(wire.Record(
 		wire.Field{Name: "time", Type: order.InstantLayout},
 		wire.Field{Name: "line", Type: int64Layout},
 		wire.Field{Name: "own time", Type: order.OptionalInstantLayout},
-		wire.Field{Name: "record", Type: record}))
+		wire.Field{Name: recordField, Type: record}))
 }
 
 func (run heldRun[T]) put(w *wire.Writer, codec wire.Codec[T]) {
@@ -166,13 +169,19 @@ type unplacedRun struct {
 	place     func(*partition)
 }
 
+// HeldRecords is the state of a source's held-back records, and HeldRecordPath where its layout has them.
+const (
+	HeldRecords    = "held records"
+	HeldRecordPath = "records." + recordField
+)
+
 func (s *typedSource[T]) heldState() checkpoint.State {
-	return heldState(s.Source, "held records", &s.records)
+	return heldState(s.Source, HeldRecords, &s.records, &s.loaded)
 }
 
 // heldState saves records with their partitions. A bounded run finds those again by name, as their
 // order decides ties. A live one keeps their numbers, which its journal goes by.
-func heldState[T any](s *Source, name string, h *holdback[T]) checkpoint.State {
+func heldState[T any](s *Source, name string, h *holdback[T], loaded *[]loadedRun[T]) checkpoint.State {
 	codec, registry := h.out.Codec, &s.reader.registry
 	return checkpoint.State{
 		Owner: s.Node.UID, Name: name,
@@ -192,6 +201,9 @@ func heldState[T any](s *Source, name string, h *holdback[T]) checkpoint.State {
 		},
 		Load: func(r *wire.Reader) {
 			name, label, number, run := r.String(), r.String(), uint64(r.Int64()), getRun(r, codec)
+			if loaded != nil {
+				*loaded = append(*loaded, loadedRun[T]{cmp.Or(label, name), run}) // format 1 has no label
+			}
 			place := func(p *partition) {
 				run.placeIn(p)
 				h.add(run)
@@ -219,7 +231,7 @@ func (s *Source) restore() error {
 	named := s.reader.registry.reading(s)
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		if _, known := s.saved[name]; !known && s.endedIn != notEnded {
-			return fmt.Errorf("%s is new, but the source had ended when the checkpoint was taken; take it away, pass -drop-state %s to read this source from its start, or remove the checkpoints to start afresh", name, s.Node.UID)
+			return fmt.Errorf("%s is new, but the source had ended when the checkpoint was taken; take it away, pass %s to read this source from its start, or remove the checkpoints to start afresh", name, s.reader.options.Spelling.Drop(s.Node.UID))
 		}
 	}
 	for _, run := range s.unplaced {
@@ -232,5 +244,6 @@ func (s *Source) restore() error {
 		run.place(named[run.partition])
 	}
 	s.unplaced = nil
+	s.forgetLoaded()
 	return nil
 }

@@ -67,6 +67,7 @@ type Source struct {
 	feedsBroadcast bool
 	broadcastOnly  bool
 	idleAfter      time.Duration // 0 if its partitions never go idle
+	endsCaughtUp   bool          // it is live, but is only being read again
 	rejectsRead    bool          // by a node
 	rejectsInPlace bool          // by one that puts them in order with something else
 	heldRejects    holdback[runtime.Reject]
@@ -97,6 +98,8 @@ type typed interface {
 	// held visits the positions of the records that are held back. No epoch may be admitting any.
 	held() iter.Seq[order.Position]
 	heldState() checkpoint.State
+	Renew(twin *Source) Renewal
+	forgetLoaded()
 	// recall reads the records of a journal's entry.
 	recall(p *partition, records, rejects *wire.Reader) (admit func(*flow.Epoch))
 	admitRows(e *flow.Epoch, r *wire.Reader)
@@ -106,6 +109,7 @@ type typedSource[T any] struct {
 	Spec[T]
 	*Source
 	records holdback[T]
+	loaded  []loadedRun[T] // of those, what the checkpoint gave, until the run begins
 	space   flow.Local[decodeSpace[T]]
 }
 
@@ -206,10 +210,13 @@ func (s *typedSource[T]) openConnector(ctx context.Context) error {
 }
 
 func (s *typedSource[T]) partition(p connector.Partition[T]) *partition {
+	if s.endsCaughtUp {
+		p.Next = untilCaughtUp(p.Next)
+	}
 	return &partition{
 		Partition: eventtime.Partition{Rules: &s.rules, Waits: p.Waits},
 		source:    s.Source, name: p.Name, size: p.Size, notifySaved: p.Saved, close: p.Close,
-		label: cmp.Or(p.Label, p.Name), start: p.Start, listens: p.Listens || !s.Traits.Live,
+		label: cmp.Or(p.Label, p.Name), start: p.Start, listens: p.Listens || !s.Traits.Live, once: p.Once,
 		next: func(ctx context.Context, size int) fetched { return s.fetched(p.Next(ctx, size)) },
 		load: func(ctx context.Context, ref []byte) fetched { return s.fetched(p.Load(ctx, ref)) },
 	}

@@ -51,6 +51,8 @@ type Job struct {
 	Reader  *input.Reader
 	Sinks   []*output.Sink
 	Started time.Time
+
+	twin func() (*Job, error) // prepares the same job once more
 }
 
 // New returns a job with no node. ctx is the parent of what user code sees.
@@ -69,6 +71,7 @@ func (d Definition) Prepare(ctx context.Context, opts []config.Option) (*Job, er
 		return nil, err
 	}
 	j := New(context.WithoutCancel(ctx), d.Name, o)
+	j.twin = func() (*Job, error) { return d.Prepare(ctx, opts) }
 	d.Build(j)
 	if o.Rejects == "" {
 		j.Reader.FailAtRejects()

@@ -20,38 +20,47 @@ type Loader struct {
 
 	// KeepsDropped has states that -drop-state names loaded all the same, if they fit, but for those of sinks.
 	KeepsDropped bool
-	// LostTable then names a broadcast state that did not.
+	// LostTable names a broadcast state that is not as the records in a journal met it.
 	LostTable string
+	// Saved has the layouts of the run that took the snapshot, and is nil if it has none.
+	Saved Layouts
+
+	outdated []*outdated
 }
 
-// Restore loads a snapshot, or says of each thing in it that does not fit what to do.
+// Restore loads a snapshot, or says of each thing in it that does not fit what to do. Reread must follow.
 func (l *Loader) Restore(snapshot *checkpoint.Snapshot) error {
 	if snapshot.Pipeline != l.Name {
-		return fmt.Errorf("%s holds checkpoints of pipeline %q, not of %q; give each pipeline a -checkpoint-dir of its own", l.From, snapshot.Pipeline, l.Name)
+		return fmt.Errorf("%s holds checkpoints of pipeline %q, not of %q; give each pipeline a %s of its own", l.From, snapshot.Pipeline, l.Name, l.Spelling.CheckpointDir())
 	}
 	l.warnOfUnknownDrops(snapshot)
+	l.Saved = layoutsIn(snapshot)
 	var errs []error
 	for _, saved := range snapshot.Sections {
 		s := l.Find(saved)
 		drop := l.Options.DropsState(saved.Owner, saved.Name) || s != nil && l.dropsAll(s.FedBy)
 		switch {
 		case drop && l.KeepsDropped && s != nil && !l.isSink(saved.Owner):
-			if l.load(s, saved) != nil && len(s.FedBy) > 0 {
+			if l.load(s, saved, true) != nil && len(s.FedBy) > 0 {
 				l.LostTable = s.Owner + "." + s.Name
 			}
 		case drop:
-			l.Options.Log.Warn("dropping saved state; leave -drop-state out of the next start", "uid", saved.Owner, "state", saved.Name)
+			l.Options.Log.Warn("dropping saved state; leave "+l.Spelling.DropState()+" out of the next start", "uid", saved.Owner, "state", saved.Name)
 		case s == nil:
 			errs = append(errs, l.Orphaned(saved))
 		default:
-			errs = append(errs, l.load(s, saved))
+			errs = append(errs, l.load(s, saved, false))
 		}
 	}
-	if err := errors.Join(errs...); err != nil {
-		return fmt.Errorf("cannot resume from %s:\n%w", l.From, err)
+	if errors.Join(errs...) != nil {
+		return l.cannotResume(errs...)
 	}
 	l.Options.Log.Info("resuming from a checkpoint", "dir", l.From)
 	return nil
+}
+
+func (l *Loader) cannotResume(errs ...error) error {
+	return fmt.Errorf("cannot resume from %s:\n%w", l.From, errors.Join(errs...))
 }
 
 // Find returns the state that takes saved, or nil.
@@ -69,6 +78,10 @@ func (l *Loader) warnOfUnknownDrops(snapshot *checkpoint.Snapshot) {
 	known := map[string]bool{}
 	for _, n := range l.Nodes {
 		known[n.UID], known[n.UID+"."+connector.LostInput] = true, n.Kind == flow.KindSource
+		known[n.UID+"."+savedColumns] = true
+	}
+	for _, t := range l.Lookups() {
+		known[rereadName(t)] = true
 	}
 	for _, s := range l.States {
 		known[s.Owner], known[s.Owner+"."+s.Name] = true, true
@@ -78,7 +91,7 @@ func (l *Loader) warnOfUnknownDrops(snapshot *checkpoint.Snapshot) {
 	}
 	for _, name := range l.Options.DropState {
 		if !known[name] {
-			l.Options.Log.Warn("-drop-state names no uid or state of the pipeline or its checkpoint, so it drops nothing", "name", name)
+			l.Options.Log.Warn(l.Spelling.DropState()+" names no uid or state of the pipeline or its checkpoint, so it drops nothing", "name", name)
 		}
 	}
 }
@@ -92,32 +105,60 @@ func (l *Loader) dropsAll(sources []string) bool {
 func (l *Loader) Orphaned(saved checkpoint.Section) error {
 	switch {
 	case saved.Owner == RejectsUID:
-		return errors.New("the run was writing rejects; pass the same -rejects FILE again, or -drop-state=-rejects")
+		return fmt.Errorf("the run was writing rejects; pass the same %s again, or %s", l.Spelling.RejectsFile(), l.Spelling.Drop(RejectsUID))
 	case slices.ContainsFunc(l.Nodes, func(n *flow.Node) bool { return n.UID == saved.Owner }):
-		return fmt.Errorf("%s has saved state %q, which the schema no longer declares; declare it again, or %s", saved.Owner, saved.Name, dropAdvice(saved))
+		return fmt.Errorf("%s has saved state %q, which the schema no longer declares; declare it again, or %s", saved.Owner, saved.Name, l.dropAdvice(saved))
 	default:
-		return fmt.Errorf("%s has saved state %q, but no node has that uid; if the node was renamed, give it uid: %s, else pass -drop-state %[1]s", saved.Owner, saved.Name, saved.Owner)
+		return fmt.Errorf("%s has saved state %q, but no node has that uid; if the node was renamed, give it uid: %s, else pass %s", saved.Owner, saved.Name, saved.Owner, l.Spelling.Drop(saved.Owner))
 	}
 }
 
-func dropAdvice(saved checkpoint.Section) string {
-	return fmt.Sprintf("pass -drop-state %s to start that node empty (-drop-state %q drops this state alone)", saved.Owner, saved.Owner+"."+saved.Name)
+func (l *Loader) dropAdvice(saved checkpoint.Section) string {
+	return fmt.Sprintf("pass %s to start that node empty (%s drops this state alone)", l.Spelling.Drop(saved.Owner), l.Spelling.Drop(saved.Owner+"."+saved.Name))
 }
 
 func (l *Loader) isSink(uid string) bool {
 	return slices.ContainsFunc(l.Sinks, func(s *output.Sink) bool { return s.Node.UID == uid })
 }
 
-func (l *Loader) load(s *checkpoint.State, saved checkpoint.Section) error {
+// migrate returns a section's data in the layout of s. It has none for outdated rows that are dropped.
+func (l *Loader) migrate(s *checkpoint.State, saved checkpoint.Section, dropped bool) ([]byte, error) {
+	matching := l.Matching(s.Owner)
+	data, changes, err := matching.Migrate(saved.Data, saved.Type, s.Layout)
+	o := l.outdatedRows(saved, changes, err)
+	if o != nil && o.table != nil {
+		data, err = keysOnly(matching, saved, s.Layout)
+	}
+	switch {
+	case errors.Is(err, wire.ErrCrossed):
+		return nil, fmt.Errorf("state %q of %s does not fit the schema: %w; to move the values with their columns, rename in two releases by way of unused names, "+
+			"or pass %s to leave them with their names", s.Name, s.Owner, err, l.Spelling.Drop(s.Owner+"."+savedColumns))
+	case err != nil:
+		return nil, fmt.Errorf("state %q of %s does not fit the schema: %w; change the schema back, or %s", s.Name, s.Owner, err, l.dropAdvice(saved))
+	case o == nil && len(changes.Dropped) > 0:
+		l.Options.Log.Warn("fields that the schema no longer has are dropped from saved state", "uid", s.Owner, "state", s.Name, "fields", changes.Dropped)
+	case o != nil:
+		if dropped || l.mayHaveMovedOn(o) {
+			l.LostTable = s.Owner + "." + s.Name
+		}
+		if dropped {
+			return nil, nil
+		}
+		if err := l.obstacle(o); err != nil {
+			return nil, l.refuse(o, err)
+		}
+		l.outdated = append(l.outdated, o)
+	}
+	return data, nil
+}
+
+func (l *Loader) load(s *checkpoint.State, saved checkpoint.Section, dropped bool) error {
 	if s.Load == nil && s.Check == nil {
 		return nil
 	}
-	data, dropped, err := wire.Migrate(saved.Data, saved.Type, s.Layout)
+	data, err := l.migrate(s, saved, dropped)
 	if err != nil {
-		return fmt.Errorf("state %q of %s does not fit the schema: %w; change the schema back, or %s", s.Name, s.Owner, err, dropAdvice(saved))
-	}
-	if len(dropped) > 0 {
-		l.Options.Log.Warn("fields that the schema no longer has are dropped from saved state", "uid", s.Owner, "state", s.Name, "fields", dropped)
+		return err
 	}
 	reader := wire.NewReader(data)
 	if s.Check != nil {

@@ -48,12 +48,15 @@ func build(dir string) error {
 	if err != nil {
 		return err
 	}
+	if err := writeUpgrades(filepath.Join(checkout, "testdata/live"), dir); err != nil {
+		return err
+	}
 	cmd := exec.Command("sh", "-ec", `
 		go build -C "$1" -ldflags=-w -o "$PWD/streamgen" ./cmd/streamgen
 		cp -R "$1"/testdata/live/* "$1/go.mod" "$1/go.sum" .
 		go mod edit -module app -require "$2@v0.0.0" -replace "$2=$1"
 		for schema in */pipeline.yaml; do ./streamgen generate "$schema"; done
-		go build -ldflags=-w -o app`, "sh", checkout, "github.com/streamgen-dev/streamgen")
+		go build -gcflags='app/...=-dwarf=false -l' -ldflags=-w -o app`, "sh", checkout, "github.com/streamgen-dev/streamgen")
 	cmd.Dir = dir
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the pipelines: %w\n%s", err, out)

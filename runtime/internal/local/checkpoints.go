@@ -104,6 +104,7 @@ func (c *checkpoints) open(keepDropped bool) (past *replay, err error) {
 
 func (c *checkpoints) allStates() []checkpoint.State {
 	states := []checkpoint.State{
+		c.LayoutsState(),
 		c.Reader.ClockState(c.Graph),
 		checkpoint.Flag(checkpoint.RunOwner, "running", func() bool { return !c.stopping }, func() { c.crashed = true }),
 	}

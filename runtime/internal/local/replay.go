@@ -60,17 +60,17 @@ func (p *replay) readJournal(header []byte, records [][]byte) error {
 	if err != nil {
 		return fmt.Errorf("a journal is %w", err)
 	}
-	layouts := map[string]wire.Type{}
+	past := input.Past{Layouts: map[string]wire.Type{}, Matching: c.Matching, LostTable: c.LostTable}
 	var orphans []error
 	for _, s := range types.Sections {
 		if s.Type.Kind != stateOfAChain.Kind {
-			layouts[s.Owner] = s.Type
+			past.Layouts[s.Owner] = s.Type
 		} else if c.Find(s) == nil && !c.Options.DropsState(s.Owner, s.Name) {
 			orphans = append(orphans, c.Orphaned(s))
 		}
 	}
 	for _, record := range records {
-		if err := p.readRecord(wire.NewReader(record), layouts); err != nil {
+		if err := p.readRecord(wire.NewReader(record), past); err != nil {
 			return err
 		}
 	}
@@ -81,7 +81,7 @@ func (p *replay) readJournal(header []byte, records [][]byte) error {
 	return nil
 }
 
-func (p *replay) readRecord(r *wire.Reader, layouts map[string]wire.Type) error {
+func (p *replay) readRecord(r *wire.Reader, past input.Past) error {
 	if r.Int32() == publishedRecord {
 		if s := p.sink(r.String()); s != nil {
 			s.Published = true
@@ -96,7 +96,7 @@ func (p *replay) readRecord(r *wire.Reader, layouts map[string]wire.Type) error 
 			p.adopted++
 			continue
 		}
-		if err := p.run.Reader.Recall(entry, layouts, p.run.checkpoints.LostTable); err != nil {
+		if err := p.run.Reader.Recall(entry, past); err != nil {
 			return err
 		}
 		p.entries = append(p.entries, entry)
@@ -196,6 +196,9 @@ func settle(ctx context.Context, d job.Definition, opts []config.Option) (err er
 	defer func() { err = errors.Join(err, r.close()) }()
 	past, err := r.checkpoints.open(true)
 	if err != nil || past == nil && len(r.workers.unclaimed) == 0 {
+		return err
+	}
+	if err := r.checkpoints.Reread(); err != nil {
 		return err
 	}
 	if err := r.openChains(); err != nil {

@@ -197,6 +197,9 @@ func (r *run) open() error {
 		return err
 	}
 	if !c.complete {
+		if err := c.Reread(); err != nil {
+			return err
+		}
 		if err := r.Reader.Open(r.workers.firstBlockSize(), c.enabled()); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/checkpoint"
+	"github.com/streamgen-dev/streamgen/runtime/internal/job"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
@@ -22,7 +23,7 @@ func (r *run) unfinishedState() checkpoint.State {
 			if len(epochs) == 0 {
 				return
 			}
-			w.String(r.shape())
+			w.String(r.shape(r.Layouts()))
 			for _, e := range epochs {
 				inFlight := wire.Writer{InFlight: true}
 				e.Save(&inFlight)
@@ -30,7 +31,7 @@ func (r *run) unfinishedState() checkpoint.State {
 			}
 		},
 		Check: func(saved *wire.Reader) error {
-			if saved.String() != r.shape() {
+			if !r.hasShape(saved.String()) {
 				return errOtherShape
 			}
 			for saved.More() {
@@ -47,8 +48,23 @@ func (r *run) unfinishedState() checkpoint.State {
 	}
 }
 
+// hasShape reports whether the saved form of an epoch is the same, but for the names of fields.
+func (r *run) hasShape(saved string) bool {
+	was, now := r.checkpoints.Saved, r.Layouts()
+	if was == nil {
+		return saved == r.shape(now)
+	}
+	for name, layout := range now {
+		_, changes, err := r.checkpoints.Matching(checkpoint.RunOwner).Migrate(nil, was[name], layout)
+		if err != nil || changes.Rewritten || changes.Outdates() {
+			return false
+		}
+	}
+	return saved == r.shape(was)
+}
+
 // shape spells out all that the saved form of an epoch depends on.
-func (r *run) shape() string {
+func (r *run) shape(layouts job.Layouts) string {
 	var text strings.Builder
 	fmt.Fprintln(&text, "rejects", r.Options.Rejects != "")
 	for _, n := range r.Sources {
@@ -58,12 +74,12 @@ func (r *run) shape() string {
 		fmt.Fprintln(&text, n.Kind, n.UID, n.Rank)
 		for _, in := range n.Inputs {
 			for _, s := range in.From {
-				fmt.Fprintln(&text, " from", s.Node().UID, s.Describe().Side, s.Describe().Layout, in.Broadcast)
+				fmt.Fprintln(&text, " from", s.Node().UID, s.Describe().Side, layouts.Of(s), in.Broadcast)
 			}
 		}
 	}
 	for _, c := range r.Chains {
-		fmt.Fprintln(&text, "key", c.KeyLayout())
+		fmt.Fprintln(&text, "key", layouts.KeyOf(c))
 	}
 	return text.String()
 }

@@ -83,7 +83,7 @@ func (s *source[T]) add(ctx context.Context, o Object) error {
 	if len(saved) == 0 {
 		cutter.Warnings = &s.warnings
 	}
-	partition := connector.Partition[T]{Name: o.Name, Size: o.Size, Waits: o.Waits}
+	partition := connector.Partition[T]{Name: o.Name, Size: o.Size, Waits: o.Waits, Once: o.Stream != nil}
 	var r interface {
 		next(ctx context.Context, size int) (connector.Block[T], error)
 		resume(ctx context.Context, reading connector.Reading[T], saved []byte) error
