@@ -25,6 +25,7 @@ var (
 		{name: "wide", data: "shipments"},
 		{name: "timed", data: "readings"},
 		{name: "groupby", data: "orders", duckdb: true},
+		{name: "nested", data: "carts", duckdb: true},
 	}
 )
 

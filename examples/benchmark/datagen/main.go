@@ -19,13 +19,13 @@ var start = time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func main() {
 	sets := map[string]func(*generator) error{
-		"orders": orders, "actions": actions, "shipments": shipments, "readings": readings, "table": table,
+		"orders": orders, "actions": actions, "shipments": shipments, "readings": readings, "carts": carts, "table": table,
 	}
 	rows := flag.Int("rows", 5_000_000, "rows in the main file")
 	dir := flag.String("dir", ".", "output directory")
 	flag.Parse()
 	if flag.NArg() == 0 || *rows < 1 {
-		log.Fatal("usage: datagen [-rows N] [-dir DIR] orders|actions|shipments|readings|table...")
+		log.Fatal("usage: datagen [-rows N] [-dir DIR] orders|actions|shipments|readings|carts|table...")
 	}
 	if err := os.MkdirAll(*dir, 0o755); err != nil {
 		log.Fatal(err)

@@ -18,7 +18,7 @@ const bufSize = 1 << 16
 
 func main() {
 	workloads := map[string]func(string, *csv.Writer) error{
-		"enrich": enrich, "patterns": patterns, "chain": chain, "wide": wide, "timed": timed, "groupby": groupBy,
+		"enrich": enrich, "patterns": patterns, "chain": chain, "wide": wide, "timed": timed, "groupby": groupBy, "nested": nested,
 	}
 	if len(os.Args) != 4 || workloads[os.Args[1]] == nil {
 		log.Fatal("usage: plain WORKLOAD DIR OUT")
