@@ -90,7 +90,7 @@ func interleave(ctx context.Context, dir string, want digest, runs int, implemen
 
 // runOnce removes output outside the timed part, so that no run pays for freeing another's.
 func runOnce(ctx context.Context, dir string, impl implementation) (sample, digest, error) {
-	const outputs = "out*.csv"
+	const outputs = "out*"
 	if err := remove(dir, outputs); err != nil {
 		return sample{}, digest{}, err
 	}

@@ -26,6 +26,7 @@ var (
 		{name: "timed", data: "readings"},
 		{name: "groupby", data: "orders", duckdb: true},
 		{name: "nested", data: "carts", duckdb: true},
+		{name: "flatten", data: "carts", duckdb: true},
 	}
 )
 
@@ -59,7 +60,7 @@ const (
 	flinkStreaming = "Flink, streaming"
 )
 
-// An implementation is a command that runs in the data directory and writes out*.csv there.
+// An implementation is a command that runs in the data directory and writes out* there.
 type implementation struct {
 	label     string
 	command   []string
@@ -94,7 +95,7 @@ func (b *bench) pipeline(label, binary string, parallelism int, flags ...string)
 }
 
 func (b *bench) plain(w workload) implementation {
-	return implementation{label: plainGo, command: []string{b.binary("plain"), w.name, ".", "out.csv"}}
+	return implementation{label: plainGo, command: []string{b.binary("plain"), w.name, ".", "out"}}
 }
 
 // flink is racy when streaming, since records may arrive before the broadcast table does.

@@ -10,20 +10,41 @@ type Slab[T any] struct {
 }
 
 // A list keeps its whole chunk alive, so chunks start small and stop growing here.
-const maxChunkBytes = 32 << 10
+const maxChunkBytes = 16 << 10
 
-// Take returns n zero items.
+// Take returns n items for the caller to set.
 func (s *Slab[T]) Take(n int) []T {
 	if n > len(s.free) {
 		s.grow(n)
 	}
-	items := s.free[:n:n]
-	s.free = s.free[n:]
-	return items
+	return s.Close(s.free[:n])
+}
+
+// Open starts a list whose length is not yet known. Only one is open at a time.
+func (s *Slab[T]) Open() []T { return s.free[:0] }
+
+// Extend adds to the open list an item for the caller to set.
+func (s *Slab[T]) Extend(items []T) []T {
+	if len(items) == cap(items) {
+		items = s.move(items)
+	}
+	return items[:len(items)+1]
+}
+
+// Close ends the open list.
+func (s *Slab[T]) Close(items []T) []T {
+	s.free = s.free[len(items):]
+	return items[:len(items):len(items)]
+}
+
+//go:noinline
+func (s *Slab[T]) move(items []T) []T {
+	s.grow(2*len(items) + 1)
+	return s.free[:copy(s.free, items)]
 }
 
 func (s *Slab[T]) grow(n int) {
 	var item T
-	s.chunk = min(max(4*s.chunk, 16), maxChunkBytes/int(max(unsafe.Sizeof(item), 1)))
+	s.chunk = min(max(8*s.chunk, 4), maxChunkBytes/int(max(unsafe.Sizeof(item), 1)))
 	s.free = make([]T, max(n, s.chunk))
 }

@@ -19,6 +19,7 @@ type ValueEncoder[T any] interface {
 // that the message itself supplies.
 type MessageDecoder[T any] interface {
 	// ForMessages returns Parse for values that need have neither column. Either may be empty.
+	// The result is for one block, and one goroutine.
 	ForMessages(keyColumn, tombstoneColumn string) ParseMessage[T]
 }
 

@@ -1,12 +1,12 @@
 -- Run in the data directory: duckdb < nested.sql
 COPY (
-  SELECT id, customer.name, customer.address.country, len(items) AS items,
-         list_sum(list_transform(items, lambda i: i.quantity * i.price_cents))::BIGINT AS total_cents,
-         list_contains(tags, 'gift') AS gift, coupon, placed_at
+  SELECT id, customer,
+         list_transform(items, lambda i: {sku: i.sku, quantity: i.quantity, total_cents: i.quantity * i.price_cents}) AS lines,
+         tags, coupon, placed_at
   FROM read_json('carts.jsonl', format = 'newline_delimited', auto_detect = false,
          columns = {id: 'BIGINT', status: 'VARCHAR',
-                    customer: 'STRUCT(name VARCHAR, address STRUCT(country VARCHAR))',
-                    items: 'STRUCT(quantity BIGINT, price_cents BIGINT)[]', tags: 'VARCHAR[]',
+                    customer: 'STRUCT(id BIGINT, name VARCHAR, address STRUCT(country VARCHAR, zip VARCHAR))',
+                    items: 'STRUCT(sku VARCHAR, quantity BIGINT, price_cents BIGINT)[]', tags: 'VARCHAR[]',
                     coupon: 'VARCHAR', placed_at: 'TIMESTAMP'})
   WHERE status <> 'cancelled'
-) TO 'out.csv' (HEADER, TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%SZ');
+) TO 'out.jsonl' (FORMAT json, TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%SZ');

@@ -17,8 +17,9 @@ import (
 const bufSize = 1 << 16
 
 func main() {
-	workloads := map[string]func(string, *csv.Writer) error{
-		"enrich": enrich, "patterns": patterns, "chain": chain, "wide": wide, "timed": timed, "groupby": groupBy, "nested": nested,
+	workloads := map[string]workload{
+		"enrich": asCSV(enrich), "patterns": asCSV(patterns), "chain": asCSV(chain), "wide": asCSV(wide), "timed": asCSV(timed),
+		"groupby": asCSV(groupBy), "nested": nested, "flatten": asCSV(flatten),
 	}
 	if len(os.Args) != 4 || workloads[os.Args[1]] == nil {
 		log.Fatal("usage: plain WORKLOAD DIR OUT")
@@ -27,11 +28,20 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	w := csv.NewWriter(bufio.NewWriterSize(f, bufSize))
-	err = workloads[os.Args[1]](os.Args[2], w)
-	w.Flush()
-	if err := errors.Join(err, w.Error(), f.Close()); err != nil {
+	w := bufio.NewWriterSize(f, bufSize)
+	if err := errors.Join(workloads[os.Args[1]](os.Args[2], w), w.Flush(), f.Close()); err != nil {
 		log.Fatal(err)
+	}
+}
+
+type workload func(dir string, w io.Writer) error
+
+func asCSV(write func(dir string, w *csv.Writer) error) workload {
+	return func(dir string, out io.Writer) error {
+		w := csv.NewWriter(out)
+		err := write(dir, w)
+		w.Flush()
+		return errors.Join(err, w.Error())
 	}
 }
 

@@ -40,6 +40,9 @@ func decoder(f *codec.File, c codec.Columns) jen.Code {
 	name := c.Helper("CSVDecode")
 	return f.Declare(name, func() jen.Code {
 		var body []jen.Code
+		if slices.ContainsFunc(c.Fields, func(field *schema.Field) bool { return field.Type.IsNested() }) {
+			body = append(body, jen.Id("slabs :=").New(f.Slabs()))
+		}
 		for i, field := range c.Fields {
 			if t := field.Type; t.Scalar == "" || t.Scalar == schema.Bytes {
 				body = append(body, parseColumn(f, c, i))
@@ -73,10 +76,10 @@ func parseColumn(f *codec.File, c codec.Columns, index int) jen.Code {
 	t, target := field.Type, "rows[i]."+field.GoName
 	var body []jen.Code
 	if t.Nullable || c.MayLack(field) {
-		body = append(body, jen.If(jen.Id(`text == ""`)).Block(jen.Id(target).Op("=").Op("*").New(gotype.Of(t)), jen.Continue()))
+		body = append(body, jen.If(jen.Id(`text == ""`)).Block(jen.Id(target).Op("=").Add(gotype.Zero(t)), jen.Continue()))
 	}
 	if t.IsNested() {
-		body = append(body, jen.Err().Op(":=").Add(jsongen.Parser(f, c.Record, schema.Path{field})).Dot("Parse").Call(jen.Id("text, b.Syntax(), &"+target)))
+		body = append(body, jen.Err().Op(":=").Add(jsongen.Parser(f, c.Record, schema.Path{field})).Dot("Parse").Call(jen.Id("text, b.Syntax(), slabs, &"+target)))
 	} else {
 		parse, value := jen.Qual(gotype.Cell, "Bytes"), jen.Id("v")
 		if t.Enum != nil {

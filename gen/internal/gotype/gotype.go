@@ -43,6 +43,14 @@ func Of(t schema.Type) *jen.Statement {
 	}
 }
 
+// Zero returns the zero value of t.
+func Zero(t schema.Type) *jen.Statement {
+	if t.Nullable {
+		return Of(t).Values()
+	}
+	return jen.Op("*").New(Of(t))
+}
+
 // Record returns the Go type of r. One that is imported has an alias in the package.
 func Record(r *schema.Record) *jen.Statement {
 	if r == schema.Reject {

@@ -26,7 +26,7 @@ func Input(f *codec.File, n *schema.Node, c codec.Columns) jen.Code {
 	options.Encoding(source.Encoding)
 	options.Syntax(source)
 	options.Texts("NullValues", source.NullValues)
-	return qual("Input").Call(recordShape(f, c), decoder(f, c), qual("Options").Add(options.Compact()))
+	return qual("CursorInput").Call(recordShape(f, c), scanner(f, c), decoder(f, c), qual("Options").Add(options.Compact()))
 }
 
 // Parser returns the *json.Parser of a nested field of r.
@@ -62,6 +62,7 @@ func recordShape(f *codec.File, c codec.Columns) jen.Code {
 			if field.Type.IsNested() {
 				s.Set("Shape", shape(f, field.Type))
 			}
+			s.Flag("Nullable", field.Type.Nullable || c.MayLack(field))
 			if field.Type.Nullable && !field.Optional && !c.MayLack(field) {
 				s.Text("Expected", field.Name)
 			}
@@ -83,7 +84,7 @@ func decoder(f *codec.File, c codec.Columns) *jen.Statement {
 			r, index, target := reading{f, field, 0}, fmt.Sprint(i), "r."+field.GoName
 			read := r.value(field.Type, "v", index, target)
 			if c.MayLack(field) && !field.Type.Nullable {
-				read = []jen.Code{jen.Id(target).Op("=").Op("*").New(gotype.Of(field.Type)), jen.If(has(field.Type, "v", index)).Block(read...)}
+				read = []jen.Code{jen.Id(target).Op("=").Add(gotype.Zero(field.Type)), jen.If(has(field.Type, "v", index)).Block(read...)}
 			}
 			body = append(body, read...)
 		}

@@ -29,7 +29,7 @@ func setKey(f *codec.File, r *schema.Record, key schema.Path) jen.Code {
 func readText(f *codec.File, r *schema.Record, path schema.Path) (body []jen.Code) {
 	t := path.Type()
 	if t.IsNested() {
-		return []jen.Code{jen.Return(jsongen.Parser(f, r, path).Dot("Parse").Call(jen.Id("text, syntax"), jen.Op("&").Add(gotype.At("r", path))))}
+		return []jen.Code{jen.Return(jsongen.Parser(f, r, path).Dot("Parse").Call(jen.Id("text, syntax"), jen.New(f.Slabs()), jen.Op("&").Add(gotype.At("r", path))))}
 	}
 	value, present := gotype.Reach("r", path)
 	if present != "" {

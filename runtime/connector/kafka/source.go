@@ -54,7 +54,6 @@ func (s Source[T]) Open(ctx context.Context, reading connector.Reading[T]) error
 	r.restart, r.timed, r.broadcasts, r.idleAfter = reading.Spelling.Drop(reading.UID), reading.Timed, reading.Broadcasts, reading.IdleAfter
 	r.keepsHeaders = s.Headers
 	reading.Health.MeasureLag(health.Messages, r.lag)
-	d := s.decoder()
 	r.announce = func(p *partition) {
 		reading.Add(connector.Partition[T]{
 			Name:  p.name,
@@ -62,7 +61,7 @@ func (s Source[T]) Open(ctx context.Context, reading connector.Reading[T]) error
 			Waits: true,
 			Next: func(ctx context.Context, size int) (connector.Block[T], error) {
 				piece, err := p.next(ctx, size)
-				return d.block(piece, Meta{Topic: topic.Name, Partition: p.id}), err
+				return s.block(piece, Meta{Topic: topic.Name, Partition: p.id}), err
 			},
 			Saved: func(saved []byte) { r.commits.note(p.id, saved) },
 			Close: r.close,
@@ -83,7 +82,7 @@ func (s Source[T]) decoder() *decoder[T] {
 	return &decoder[T]{s, func(value, _ string, _ bool) (T, error) { return s.Format.Parse(value) }}
 }
 
-func (d *decoder[T]) block(p piece, from Meta) connector.Block[T] {
+func (s Source[T]) block(p piece, from Meta) connector.Block[T] {
 	block := connector.Block[T]{Position: p.after.encode(), CaughtUp: p.caughtUp, Idle: p.idle}
 	if len(p.messages) == 0 {
 		return block
@@ -93,6 +92,7 @@ func (d *decoder[T]) block(p piece, from Meta) connector.Block[T] {
 	block.Line = first.offset
 	block.Decode = func(_ string, rows *format.Rows[T]) {
 		var zero T
+		d := s.decoder()
 		for i := range p.messages {
 			m := &p.messages[i]
 			span := format.Span{Line: int32(m.offset - first.offset), Start: int32(m.split - first.start), End: int32(m.end - first.start)}

@@ -13,7 +13,8 @@ import (
 // A keyUsage finds the keys of a file that may have been renamed. One object cannot show that, as any
 // may lack a key. It hears only of keys that a tape looks up, so one that repeats the last costs nothing.
 type keyUsage struct {
-	layouts *layouts
+	layouts  *layouts
+	decoders sync.Pool // the file's own, as they do not look up again what they have learnt
 
 	mu   sync.Mutex
 	keys fileKeys

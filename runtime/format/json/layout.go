@@ -15,9 +15,10 @@ type layout struct {
 	opener byte
 	inner  []*layout // of each column or, in a list or a map, of the one type that it holds
 
-	number int // of a record, among the layouts
-	exact  map[string]*target
-	folded map[string]*target // nil where two paths fold alike
+	required uint64 // a bit for each column that is not nullable
+	number   int    // of a record, among the layouts
+	exact    map[string]*target
+	folded   map[string]*target // nil where two paths fold alike
 }
 
 // A target is a column, an object with columns inside it, or both.
@@ -59,6 +60,9 @@ func (all *layouts) prepare(s *Shape) *layout {
 		t := l.add(column.Name)
 		t.column, t.inner = true, all.prepare(column.Shape)
 		l.inner = append(l.inner, t.inner)
+		if !column.Nullable {
+			l.required |= 1 << t.slot
+		}
 	}
 	for _, column := range s.columns {
 		for i := range len(column.Name) {

@@ -47,8 +47,8 @@ func (d lineDecoder[T]) Cut(text []byte) format.Extent {
 }
 
 func (d lineDecoder[T]) Decode(block string, rows *format.Rows[T]) {
-	c := d.reader.collect(block, rows, d.newBlockKeys())
-	defer d.merge(c.tape.keys)
+	c := d.reader.collect(block, rows, d.keyUsage)
+	defer c.finish()
 	for next, number := 0, 0; next < len(block); number++ {
 		start, end := next, 0
 		end, next = d.lines.Line(block, start)
@@ -63,7 +63,9 @@ func (d lineDecoder[T]) Decode(block string, rows *format.Rows[T]) {
 			end, next, number = d.extend(block, end, next, number)
 			text = d.comment.erase(block[start:end], false, true)
 		}
-		if n := c.tape.loadFirst(text); n == len(text) || c.tape.close(n) {
+		if c.scanFirst(text, c.next()) == len(text) {
+			c.keep(first, start, text)
+		} else if n := c.tape.loadFirst(text); n == len(text) || c.tape.close(n) {
 			c.add(first, start, text)
 		} else {
 			d.split(&c, first, start, text)

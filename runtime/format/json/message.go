@@ -8,18 +8,19 @@ import (
 
 // ForMessages implements format.MessageDecoder.
 func (r *Reader[T]) ForMessages(keyColumn, tombstoneColumn string) format.ParseMessage[T] {
-	return (&messageParser[T]{r, memberOf(keyColumn), memberOf(tombstoneColumn)}).parse
+	return (&messageParser[T]{r, r.newCodec(), memberOf(keyColumn), memberOf(tombstoneColumn)}).parse
 }
 
 type messageParser[T any] struct {
-	*Reader[T]
+	reader         *Reader[T]
+	codec          codec[T]
 	key, tombstone optionalMember
 }
 
 // parse reads a value, after adding the members that the message itself supplies.
 func (d *messageParser[T]) parse(value, key string, keyed bool) (T, error) {
 	addKey, addTombstone := keyed && d.key.missingFrom(value), d.tombstone.missingFrom(value)
-	record, err := d.Parse(d.complete(value, key, addKey, addTombstone))
+	record, err := d.reader.parse(d.codec, d.complete(value, key, addKey, addTombstone))
 	if err == nil {
 		return record, nil
 	}
@@ -27,7 +28,7 @@ func (d *messageParser[T]) parse(value, key string, keyed bool) (T, error) {
 	mayAddKey, mayAddTombstone := keyed && d.key.lead != "", d.tombstone.lead != ""
 	for _, add := range [][2]bool{{mayAddKey, addTombstone}, {addKey, mayAddTombstone}, {mayAddKey, mayAddTombstone}} {
 		if add != [2]bool{addKey, addTombstone} {
-			if record, err := d.Parse(d.complete(value, key, add[0], add[1])); err == nil {
+			if record, err := d.reader.parse(d.codec, d.complete(value, key, add[0], add[1])); err == nil {
 				return record, nil
 			}
 		}

@@ -35,7 +35,8 @@ func (v Values) partsInText(i int) Values {
 			t.inner = newTape(t.layouts)
 		}
 		in := t.inner
-		in.root, in.outer, in.outerAt, in.nullValues, in.inString = l, t, v.first+i, t.nullValues, t.inString
+		in.root, in.outer, in.outerAt, in.nullValues = l, t, v.first+i, t.nullValues
+		in.setSyntax(t.inString)
 		if in.loadValue(text) {
 			return Values{in, l, int(in.values[0].parts)}
 		}
@@ -50,38 +51,48 @@ func (v Values) partsInText(i int) Values {
 
 // Entries sorts the entries that have been read from the map v, and refuses a key that is there twice.
 func Entries[K cmp.Ordered, V any](v Values, pairs []state.Pair[K, V]) []state.Pair[K, V] {
-	state.SortPairs(pairs)
-	for i := 1; i < len(pairs); i++ {
-		if pairs[i].Key == pairs[i-1].Key {
-			v.fail(-1, fmt.Errorf("key %s appears twice", cell.Quote(fmt.Sprint(pairs[i].Key))))
-		}
+	if i := repeatedKey(pairs); i >= 0 {
+		v.fail(-1, fmt.Errorf("key %s appears twice", cell.Quote(fmt.Sprint(pairs[i].Key))))
 	}
 	return pairs
 }
 
+// repeatedKey sorts pairs, and returns the index of a key that is there twice, or -1.
+func repeatedKey[K cmp.Ordered, V any](pairs []state.Pair[K, V]) int {
+	state.SortPairs(pairs)
+	for i := 1; i < len(pairs); i++ {
+		if pairs[i].Key == pairs[i-1].Key {
+			return i
+		}
+	}
+	return -1
+}
+
 // A Parser reads one nested value from its JSON text, as a CSV cell or a message's key has it.
-type Parser[T any] struct {
-	reader *Reader[T]
-	holder *layout // of which the value is the only part
-	pool   sync.Pool
+type Parser[T, S any] struct {
+	layouts *layouts
+	holder  *layout // of which the value is the only part
+	decode  func(Values, *S, *T)
+	tapes   sync.Pool
 }
 
 // NewParser is Input for a Parser. decode finds the value at index 0.
-func NewParser[T, S any](shape *Shape, decode func(Values, *S, *T)) *Parser[T] {
-	r := Input(shape, decode, Options{})
-	return &Parser[T]{reader: r, holder: &layout{Shape: &Shape{}, inner: []*layout{r.layouts.root}}}
+func NewParser[T, S any](shape *Shape, decode func(Values, *S, *T)) *Parser[T, S] {
+	all := newLayouts(shape)
+	return &Parser[T, S]{layouts: all, holder: &layout{Shape: &Shape{}, inner: []*layout{all.root}}, decode: decode}
 }
 
 // Parse sets into, which may keep substrings of text. An empty text is null. It may be called concurrently.
-func (p *Parser[T]) Parse(text string, syntax cell.Syntax, into *T) error {
-	d, ok := p.pool.Get().(*decoder[T])
+func (p *Parser[T, S]) Parse(text string, syntax cell.Syntax, slabs *S, into *T) error {
+	t, ok := p.tapes.Get().(*tape)
 	if !ok {
-		d = p.reader.newDecoder()
+		t = newTape(p.layouts)
 	}
-	defer p.pool.Put(d)
-	d.tape.inString, d.tape.isParser = syntax, true
-	if d.tape.loadValue(cmp.Or(text, "null")) {
-		d.decode(Values{d.tape, p.holder, 0}, into)
+	defer p.tapes.Put(t)
+	t.isParser = true
+	t.setSyntax(syntax)
+	if t.loadValue(cmp.Or(text, "null")) {
+		p.decode(Values{t, p.holder, 0}, slabs, into)
 	}
-	return d.tape.err
+	return t.err
 }

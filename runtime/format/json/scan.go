@@ -1,6 +1,7 @@
 package json
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -222,15 +223,18 @@ func (s *scanner) quoted(i int) (end int, kind Kind) {
 	}
 }
 
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
+// specials sets the top bit of the first byte of w that is a quote, a backslash or a control
+// character, and of none before it. A subtraction borrows into that bit where the byte is what is sought.
+func specials(w uint64) uint64 {
+	return (((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones) | (w - ones*' ')) &^ w & highs
+}
+
 // nextSpecial returns the offset of the first quote, backslash or control character from i on, or len(text).
 func nextSpecial(text string, i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; i+8 <= len(text); i += 8 {
-		b := text[i : i+8]
-		w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		// A subtraction borrows into a byte's top bit where that byte is what is sought.
-		if found := (((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones) | (w - ones*' ')) &^ w & highs; found != 0 {
+		if found := specials(binary.LittleEndian.Uint64(bytesOf(text)[i:])); found != 0 {
 			return i + bits.TrailingZeros64(found)/8
 		}
 	}

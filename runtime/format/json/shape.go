@@ -17,8 +17,9 @@ const (
 
 // A Column is what one field of a record reads.
 type Column struct {
-	Name  string // a dot descends into an object
-	Shape *Shape
+	Name     string // a dot descends into an object
+	Shape    *Shape
+	Nullable bool // its key may be absent
 	// Expected is the field's name if it is nullable but not optional, so that some object of each
 	// file should have its key.
 	Expected string

@@ -15,22 +15,19 @@ type streamDecoder[T any] struct {
 
 func (d streamDecoder[T]) Decode(block string, rows *format.Rows[T]) {
 	text, known := d.comment.erase(block, false, true), len(rows.Bad)
-	c := d.reader.collect(text, rows, d.newBlockKeys())
-	defer d.merge(c.tape.keys)
+	c := d.reader.collect(text, rows, d.keyUsage)
+	defer c.finish()
 	for number, previous, start := 0, 0, skipPunctuation(text, 0); start < len(text); {
 		if !d.joined {
 			number += d.lines.Count(bytesOf(text[previous:start]))
 		}
-		end := start + c.tape.loadFirst(text[start:])
+		end := start + c.scanFirst(text[start:], c.next())
 		if end < start {
-			var found outcome
-			end, found = matchValue(text, start, true)
-			if found != whole {
-				end = len(text) // it is a word, as only whole values get here
-			}
-			c.tape.load(text[start:end]) // so that the message shows no more than the record
+			end = c.loadElement(text, start)
+			c.add(number, start, text[start:end])
+		} else {
+			c.keep(number, start, text[start:end])
 		}
-		c.add(number, start, text[start:end])
 		if d.joined {
 			number++
 		}
@@ -40,6 +37,19 @@ func (d streamDecoder[T]) Decode(block string, rows *format.Rows[T]) {
 	for i := known; d.joined && i < len(rows.Bad); i++ {
 		rows.Bad[i].Reason += counted
 	}
+}
+
+// loadElement puts the record at start on the tape, and returns where it ends.
+func (c *collector[T]) loadElement(text string, start int) (end int) {
+	if n := c.tape.loadFirst(text[start:]); n >= 0 {
+		return start + n
+	}
+	end, found := matchValue(text, start, true)
+	if found != whole {
+		end = len(text) // it is a word, as only whole values get here
+	}
+	c.tape.load(text[start:end]) // so that the message shows no more than the record
+	return end
 }
 
 // skipPunctuation returns the start of the next record. The framer has checked what lies before it.

@@ -12,9 +12,9 @@ import (
 // The first value is the whole. The parts of a record, a list or a map lie side by side further on.
 type tape struct {
 	scanner
-	layouts    *layouts
-	nullValues []string
-	inString   cell.Syntax
+	layouts            *layouts
+	nullValues         []string
+	inString, inNumber cell.Syntax
 
 	isParser bool // it holds the value of one column, which its caller names
 	root     *layout
@@ -59,6 +59,11 @@ func newTape(all *layouts) *tape {
 		t.memories[i].members = make([]member, 0, 2*len(l.exact))
 	}
 	return t
+}
+
+// setSyntax says how values inside strings are spelled. A JSON number has one reading whatever that is.
+func (t *tape) setSyntax(s cell.Syntax) {
+	t.inString, t.inNumber = s, cell.Syntax{DecimalMark: '.', Zone: s.Zone, RepeatedHour: s.RepeatedHour}
 }
 
 // record returns the columns of the object that has been loaded.

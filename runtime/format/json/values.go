@@ -131,14 +131,14 @@ func (v Values) Timestamp(i int, layout string) time.Time {
 	return parsed
 }
 
-// cell returns a value's text and how to read it. A JSON number has one reading whatever the source says.
-func (v Values) cell(i int) (string, cell.Syntax) {
+// cell returns a value's text and how to read it.
+func (v Values) cell(i int) (string, *cell.Syntax) {
 	t := v.tape
 	if at := v.at(i); at.kind == Number {
-		return t.text[at.start:at.end], cell.Syntax{DecimalMark: '.', Zone: t.inString.Zone, RepeatedHour: t.inString.RepeatedHour}
+		return t.text[at.start:at.end], &t.inNumber
 	}
 	text, _ := v.read(i)
-	return strings.TrimSpace(text), t.inString
+	return strings.TrimSpace(text), &t.inString
 }
 
 func (v Values) read(i int) (string, Kind) {

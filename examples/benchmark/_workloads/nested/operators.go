@@ -1,19 +1,17 @@
 package main
 
+import "github.com/streamgen-dev/streamgen/runtime"
+
 // Kept drops the carts that were cancelled.
 func Kept(cart Cart) (bool, error) { return cart.Status != StatusCancelled, nil }
 
-// AddUp sums the items of a cart.
-func AddUp(cart Cart) (Total, error) {
-	total := Total{
-		ID: cart.ID, Name: cart.Customer.Name, Country: cart.Customer.Address.Country,
-		Items: int64(cart.Items.Len()), Coupon: cart.Coupon, PlacedAt: cart.PlacedAt,
-	}
+// Bill turns each item of a cart into a line of an invoice.
+func Bill(cart Cart) (Invoice, error) {
+	lines := make([]Line, 0, 8)
 	for item := range cart.Items.All() {
-		total.TotalCents += item.Quantity * item.PriceCents
+		lines = append(lines, Line{Sku: item.Sku, Quantity: item.Quantity, TotalCents: item.Quantity * item.PriceCents})
 	}
-	for tag := range cart.Tags.All() {
-		total.Gift = total.Gift || tag == "gift"
-	}
-	return total, nil
+	return Invoice{
+		ID: cart.ID, Customer: cart.Customer, Lines: runtime.ListOf(lines...), Tags: cart.Tags, Coupon: cart.Coupon, PlacedAt: cart.PlacedAt,
+	}, nil
 }

@@ -23,13 +23,15 @@ records:
     tags: list[string]
     coupon: string?
     placed_at: timestamp
-  Total:
-    id: int64
-    name: string
-    country: string
-    items: int64
+  Line:
+    sku: string
+    quantity: int64
     total_cents: int64
-    gift: bool
+  Invoice:
+    id: int64
+    customer: Customer
+    lines: list[Line]
+    tags: list[string]
     coupon: string?
     placed_at: timestamp
 
@@ -42,12 +44,12 @@ operators:
   kept:
     kind: filter
     from: carts
-  add_up:
+  bill:
     kind: map
     from: kept
-    emits: Total
+    emits: Invoice
 
 sinks:
   out:
-    from: add_up
-    path: out.csv
+    from: bill
+    path: out.jsonl

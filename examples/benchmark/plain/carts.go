@@ -1,0 +1,96 @@
+package main
+
+import (
+	"bufio"
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+)
+
+type customer struct {
+	ID      int64  `json:"id"`
+	Name    string `json:"name"`
+	Address struct {
+		Country string `json:"country"`
+		Zip     string `json:"zip"`
+	} `json:"address"`
+}
+
+type cart struct {
+	ID       int64
+	Status   string
+	Customer customer
+	Items    []struct {
+		Sku        string
+		Quantity   int64
+		PriceCents int64 `json:"price_cents"`
+	}
+	Tags     []string
+	Coupon   *string
+	PlacedAt time.Time `json:"placed_at"`
+}
+
+// eachCart calls fn on every cart that was not cancelled.
+func eachCart(dir string, fn func(*cart) error) error {
+	f, err := os.Open(filepath.Join(dir, "carts.jsonl"))
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	for in := json.NewDecoder(bufio.NewReaderSize(f, bufSize)); in.More() && err == nil; {
+		var c cart
+		if err = in.Decode(&c); err == nil && c.Status != "cancelled" {
+			err = fn(&c)
+		}
+	}
+	return err
+}
+
+func nested(dir string, w io.Writer) error {
+	type line struct {
+		Sku        string `json:"sku"`
+		Quantity   int64  `json:"quantity"`
+		TotalCents int64  `json:"total_cents"`
+	}
+	type invoice struct {
+		ID       int64     `json:"id"`
+		Customer customer  `json:"customer"`
+		Lines    []line    `json:"lines"`
+		Tags     []string  `json:"tags"`
+		Coupon   *string   `json:"coupon"`
+		PlacedAt time.Time `json:"placed_at"`
+	}
+	out := json.NewEncoder(w)
+	return eachCart(dir, func(c *cart) error {
+		lines := make([]line, len(c.Items))
+		for i, item := range c.Items {
+			lines[i] = line{item.Sku, item.Quantity, item.Quantity * item.PriceCents}
+		}
+		return out.Encode(invoice{c.ID, c.Customer, lines, c.Tags, c.Coupon, c.PlacedAt})
+	})
+}
+
+func flatten(dir string, w *csv.Writer) error {
+	if err := w.Write([]string{"id", "name", "country", "items", "total_cents", "gift", "coupon", "placed_at"}); err != nil {
+		return err
+	}
+	return eachCart(dir, func(c *cart) error {
+		var total int64
+		for _, item := range c.Items {
+			total += item.Quantity * item.PriceCents
+		}
+		coupon := ""
+		if c.Coupon != nil {
+			coupon = *c.Coupon
+		}
+		return w.Write([]string{
+			itoa(c.ID), c.Customer.Name, c.Customer.Address.Country, strconv.Itoa(len(c.Items)), itoa(total),
+			strconv.FormatBool(slices.Contains(c.Tags, "gift")), coupon, c.PlacedAt.Format(time.RFC3339),
+		})
+	})
+}
