@@ -17,6 +17,24 @@ var sgJSONShapePayment = sgjson.Record(
 // sgSlabs is where the lists and maps of one block get their items.
 type sgSlabs struct{}
 
+func sgJSONScanPayment(c *sgjson.Cursor, slabs *sgSlabs, k *sgjson.Key, i int, r *Payment) int {
+	for seen := uint64(0); ; {
+		k, i, seen = c.Next(k, i, seen)
+		switch k.Column {
+		case 0:
+			r.At, i = c.Timestamp(i, "")
+		case 1:
+			r.Account, i = c.String(i)
+		case 2:
+			r.Amount, i = c.Decimal(i)
+		case sgjson.Unread:
+			i = c.Skip(i)
+		case sgjson.End:
+			return i
+		}
+	}
+}
+
 func sgJSONDecodePayment(v sgjson.Values, slabs *sgSlabs, r *Payment) {
 	r.At = v.Timestamp(0, "")
 	r.Account = v.String(1)

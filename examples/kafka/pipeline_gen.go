@@ -34,13 +34,13 @@ func NewPipeline() *runtime.Pipeline {
 func sgBuildPipeline(g *sgengine.Graph) {
 	s := sgDeclareStreams(g)
 	filesOfPayments := sgfile.Source[Payment]{
-		Formats: []sgformat.Input[Payment]{sgjson.Input(sgJSONShapePayment, sgJSONDecodePayment, sgjson.Options{}), sgcsv.NewInput(sgCSVFieldsPayment, sgCSVDecodePayment, sgcsv.InputOptions{})},
+		Formats: []sgformat.Input[Payment]{sgjson.CursorInput(sgJSONShapePayment, sgJSONScanPayment, sgJSONDecodePayment, sgjson.Options{}), sgcsv.NewInput(sgCSVFieldsPayment, sgCSVDecodePayment, sgcsv.InputOptions{})},
 	}
 	sgengine.AddSource(g, s.Payments, sgengine.Source[Payment]{
 		Connector: sgkafka.Source[Payment]{
 			Topic:  sgkafka.Topic{Brokers: []string{"${KAFKA_BROKERS}"}, Name: "payments"},
 			Group:  "limits",
-			Format: sgjson.Input(sgJSONShapePayment, sgJSONDecodePayment, sgjson.Options{}),
+			Format: sgjson.CursorInput(sgJSONShapePayment, sgJSONScanPayment, sgJSONDecodePayment, sgjson.Options{}),
 			SetKey: func(r *Payment, text string, syntax sgcell.Syntax) (err error) {
 				r.Account = text
 				return err

@@ -10,8 +10,15 @@ import (
 // The few graphs that run by default must still meet every feature when randomGraph changes.
 func TestDefaultGraphsHaveEveryFeature(t *testing.T) {
 	var operators []*node
+	nestedKeys := map[string]bool{}
 	for _, g := range graphsOf(t, defaultGraphs) {
 		operators = append(operators, g.Operators...)
+		for _, n := range g.Operators {
+			nestedKeys[variant{graph: g}.Key(n.KeyBy)] = true
+		}
+	}
+	for _, key := range []string{"a", "[b, a]", "ids", "who.b", "who"} {
+		assert.True(t, nestedKeys[key], "no operator is keyed by %s", key)
 	}
 	hasLookup := func(n *node, timed bool) bool {
 		return slices.ContainsFunc(n.Lookups, func(l lookup) bool { return l.From[0].node.Timed == timed })

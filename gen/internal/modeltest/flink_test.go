@@ -33,7 +33,7 @@ func graphWithHostedChains() *graph {
 	sessions := &node{Name: "sessions", Kind: "aggregate", Timed: true, From: main(ruled), KeyBy: "a", Gap: 3 * time.Second}
 	both := &node{Name: "both", Kind: "map", Timed: true, From: []stream{{node: sessions}, {ruled, true}}}
 	last := &node{Name: "last", Kind: "process", Timed: true, From: main(both), Broadcast: main(rules), Lookups: []lookup{{main(joined), "b"}}}
-	g := &graph{Name: "hosted", Sources: []*node{events, rules, rows, table}, Operators: []*node{spread, joined, ruled, sessions, both, last}}
+	g := &graph{Name: "hosted", Nested: true, Sources: []*node{events, rules, rows, table}, Operators: []*node{spread, joined, ruled, sessions, both, last}}
 	g.sinkUnreadStreams()
 	return g
 }

@@ -14,6 +14,8 @@ type graph struct {
 	seed                      uint64
 	Name                      string
 	Sources, Operators, Sinks []*node
+	// Nested spreads the same row over a list, a map, an enum and records, so that keys and state have those.
+	Nested bool
 }
 
 type node struct {
@@ -89,7 +91,7 @@ func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] 
 // with no order.
 func randomGraph(seed uint64) *graph {
 	d := newDice(seed, 0)
-	g := &graph{seed: seed, Name: fmt.Sprint("graph", seed)}
+	g := &graph{seed: seed, Name: fmt.Sprint("graph", seed), Nested: newDice(seed, 101).oneIn(2)}
 	var streams []stream
 	timedShare := pick(d, 0, 2, 3, 3, 3, 4)
 	for i := range 2 + d.IntN(3) {

@@ -13,7 +13,12 @@ import (
 	"github.com/streamgen-dev/streamgen/gen/internal/modeltest/behavior"
 )
 
-const header = "a,b,v,at\n"
+func header(nested bool) string {
+	if nested {
+		return "ids,who,values,when"
+	}
+	return "a,b,v,at"
+}
 
 // An input holds the files of each source.
 type input map[*node][]inputFile
@@ -24,18 +29,21 @@ type inputFile struct {
 }
 
 type inputLine struct {
-	row       behavior.Row
-	malformed bool
+	row               behavior.Row
+	malformed, nested bool
 }
 
 func (l inputLine) String() string {
 	if l.malformed {
-		return "x" + formatRow(l.row)
+		return "x" + formatRow(l.row, l.nested)
 	}
-	return formatRow(l.row)
+	return formatRow(l.row, l.nested)
 }
 
-func formatRow(r behavior.Row) string {
+func formatRow(r behavior.Row, nested bool) string {
+	if nested {
+		return fmt.Sprintf(`[%d],"{""b"":""%s"",""a"":%[1]d}","{""%[2]s"":[null,%d]}","{""at"":""%s""}"`, r.A, r.B, r.V, r.At.Format(time.RFC3339Nano))
+	}
 	return fmt.Sprintf("%d,%s,%d,%s", r.A, r.B, r.V, r.At.Format(time.RFC3339Nano))
 }
 
@@ -60,7 +68,7 @@ func randomInput(d dice, g *graph, rows int) input {
 					at = at.Add(source.MaxAhead + d.seconds(0, 30))
 				}
 				row := behavior.Row{A: int64(d.IntN(keys) - keys/2), B: behavior.Word(d.IntN(keys)), V: d.Int64N(1e6), At: at}
-				file.lines = append(file.lines, inputLine{row, d.oneIn(40)})
+				file.lines = append(file.lines, inputLine{row, d.oneIn(40), g.Nested})
 			}
 			in[source] = append(in[source], file)
 		}
@@ -68,11 +76,11 @@ func randomInput(d dice, g *graph, rows int) input {
 	return in
 }
 
-func (in input) write(t *testing.T, dir string) {
+func (in input) write(t *testing.T, dir string, nested bool) {
 	for _, files := range in {
 		for _, file := range files {
 			var b strings.Builder
-			b.WriteString(header)
+			fmt.Fprintln(&b, header(nested))
 			for _, line := range file.lines {
 				fmt.Fprintln(&b, line)
 			}

@@ -105,7 +105,7 @@ func (op *operator) element(row behavior.Row) {
 			op.check(op.code.Add(&p.acc, row))
 		}
 	case "sink":
-		op.m.sinks[op.File] = append(op.m.sinks[op.File], formatRow(row))
+		op.m.sinks[op.File] = append(op.m.sinks[op.File], formatRow(row, op.m.nested))
 	}
 }
 

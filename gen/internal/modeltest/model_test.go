@@ -13,6 +13,7 @@ import (
 // where the runtime indexes, and knows nothing of epochs, chains or subtasks.
 type model struct {
 	operators []*operator // and sinks, in topological order
+	nested    bool
 	ended     map[*node]bool
 	now       time.Time // zero before the first timed record
 	final     bool      // no source record is later than now
@@ -51,7 +52,7 @@ type event struct {
 }
 
 func runModel(g *graph, in input, script behavior.Script) result {
-	m := &model{ended: map[*node]bool{}, result: result{sinks: map[string][]string{}}}
+	m := &model{nested: g.Nested, ended: map[*node]bool{}, result: result{sinks: map[string][]string{}}}
 	script.OnCall = func() { m.calls++ }
 	for _, n := range topologicalOrder(g) {
 		m.operators = append(m.operators, newOperator(m, n, &script))

@@ -44,6 +44,36 @@ type variant struct {
 
 func (v variant) Package() string { return fmt.Sprintf("%s_chaining_%t", v.Name, v.Chaining) }
 
+// Key spells the fields of a key for the schema. In a nested row they are a list, a path and a record.
+func (v variant) Key(fields string) string {
+	if v.Nested && fields != "[]" {
+		return map[string]string{"a": "ids", "b": "who.b", "[b, a]": "who"}[fields]
+	}
+	return fields
+}
+
+// KeyType returns the Go type of a key, which is called structName if it is a list of fields.
+func (v variant) KeyType(fields, structName string) string {
+	types := map[string]string{"ids": "runtime.List[int64]", "who.b": "Word", "who": "Who", "a": "int64", "b": "string"}
+	return cmp.Or(types[v.Key(fields)], structName)
+}
+
+// FromKey turns the variable key into the fields of a behavior.Key.
+func (v variant) FromKey(fields string) string {
+	return map[string]string{
+		"ids": "A: key.At(0)", "who.b": "B: string(key)", "who": "B: string(key.B), A: key.A",
+		"a": "A: key", "b": "B: key", "[b, a]": "B: key.B, A: key.A",
+	}[v.Key(fields)]
+}
+
+// ToKey returns the key of the behavior.Row in r.
+func (v variant) ToKey(fields, structName string) string {
+	return map[string]string{
+		"ids": "runtime.ListOf(r.A)", "who.b": "Word(r.B)", "who": "Who{B: Word(r.B), A: r.A}",
+		"a": "r.A", "b": "r.B", "[b, a]": structName + "{B: r.B, A: r.A}",
+	}[v.Key(fields)]
+}
+
 // buildProgram compiles both variants of each graph into one program.
 func buildProgram(t *testing.T, graphs ...*graph) string {
 	module := testapp.New(t)
@@ -101,7 +131,7 @@ func (j *job) checkOutput() {
 	files := []string{"rejects.jsonl"}
 	for _, sink := range j.graph.Sinks {
 		files = append(files, sink.File)
-		want := slices.Concat([]string{strings.TrimSpace(header)}, j.want.sinks[sink.File], []string{""})
+		want := slices.Concat([]string{header(j.graph.Nested)}, j.want.sinks[sink.File], []string{""})
 		got := strings.Split(j.read(sink.File), "\n")
 		for i := range min(len(want), len(got)) {
 			require.Equal(j.t, want[i], got[i], "%s:%d", sink.File, i+1)

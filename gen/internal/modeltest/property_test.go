@@ -75,7 +75,7 @@ func numberFromEnv(t *testing.T, name string, standard int) int {
 func newJob(t *testing.T, program string, g *graph, in input, script behavior.Script) *job {
 	j := &job{t: t, program: program, dir: t.ArtifactDir(), graph: g, want: runModel(g, in, script)}
 	j.flags = []string{fmt.Sprint("-seed=", script.Seed), fmt.Sprint("-fail-odds=", script.FailOdds), fmt.Sprint("-timely=", script.Timely)}
-	in.write(t, j.dir)
+	in.write(t, j.dir, g.Nested)
 	return j
 }
 

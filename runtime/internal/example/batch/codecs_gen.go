@@ -16,6 +16,22 @@ var sgJSONShapeRate = sgjson.Record(
 // sgSlabs is where the lists and maps of one block get their items.
 type sgSlabs struct{}
 
+func sgJSONScanRate(c *sgjson.Cursor, slabs *sgSlabs, k *sgjson.Key, i int, r *Rate) int {
+	for seen := uint64(0); ; {
+		k, i, seen = c.Next(k, i, seen)
+		switch k.Column {
+		case 0:
+			r.ID, i = c.Int64(i)
+		case 1:
+			r.Factor, i = c.Int64(i)
+		case sgjson.Unread:
+			i = c.Skip(i)
+		case sgjson.End:
+			return i
+		}
+	}
+}
+
 func sgJSONDecodeRate(v sgjson.Values, slabs *sgSlabs, r *Rate) {
 	r.ID = v.Int64(0)
 	r.Factor = v.Int64(1)
@@ -25,6 +41,22 @@ var sgJSONShapeSale = sgjson.Record(
 	sgjson.Column{Name: "id"},
 	sgjson.Column{Name: "at"},
 )
+
+func sgJSONScanSale(c *sgjson.Cursor, slabs *sgSlabs, k *sgjson.Key, i int, r *Sale) int {
+	for seen := uint64(0); ; {
+		k, i, seen = c.Next(k, i, seen)
+		switch k.Column {
+		case 0:
+			r.ID, i = c.Int64(i)
+		case 1:
+			r.At, i = c.Timestamp(i, "unix")
+		case sgjson.Unread:
+			i = c.Skip(i)
+		case sgjson.End:
+			return i
+		}
+	}
+}
 
 func sgJSONDecodeSale(v sgjson.Values, slabs *sgSlabs, r *Sale) {
 	r.ID = v.Int64(0)

@@ -42,14 +42,14 @@ func NewPipeline() *runtime.Pipeline {
 func sgBuildPipeline(g *sgengine.Graph) {
 	s := sgDeclareStreams(g)
 	filesOfRates := sgfile.Source[Rate]{
-		Formats: []sgformat.Input[Rate]{sgjson.Input(sgJSONShapeRate, sgJSONDecodeRate, sgjson.Options{})},
+		Formats: []sgformat.Input[Rate]{sgjson.CursorInput(sgJSONShapeRate, sgJSONScanRate, sgJSONDecodeRate, sgjson.Options{})},
 	}
 	sgengine.AddSource(g, s.Rates, sgengine.Source[Rate]{
 		Connector: sgcustom.BoundedSource[Rate](new(Rates)),
 		Files:     filesOfRates,
 	})
 	filesOfShop := sgfile.Source[Sale]{
-		Formats: []sgformat.Input[Sale]{sgjson.Input(sgJSONShapeSale, sgJSONDecodeSale, sgjson.Options{})},
+		Formats: []sgformat.Input[Sale]{sgjson.CursorInput(sgJSONShapeSale, sgJSONScanSale, sgJSONDecodeSale, sgjson.Options{})},
 	}
 	sgengine.AddSource(g, s.Shop, sgengine.Source[Sale]{
 		Connector: sgcustom.BoundedSource[Sale](new(Shop)),

@@ -31,6 +31,22 @@ var sgJSONShapeEvent = sgjson.Record(
 // sgSlabs is where the lists and maps of one block get their items.
 type sgSlabs struct{}
 
+func sgJSONScanEvent(c *sgjson.Cursor, slabs *sgSlabs, k *sgjson.Key, i int, r *Event) int {
+	for seen := uint64(0); ; {
+		k, i, seen = c.Next(k, i, seen)
+		switch k.Column {
+		case 0:
+			r.ID, i = c.Int64(i)
+		case 1:
+			r.User, i = c.Int64(i)
+		case sgjson.Unread:
+			i = c.Skip(i)
+		case sgjson.End:
+			return i
+		}
+	}
+}
+
 func sgJSONDecodeEvent(v sgjson.Values, slabs *sgSlabs, r *Event) {
 	r.ID = v.Int64(0)
 	r.User = v.Int64(1)

@@ -39,7 +39,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Files:     filesOfUsers,
 	})
 	filesOfEvents := sgfile.Source[Event]{
-		Formats: []sgformat.Input[Event]{sgjson.Input(sgJSONShapeEvent, sgJSONDecodeEvent, sgjson.Options{})},
+		Formats: []sgformat.Input[Event]{sgjson.CursorInput(sgJSONShapeEvent, sgJSONScanEvent, sgJSONDecodeEvent, sgjson.Options{})},
 	}
 	sgengine.AddSource(g, s.Events, sgengine.Source[Event]{
 		Connector: sgcustom.Source[Event](new(Events)),
