@@ -71,7 +71,7 @@ func (e *StaleError) Error() string {
 	for _, c := range e.Changes {
 		fmt.Fprintf(&b, "%s %s\n", c.Path, faults[c.Action])
 	}
-	return b.String() + "the package is stale; run: streamgen generate " + e.Schema
+	return b.String() + "the package is stale; run: go tool streamgen generate " + e.Schema
 }
 
 // Generate brings the package in the folder of schemaPath up to date with that schema, and first

@@ -106,15 +106,13 @@ func (p *parser) checkReloads() {
 	for _, n := range p.pipeline.Nodes {
 		d := p.nodes[n]
 		for _, in := range d.inputs {
-			streams := in.From
-			if d.Sink != nil { // the bad rows of each version of a table are news
-				streams = slices.DeleteFunc(slices.Clone(streams), (*Stream).IsRejects)
-			}
-			mainSources := p.mainSourcesOf(streams)
+			mainSources := p.mainSourcesOf(in.From)
 			for i, source := range mainSources {
 				switch {
 				case !reloaded(source) || refused[source]:
 					continue
+				case len(source.Outputs) > 1:
+					source.errorf("reload", "it has no rejects to read, as one bad row refuses a whole reload; to sort out rows, read their fields as strings")
 				case in.Role == RoleMain && (d.Kind == KindProcess || d.Kind == KindAggregate || d.Kind == KindSink):
 					source.errorf("reload", "its records reach the main input of %s, which would get them again at each reload; "+
 						"a reloaded source leads only to broadcast inputs and lookups, through filter, map and flat_map", d.what)

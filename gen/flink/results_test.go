@@ -18,7 +18,7 @@ import (
 )
 
 func TestClusterRunsTheBoundedExamples(t *testing.T) {
-	for _, name := range []string{"enrich", "chaining", "patterns", "report", "windows", "fraud"} {
+	for _, name := range []string{"enrich", "chaining", "patterns", "report", "windows", "fraud", "cdc"} {
 		t.Run(name, func(t *testing.T) {
 			a := app{filepath.Join(flinktest.Start(t).Root, "examples", name), filepath.Join(t.TempDir(), name)}
 			flinktest.Run(t, a.source, "go", "build", "-o", a.program).Succeed()
@@ -30,7 +30,7 @@ func TestClusterRunsTheBoundedExamples(t *testing.T) {
 			flags := []string{"-parallelism=2"}
 			for _, n := range pipeline.Nodes {
 				if n.Kind == schema.KindSink {
-					flags = append(flags, "-sink="+n.Name+"=out/"+n.Name+".csv")
+					flags = append(flags, "-sink="+n.Name+"=out/"+n.Name+"."+n.Sink.Format)
 				}
 			}
 			s.checkSameAsLocal(flags...)

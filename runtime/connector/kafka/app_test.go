@@ -23,7 +23,9 @@ import (
 )
 
 // build generates and compiles testdata/app, after replacing text in it.
-func build(t *testing.T, oldNew ...string) string {
+func build(t *testing.T, oldNew ...string) string { return buildFrom(t, "testdata/app", oldNew...) }
+
+func buildFrom(t *testing.T, source string, oldNew ...string) string {
 	checkout, err := filepath.Abs("../../..")
 	require.NoError(t, err)
 	dir := t.TempDir()
@@ -38,13 +40,13 @@ func build(t *testing.T, oldNew ...string) string {
 	require.NoError(t, module.AddModuleStmt("app"))
 	require.NoError(t, module.AddRequire(streamgen, "v0.0.0"))
 	require.NoError(t, module.AddReplace(streamgen, "", checkout, ""))
-	replacer := strings.NewReplacer(oldNew...)
-	for name, content := range map[string][]byte{
-		"go.mod":        modfile.Format(module.Syntax),
-		"go.sum":        read("../../../go.sum"),
-		"count.go":      []byte(replacer.Replace(string(read("testdata/app/count.go")))),
-		"pipeline.yaml": []byte(replacer.Replace(string(read("testdata/app/pipeline.yaml")))),
-	} {
+	files := map[string][]byte{"go.mod": modfile.Format(module.Syntax), "go.sum": read("../../../go.sum")}
+	entries, err := os.ReadDir(source)
+	require.NoError(t, err)
+	for _, entry := range entries {
+		files[entry.Name()] = []byte(strings.NewReplacer(oldNew...).Replace(string(read(filepath.Join(source, entry.Name())))))
+	}
+	for name, content := range files {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 	}
 	for _, args := range [][]string{{"tool", "streamgen", "generate"}, {"build", "-buildvcs=false", "-o", "app"}} {

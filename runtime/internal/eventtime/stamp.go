@@ -1,22 +1,19 @@
 package eventtime
 
-import "github.com/streamgen-dev/streamgen/runtime/internal/order"
+import (
+	"cmp"
+
+	"github.com/streamgen-dev/streamgen/runtime/internal/order"
+)
 
 // Floor returns the earliest time that a record of p can still get. A bad record, which has no time
 // of its own, gets this one.
 func (c *Clock) Floor(p *Partition) order.Instant { return max(p.Mark.floor(p.Rules), c.now) }
 
-// Following is Floor for what must have a time, and follow the record before it. It trusts a first
-// record that no second has yet confirmed, and is the Unix epoch before there is any.
+// Following is Floor for what must have a time, and come right after the record before it. It is the
+// Unix epoch before there is any.
 func (c *Clock) Following(p *Partition) order.Instant {
-	floor := c.Floor(p)
-	if p.Mark.latest.time == order.BeforeTime && p.Mark.leaps > 0 {
-		floor = max(p.Mark.nearest.time.Minus(p.Rules.MaxDelay), floor)
-	}
-	if floor == order.BeforeTime {
-		return order.UnixEpoch
-	}
-	return floor
+	return cmp.Or(max(c.Floor(p), p.Mark.Previous), order.UnixEpoch)
 }
 
 // Stamp takes in the next records of p. A position whose Time is 0 is out of range. A late record

@@ -34,6 +34,9 @@ type Watermark struct {
 	leaps   int64   // how many records in a row have leapt; a first record counts until there is a second
 	nearest stamped // the earliest of those
 
+	// Previous is the time of the last record that was passed on. The caller keeps it, and Put leaves it out.
+	Previous order.Instant
+
 	// granted is a time that a live partition need not hold back, though no record has proved it.
 	granted order.Instant
 	// behindClock counts the records that were not ahead of the clock.

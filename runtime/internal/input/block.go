@@ -133,6 +133,9 @@ func (b *typedBlock[T]) stampRows(e *flow.Epoch, p *partition, row, end int) {
 		taken, late, refusal := clock.Stamp(&p.Partition, space.positions[row:end], e.Now)
 		s.Late.Add(int64(late))
 		row += taken
+		if taken > 0 {
+			p.Mark.Previous = space.positions[row-1].Time
+		}
 		if refusal == eventtime.OnTime {
 			return
 		}

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -135,6 +136,7 @@ func (r *Reader) Recall(n *Entry, past Past) error {
 		return nil
 	}
 	if saved, known := s.saved[n.read.partition]; known {
+		n.mark.Previous = saved.mark.Previous // until recall finds a later record
 		s.saved[n.read.partition] = savedPartition{saved.position, n.mark}
 	}
 	if n.records == nil {
@@ -191,6 +193,10 @@ func (s *typedSource[T]) recall(p *partition, records, rejects *wire.Reader) fun
 	good, bad := getRun(records, s.records.out.Codec), getRun(rejects, rejectCodec)
 	good.placeIn(p)
 	bad.placeIn(p)
+	if saved, known := s.saved[p.name]; known && s.Time != nil && len(good.positions) > 0 {
+		saved.mark.Previous = slices.MaxFunc(good.positions, func(a, b order.Position) int { return cmp.Compare(a.Place, b.Place) }).Time
+		s.saved[p.name] = saved
+	}
 	return func(e *flow.Epoch) {
 		if s.Time != nil {
 			s.records.shares.Of(e).prepared = good

@@ -99,7 +99,7 @@ func (s *Source) savedPositions() map[string][]byte {
 }
 
 func (s *Source) positionsState() checkpoint.State {
-	fields := []wire.Field{{Name: "partition", Type: stringLayout}, {Name: "position", Type: stringLayout}}
+	fields := []wire.Field{{Name: "partition", Type: stringLayout}, {Name: "position", Type: stringLayout}, {Name: "previous", Type: order.OptionalInstantLayout}}
 	return checkpoint.State{
 		Owner: s.Node.UID, Name: "positions", Layout: wire.Record(append(fields, eventtime.WatermarkFields...)...),
 		Save: func(w *wire.Writer) {
@@ -116,12 +116,15 @@ func (s *Source) positionsState() checkpoint.State {
 				saved := s.saved[name]
 				w.String(name)
 				w.Bytes(saved.position)
+				saved.mark.Previous.PutOptional(w)
 				saved.mark.Put(w)
 			}
 		},
 		Load: func(r *wire.Reader) {
-			name := r.String()
-			s.saved[name] = savedPartition{r.Bytes(), eventtime.GetWatermark(r)}
+			name, position, previous := r.String(), r.Bytes(), order.GetOptionalInstant(r)
+			mark := eventtime.GetWatermark(r)
+			mark.Previous = previous
+			s.saved[name] = savedPartition{position, mark}
 		},
 	}
 }
