@@ -28,10 +28,11 @@ func TestPipeline(t *testing.T) {
 	var shipments, problems strings.Builder
 	require.NoError(t, NewPipeline().Run(t.Context(), runtime.WithWriter("shipments", &shipments), runtime.WithWriter("problems", &problems)))
 
-	assert.Equal(t, `{"order_id":101,"ship_to":{"city":"Ulm","country":"DE"},"items":[{"sku":"tea","quantity":2},{"sku":"jam","quantity":4}]}
-{"order_id":102,"ship_to":{"city":"Lyon","country":"FR"},"items":[{"sku":"ink","quantity":3}]}
-{"order_id":104,"ship_to":{"city":"Cork","country":"IE"},"items":[{"sku":"tea","quantity":1},{"sku":"honey","quantity":1}]}
-`, shipments.String())
+	assert.Equal(t, []string{
+		`{"order_id":101,"ship_to":{"city":"Ulm","country":"DE"},"items":[{"sku":"tea","quantity":2},{"sku":"jam","quantity":4}]}`,
+		`{"order_id":102,"ship_to":{"city":"Lyon","country":"FR"},"items":[{"sku":"ink","quantity":3}]}`,
+		`{"order_id":104,"ship_to":{"city":"Cork","country":"IE"},"items":[{"sku":"tea","quantity":1},{"sku":"honey","quantity":1}]}`,
+	}, strings.Fields(shipments.String()))
 	assert.Regexp(t, `^place,reason
 orders:3,"column ""ship_to.country"": the object has no such key.*
 changes:4,"column ""after.items\[0\].quantity"": ""some"" is not an int32"

@@ -58,7 +58,7 @@ func rewriteParts(t schema.Type, needs func(schema.Type) bool, apply func(schema
 
 // A part is a field of the record v, or what a list or a map has in items[i].
 type part struct {
-	schema.Type
+	Type schema.Type
 	name string
 }
 

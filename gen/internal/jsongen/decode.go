@@ -3,6 +3,7 @@ package jsongen
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -99,6 +100,14 @@ type reading struct {
 	depth int
 }
 
+// address returns a pointer to v, which may be spelled (*pointer).
+func address(v string) string {
+	if pointer, ok := strings.CutPrefix(v, "(*"); ok && strings.HasSuffix(pointer, ")") {
+		return strings.TrimSuffix(pointer, ")")
+	}
+	return "&" + v
+}
+
 func has(t schema.Type, values, index string) jen.Code {
 	if t.Scalar == schema.String || t.Scalar == schema.Bytes {
 		return jen.Id(values).Dot("HasString").Call(jen.Id(index))
@@ -118,7 +127,7 @@ func (r reading) value(t schema.Type, values, index, target string) []jen.Code {
 		present := append([]jen.Code{jen.Id(target + ".Valid = true")}, r.value(t.NonNull(), values, index, target+".V")...)
 		return []jen.Code{jen.If(has(t, values, index)).Block(present...).Else().Block(set.Add(gotype.Of(t)).Values())}
 	case schema.FormRecord:
-		return []jen.Code{decoder(r.f, codec.All(t.Record)).Call(parts, jen.Id("slabs"), jen.Id("&"+target))}
+		return []jen.Code{decoder(r.f, codec.All(t.Record)).Call(parts, jen.Id("slabs"), jen.Id(address(target)))}
 	default:
 		return []jen.Code{r.collection(t, parts, set)}
 	}

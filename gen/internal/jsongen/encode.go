@@ -134,7 +134,7 @@ func (w writing) value(t schema.Type, v string) []jen.Code {
 	case schema.FormNullable:
 		return []jen.Code{jen.If(jen.Id(v + ".Valid")).Block(w.value(t.NonNull(), v+".V")...).Else().Block(write(appendText("null")))}
 	case schema.FormRecord:
-		call := jen.Id("dst, err =").Add(encoder(w.f, codec.All(t.Record))).Call(jen.Id("dst, &" + v))
+		call := jen.Id("dst, err =").Add(encoder(w.f, codec.All(t.Record))).Call(jen.Id("dst, " + address(v)))
 		return []jen.Code{jen.If(call, jen.Id("err != nil")).Block(fail(qual("Inside").Call(jen.Lit(column), jen.Err())))}
 	default:
 		return w.collection(t, v)

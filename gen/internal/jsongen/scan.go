@@ -60,7 +60,7 @@ func (r reading) scan(t schema.Type, target string) []jen.Code {
 	case schema.FormNullable:
 		return []jen.Code{jen.Id(target).Op("=").Add(gotype.Zero(t)), ifPresent(t, r.scanPresent(t, target)...)}
 	case schema.FormRecord:
-		return []jen.Code{jen.Id("i =").Add(scanner(r.f, codec.All(t.Record))).Call(jen.Id("c, slabs, k.Inner, i, &" + target))}
+		return []jen.Code{jen.Id("i =").Add(scanner(r.f, codec.All(t.Record))).Call(jen.Id("c, slabs, k.Inner, i, " + address(target)))}
 	default:
 		return r.scanCollection(t, target)
 	}
