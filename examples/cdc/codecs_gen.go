@@ -77,7 +77,7 @@ func sgJSONScanBundle(c *sgjson.Cursor, slabs *sgSlabs, k *sgjson.Key, i int, r 
 			for i, more1 = c.First(i, '['); more1; i, more1 = c.More(i, ']') {
 				items1 = slabs.sgSlab_list_Item.Extend(items1)
 				item1 := &items1[len(items1)-1]
-				i = sgJSONScanItem(c, slabs, k.Inner, i, &(*item1))
+				i = sgJSONScanItem(c, slabs, k.Inner, i, item1)
 			}
 			r.Items = sgstate.Own[runtime.List[Item]](slabs.sgSlab_list_Item.Close(items1))
 		case sgjson.Unread:
