@@ -125,12 +125,14 @@ type update struct {
 }
 
 func planUpdate(p *plan.Plan) (*update, error) {
-	generated, err := emit.Files(p)
+	schemaPath := p.Pipeline.File
+	pkg, err := readFolder(filepath.Dir(schemaPath))
 	if err != nil {
 		return nil, err
 	}
-	schemaPath := p.Pipeline.File
-	pkg, err := readFolder(filepath.Dir(schemaPath))
+	in := stubs.Input{Dir: pkg.dir, SchemaFile: filepath.Base(schemaPath), Entries: pkg.entries, User: pkg.user, Previous: pkg.generated}
+	p.Fit(stubs.Survey(p.Pipeline, in))
+	generated, err := emit.Files(p)
 	if err != nil {
 		return nil, err
 	}
@@ -142,10 +144,8 @@ func planUpdate(p *plan.Plan) (*update, error) {
 	if err := pkg.checkNamesAreFree(generated); err != nil {
 		return nil, err
 	}
-	userCode, err := stubs.Reconcile(p, stubs.Input{
-		Dir: pkg.dir, SchemaFile: filepath.Base(schemaPath),
-		Entries: pkg.entries, User: pkg.user, Previous: pkg.generated, Generated: generated,
-	})
+	in.Generated = generated
+	userCode, err := stubs.Reconcile(p, in)
 	if err != nil {
 		return nil, err
 	}

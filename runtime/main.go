@@ -79,6 +79,7 @@ func defineFlags(flags *flag.FlagSet, opts *[]Option) {
 	define("source", "`NAME=PATH`: read this file or glob, or - for standard input, in place of the schema's; may be repeated", named(sourceFlag))
 	define("sink", "`NAME=PATH`: write this file, or - for standard output, in place of the schema's", named(sinkFlag))
 	define("rejects", "write bad records to `FILE` and go on, instead of stopping at the first", parsed(nonEmpty, WithRejects))
+	define("tap", "`NAME=PATH`: also write what this node, NODE.SIDE or SOURCE.rejected emits, as JSON Lines; - is standard output; may be repeated", named(WithTap))
 	define("checkpoint-dir", "keep checkpoints in `DIR` and resume from the newest (default: NAME.checkpoints if the pipeline is live, else none)", parsed(nonEmpty, WithCheckpointDir))
 	define("checkpoint-interval", "take a checkpoint every `DURATION` (default "+config.DefaultCheckpointInterval.String()+")", parsed(time.ParseDuration, WithCheckpointInterval))
 	define("drop-state", "resume without what the checkpoint holds for `UID`, or for UID.STATE; may be repeated", parsed(nonEmpty, WithDropState))

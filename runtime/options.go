@@ -48,6 +48,12 @@ func WithWriter(name string, w io.Writer) Option {
 // WithRejects writes bad records to a file as JSON Lines, instead of stopping at the first.
 func WithRejects(path string) Option { return func(o *config.Options) { o.Rejects = path } }
 
+// WithTap also writes what a node emits to a file, or to "-", as JSON Lines. name may also be "node.side"
+// or "source.rejected". The file is written in place, and a run that resumes from a checkpoint adds to it.
+func WithTap(name, path string) Option {
+	return func(o *config.Options) { o.Taps = append(o.Taps, config.Tap{Stream: name, Path: path}) }
+}
+
 // WithCheckpointDir keeps checkpoints in dir, and resumes from the newest there. One run at a time can use it.
 func WithCheckpointDir(dir string) Option {
 	return func(o *config.Options) { o.CheckpointDir, o.NoCheckpoints = dir, false }

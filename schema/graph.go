@@ -73,6 +73,7 @@ type Node struct {
 	Chain       string // "always", "head" or "never"
 	Partition   string // "forward", "rebalance" or empty
 	Timed       bool   // its records carry event time
+	FactoryName string // of the option that takes its factory; empty if it has no code that can be a type
 	Live        bool   // a source with follow, reload, kafka or custom is this node, or above it
 
 	Inputs  []*Input  // the main input, the broadcast input, then the lookups; none for a source

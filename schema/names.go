@@ -102,7 +102,24 @@ func (p *parser) checkGoNames() {
 		}
 		p.checkMethodNames(d.Node, pkg)
 	}
+	for _, d := range p.drafts {
+		if d.GoName != "" && d.Names().Code == d.GoName {
+			p.claimFactory(d, pkg)
+		}
+	}
 }
+
+// claimFactory comes last and gives way, since with_user is a fair name for an operator beside user.
+func (p *parser) claimFactory(d *draft, pkg scope) {
+	d.FactoryName = "With" + d.GoName
+	if _, taken := pkg[d.FactoryName]; taken {
+		d.FactoryName = d.SpareFactoryName()
+	}
+	pkg[d.FactoryName] = label(d.section, d.Name)
+}
+
+// SpareFactoryName is for when something else is called WithMyOp. No name in a schema can give it.
+func (n *Node) SpareFactoryName() string { return "With_" + n.GoName }
 
 // Names are the Go names that users know a node by. Those that it has no use for are empty, but
 // an operator holds all of its own whatever its kind, so that changing the kind causes no clash.
@@ -115,7 +132,7 @@ type Names struct {
 	Harness, NewHarness                      string
 }
 
-// Names returns what n declares in the Go package, but for its lookups' keys.
+// Names returns what n declares in the Go package, but for its lookups' keys and its FactoryName.
 func (n *Node) Names() Names {
 	name := n.GoName
 	switch {

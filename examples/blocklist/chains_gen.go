@@ -49,12 +49,12 @@ func sgAddChainScreen(s *sgStreams) {
 
 func sgNewChainScreen(s *sgStreams, shared *sgSharedScreen) *sgChainScreen {
 	c := new(sgChainScreen)
-	c.opScreen = sgengine.NewOperator[Screen](&c.Subtask, s.Screen.Node())
+	sgengine.AddOperator(&c.Subtask, s.Screen.Node(), &c.opScreen)
 	c.ctxScreen.c = c
 	c.outScreen.c = c
 	sgengine.Connect(&c.Subtask, &c.toScreen, s.Screen)
 	c.shared = shared
-	sgengine.WatchBroadcast(&c.Subtask, c.opScreen, ScreenBroadcastView{c})
+	sgengine.WatchBroadcast(&c.Subtask, &c.opScreen, ScreenBroadcastView{c})
 	sgengine.Prefetch[Request](&c.Subtask, &c.prefetchNetworks, &shared.Networks, sgFieldHashesRequest_Client, sgFieldHashesRequest_Request)
 	return c
 }

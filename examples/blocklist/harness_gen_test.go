@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
@@ -20,6 +21,7 @@ type sgClock interface {
 // ScreenHarness runs screen alone, on a clock of its own. An error of the operator fails the test.
 type ScreenHarness struct {
 	sgClock
+	Screen_Inspector
 	t        testing.TB
 	run      *sgharness.Harness
 	toScreen func() []Hit
@@ -32,10 +34,11 @@ func NewScreenHarness(t testing.TB, op *Screen) *ScreenHarness {
 	s := sgDeclareStreams(run.Graph)
 	run.Start(s.Screen.Node(), sgharness.Operator(op), func() { sgAddChainScreen(s) })
 	return &ScreenHarness{
-		sgClock:  run,
-		t:        t,
-		run:      run,
-		toScreen: sgharness.Keep(run, s.Screen),
+		sgClock:          run,
+		t:                t,
+		run:              run,
+		Screen_Inspector: Screen_Inspector{sgengine.FirstTask(run.Graph).(*sgChainScreen)},
+		toScreen:         sgharness.Keep(run, s.Screen),
 	}
 }
 
@@ -60,3 +63,9 @@ func (h *ScreenHarness) LoadNetworks(records ...Network) {
 
 // Output returns all that has been emitted so far.
 func (h *ScreenHarness) Output() []Hit { return h.toScreen() }
+
+// Screen_Inspector shows what screen holds, and changes none of it.
+type Screen_Inspector struct{ c *sgChainScreen }
+
+// BroadcastState returns the broadcast state and the lookups.
+func (h Screen_Inspector) BroadcastState() ScreenBroadcastView { return ScreenBroadcastView{h.c} }

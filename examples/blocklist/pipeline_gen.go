@@ -27,7 +27,18 @@ var _ = sgengine.StubMustMatchSchema[sgStubScreen]((*Screen)(nil))
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("blocklist", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
+	return sgengine.NewPipeline("blocklist", sgengine.Definition{
+		Build:    sgBuildPipeline,
+		Identity: (*sgStreams)(nil),
+		Rejects:  sgfile.Rejects,
+		Tap:      sgfile.Tap,
+	})
+}
+
+// WithScreen has a run call factory for each Screen that it needs, before it opens that. Each call
+// must return a new one.
+func WithScreen(factory func() *Screen) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "screen", factory)
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {

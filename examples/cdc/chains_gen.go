@@ -53,15 +53,15 @@ func sgAddChainPack(s *sgStreams) {
 
 func sgNewChainPack(s *sgStreams, shared *sgSharedPack) *sgChainPack {
 	c := new(sgChainPack)
-	c.opPack = sgengine.NewOperator[Pack](&c.Subtask, s.Pack.Node())
+	sgengine.AddOperator(&c.Subtask, s.Pack.Node(), &c.opPack)
 	c.ctxPack.c = c
 	c.outPack.c = c
 	sgengine.Connect(&c.Subtask, &c.toPack, s.Pack)
 	sgengine.Connect(&c.Subtask, &c.toPack_Unknown, s.Pack_Unknown)
 	c.shared = shared
-	sgengine.WatchBroadcast(&c.Subtask, c.opPack, PackBroadcastView{c})
+	sgengine.WatchBroadcast(&c.Subtask, &c.opPack, PackBroadcastView{c})
 	c.broadcastContext.c = c
-	sgengine.BroadcastOperator(&c.Subtask, s.Pack.Node(), &shared.op)
+	sgengine.AddOperator(&c.Subtask, s.Pack.Node(), &shared.op)
 	sgengine.Prefetch[Order](&c.Subtask, &c.prefetchBundles, &shared.Bundles, sgFieldHashesOrder_ID, sgFieldHashesOrder_BundleID, sgFieldHashesOrder_Line)
 	return c
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
@@ -20,6 +21,7 @@ type sgClock interface {
 // PackHarness runs pack alone, on a clock of its own. An error of the operator fails the test.
 type PackHarness struct {
 	sgClock
+	Pack_Inspector
 	t              testing.TB
 	run            *sgharness.Harness
 	toPack         func() []Shipment
@@ -36,6 +38,7 @@ func NewPackHarness(t testing.TB, op *Pack) *PackHarness {
 		sgClock:        run,
 		t:              t,
 		run:            run,
+		Pack_Inspector: Pack_Inspector{sgengine.FirstTask(run.Graph).(*sgChainPack)},
 		toPack:         sgharness.Keep(run, s.Pack),
 		toPack_Unknown: sgharness.Keep(run, s.Pack_Unknown),
 	}
@@ -70,3 +73,9 @@ func (h *PackHarness) Output() []Shipment { return h.toPack() }
 
 // Unknown returns all that has been emitted to unknown so far.
 func (h *PackHarness) Unknown() []Problem { return h.toPack_Unknown() }
+
+// Pack_Inspector shows what pack holds, and changes none of it.
+type Pack_Inspector struct{ c *sgChainPack }
+
+// BroadcastState returns the broadcast state and the lookups.
+func (h Pack_Inspector) BroadcastState() PackBroadcastView { return PackBroadcastView{h.c} }

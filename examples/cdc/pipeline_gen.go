@@ -30,7 +30,18 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("cdc", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
+	return sgengine.NewPipeline("cdc", sgengine.Definition{
+		Build:    sgBuildPipeline,
+		Identity: (*sgStreams)(nil),
+		Rejects:  sgfile.Rejects,
+		Tap:      sgfile.Tap,
+	})
+}
+
+// WithPack has a run call factory for each Pack that it needs, before it opens that. Each call must
+// return a new one.
+func WithPack(factory func() *Pack) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "pack", factory)
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {

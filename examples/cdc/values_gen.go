@@ -215,7 +215,7 @@ func sgCodecChange() sgwire.Codec[Change] {
 		sgwire.Field{Name: "op", Type: sgCodecOp().Type},
 		sgwire.Field{Name: "before", Type: sgwire.Nullable(sgCodecBundle().Type)},
 		sgwire.Field{Name: "after", Type: sgwire.Nullable(sgCodecBundle().Type)},
-		sgwire.Field{Name: "at", Column: "source.ts_ms", Type: sgwire.Timestamp().Type},
+		sgwire.Field{Name: "at", Column: "source.ts_ms", Format: "unix_ms", Type: sgwire.Timestamp().Type},
 	)
 	return sgwire.Codec[Change]{Type: layout, Put: sgPutChange, Get: sgGetChange}
 }

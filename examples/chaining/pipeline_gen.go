@@ -25,7 +25,12 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("chaining", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
+	return sgengine.NewPipeline("chaining", sgengine.Definition{
+		Build:    sgBuildPipeline,
+		Identity: (*sgStreams)(nil),
+		Rejects:  sgfile.Rejects,
+		Tap:      sgfile.Tap,
+	})
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {

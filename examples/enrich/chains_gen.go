@@ -95,15 +95,15 @@ func sgAddChainAttachUser(s *sgStreams) {
 
 func sgNewChainAttachUser(s *sgStreams, shared *sgSharedAttachUser) *sgChainAttachUser {
 	c := new(sgChainAttachUser)
-	c.opAttachUser = sgengine.NewOperator[AttachUser](&c.Subtask, s.AttachUser.Node())
+	sgengine.AddOperator(&c.Subtask, s.AttachUser.Node(), &c.opAttachUser)
 	c.ctxAttachUser.c = c
 	c.outAttachUser.c = c
 	sgengine.Connect(&c.Subtask, &c.toAttachUser, s.AttachUser)
 	sgengine.Connect(&c.Subtask, &c.toAttachUser_Unmatched, s.AttachUser_Unmatched)
 	c.shared = shared
-	sgengine.WatchBroadcast(&c.Subtask, c.opAttachUser, AttachUserBroadcastView{c})
+	sgengine.WatchBroadcast(&c.Subtask, &c.opAttachUser, AttachUserBroadcastView{c})
 	c.broadcastContext.c = c
-	sgengine.BroadcastOperator(&c.Subtask, s.AttachUser.Node(), &shared.op)
+	sgengine.AddOperator(&c.Subtask, s.AttachUser.Node(), &shared.op)
 	sgengine.Prefetch[Order](&c.Subtask, &c.prefetchUsers, &shared.Users, sgFieldHashesOrder_ID, sgFieldHashesOrder_UserID)
 	return c
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
@@ -21,6 +22,7 @@ type sgClock interface {
 // the test.
 type AttachUserHarness struct {
 	sgClock
+	AttachUser_Inspector
 	t                      testing.TB
 	run                    *sgharness.Harness
 	toAttachUser           func() []Enriched
@@ -37,6 +39,7 @@ func NewAttachUserHarness(t testing.TB, op *AttachUser) *AttachUserHarness {
 		sgClock:                run,
 		t:                      t,
 		run:                    run,
+		AttachUser_Inspector:   AttachUser_Inspector{sgengine.FirstTask(run.Graph).(*sgChainAttachUser)},
 		toAttachUser:           sgharness.Keep(run, s.AttachUser),
 		toAttachUser_Unmatched: sgharness.Keep(run, s.AttachUser_Unmatched),
 	}
@@ -66,3 +69,11 @@ func (h *AttachUserHarness) Output() []Enriched { return h.toAttachUser() }
 
 // Unmatched returns all that has been emitted to unmatched so far.
 func (h *AttachUserHarness) Unmatched() []Order { return h.toAttachUser_Unmatched() }
+
+// AttachUser_Inspector shows what attach_user holds, and changes none of it.
+type AttachUser_Inspector struct{ c *sgChainAttachUser }
+
+// BroadcastState returns the broadcast state and the lookups.
+func (h AttachUser_Inspector) BroadcastState() AttachUserBroadcastView {
+	return AttachUserBroadcastView{h.c}
+}

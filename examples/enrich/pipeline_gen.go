@@ -27,7 +27,18 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("enrich", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
+	return sgengine.NewPipeline("enrich", sgengine.Definition{
+		Build:    sgBuildPipeline,
+		Identity: (*sgStreams)(nil),
+		Rejects:  sgfile.Rejects,
+		Tap:      sgfile.Tap,
+	})
+}
+
+// WithAttachUser has a run call factory for each AttachUser that it needs, before it opens that.
+// Each call must return a new one.
+func WithAttachUser(factory func() *AttachUser) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "attach_user", factory)
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {

@@ -78,16 +78,16 @@ func sgAddChainDetector(s *sgStreams) {
 
 func sgNewChainDetector(s *sgStreams, shared *sgSharedDetector) *sgChainDetector {
 	c := new(sgChainDetector)
-	c.opDetector = sgengine.NewOperator[Detector](&c.Subtask, s.Detector.Node())
+	sgengine.AddOperator(&c.Subtask, s.Detector.Node(), &c.opDetector)
 	c.ctxDetector.c = c
 	c.outDetector.c = c
 	sgengine.Connect(&c.Subtask, &c.toDetector, s.Detector)
 	sgengine.Connect(&c.Subtask, &c.toDetector_Flushed, s.Detector_Flushed)
 	sgengine.Connect(&c.Subtask, &c.toDetector_Refused, s.Detector_Refused)
 	c.shared = shared
-	sgengine.WatchBroadcast(&c.Subtask, c.opDetector, DetectorBroadcastView{c})
+	sgengine.WatchBroadcast(&c.Subtask, &c.opDetector, DetectorBroadcastView{c})
 	c.broadcastContext.c = c
-	sgengine.BroadcastOperator(&c.Subtask, s.Detector.Node(), &shared.op)
+	sgengine.AddOperator(&c.Subtask, s.Detector.Node(), &shared.op)
 	sgengine.Prefetch[Payment](&c.Subtask, &c.prefetchRules, &shared.Rules, sgFieldHashesPayment_Account)
 	return c
 }

@@ -3,9 +3,12 @@
 package main
 
 import (
+	"iter"
 	"testing"
 	"time"
 
+	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
@@ -21,6 +24,7 @@ type sgClock interface {
 // test.
 type DetectorHarness struct {
 	sgClock
+	Detector_Inspector
 	t                  testing.TB
 	run                *sgharness.Harness
 	toDetector         func() []Alert
@@ -38,6 +42,7 @@ func NewDetectorHarness(t testing.TB, op *Detector) *DetectorHarness {
 		sgClock:            run,
 		t:                  t,
 		run:                run,
+		Detector_Inspector: Detector_Inspector{sgengine.FirstTask(run.Graph).(*sgChainDetector)},
 		toDetector:         sgharness.Keep(run, s.Detector),
 		toDetector_Flushed: sgharness.Keep(run, s.Detector_Flushed),
 		toDetector_Refused: sgharness.Keep(run, s.Detector_Refused),
@@ -76,3 +81,43 @@ func (h *DetectorHarness) Flushed() []Flushed { return h.toDetector_Flushed() }
 
 // Refused returns all that has been emitted to refused so far.
 func (h *DetectorHarness) Refused() []Command { return h.toDetector_Refused() }
+
+// Detector_Inspector shows what detector holds, and changes none of it.
+type Detector_Inspector struct{ c *sgChainDetector }
+
+// BroadcastState returns the broadcast state and the lookups.
+func (h Detector_Inspector) BroadcastState() DetectorBroadcastView { return DetectorBroadcastView{h.c} }
+
+// Keys returns the keys that have state or a timer, in ascending order.
+func (h Detector_Inspector) Keys() []string { return sgengine.LiveKeys(&h.c.Keys) }
+
+// State returns the states of key, which are empty if there is no such key.
+func (h Detector_Inspector) State(key string) Detector_State { return Detector_State{h.c, key} }
+
+// Detector_State is the states of one key of detector. It follows later changes.
+type Detector_State struct {
+	c   *sgChainDetector
+	key string
+}
+
+func (s Detector_State) slot() *sgSlotDetector { return sgengine.SlotOf(&s.c.Keys, s.key) }
+
+// Recent returns the state recent.
+func (s Detector_State) Recent() Detector_RecentView { return Detector_RecentView{s} }
+
+// Detector_RecentView is the state recent of one key of detector, read-only.
+type Detector_RecentView struct{ of Detector_State }
+
+// Len returns the number of items.
+func (s Detector_RecentView) Len() int { return s.of.slot().Recent.Len() }
+
+// At returns item i, counted from 0.
+func (s Detector_RecentView) At(i int) Payment { return s.of.slot().Recent.At(i) }
+
+// All visits the items in order, as they were when it was called.
+func (s Detector_RecentView) All() iter.Seq[Payment] { return s.of.slot().Recent.All() }
+
+// Timers returns the pending timers of key, earliest first.
+func (h Detector_Inspector) Timers(key string) []runtime.Timer {
+	return sgengine.PendingTimers(&h.c.Keys, key)
+}

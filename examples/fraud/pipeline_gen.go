@@ -27,7 +27,18 @@ var _ = sgengine.StubMustMatchSchema[sgStubDetector]((*Detector)(nil))
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("fraud", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
+	return sgengine.NewPipeline("fraud", sgengine.Definition{
+		Build:    sgBuildPipeline,
+		Identity: (*sgStreams)(nil),
+		Rejects:  sgfile.Rejects,
+		Tap:      sgfile.Tap,
+	})
+}
+
+// WithDetector has a run call factory for each Detector that it needs, before it opens that. Each
+// call must return a new one.
+func WithDetector(factory func() *Detector) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "detector", factory)
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {

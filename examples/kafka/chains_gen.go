@@ -51,7 +51,7 @@ func sgAddChainLimit(s *sgStreams) {
 
 func sgNewChainLimit(s *sgStreams) *sgChainLimit {
 	c := new(sgChainLimit)
-	c.opLimit = sgengine.NewOperator[Limit](&c.Subtask, s.Limit.Node())
+	sgengine.AddOperator(&c.Subtask, s.Limit.Node(), &c.opLimit)
 	c.ctxLimit.c = c
 	c.outLimit.c = c
 	sgengine.Connect(&c.Subtask, &c.toLimit, s.Limit)

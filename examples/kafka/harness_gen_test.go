@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/govalues/decimal"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
@@ -20,6 +22,7 @@ type sgClock interface {
 // LimitHarness runs limit alone, on a clock of its own. An error of the operator fails the test.
 type LimitHarness struct {
 	sgClock
+	Limit_Inspector
 	t       testing.TB
 	run     *sgharness.Harness
 	toLimit func() []Alert
@@ -32,10 +35,11 @@ func NewLimitHarness(t testing.TB, op *Limit) *LimitHarness {
 	s := sgDeclareStreams(run.Graph)
 	run.Start(s.Limit.Node(), sgharness.Operator(op), func() { sgAddChainLimit(s) })
 	return &LimitHarness{
-		sgClock: run,
-		t:       t,
-		run:     run,
-		toLimit: sgharness.Keep(run, s.Limit),
+		sgClock:         run,
+		t:               t,
+		run:             run,
+		Limit_Inspector: Limit_Inspector{sgengine.FirstTask(run.Graph).(*sgChainLimit)},
+		toLimit:         sgharness.Keep(run, s.Limit),
 	}
 }
 
@@ -51,3 +55,29 @@ func (h *LimitHarness) Process(records ...Payment) {
 
 // Output returns all that has been emitted so far.
 func (h *LimitHarness) Output() []Alert { return h.toLimit() }
+
+// Limit_Inspector shows what limit holds, and changes none of it.
+type Limit_Inspector struct{ c *sgChainLimit }
+
+// Keys returns the keys that have state or a timer, in ascending order.
+func (h Limit_Inspector) Keys() []string { return sgengine.LiveKeys(&h.c.Keys) }
+
+// State returns the states of key, which are empty if there is no such key.
+func (h Limit_Inspector) State(key string) Limit_State { return Limit_State{h.c, key} }
+
+// Limit_State is the states of one key of limit. It follows later changes.
+type Limit_State struct {
+	c   *sgChainLimit
+	key string
+}
+
+func (s Limit_State) slot() *sgSlotLimit { return sgengine.SlotOf(&s.c.Keys, s.key) }
+
+// Spent returns the state spent.
+func (s Limit_State) Spent() Limit_SpentView { return Limit_SpentView{s} }
+
+// Limit_SpentView is the state spent of one key of limit, read-only.
+type Limit_SpentView struct{ of Limit_State }
+
+// Get returns the value, and whether there is one.
+func (s Limit_SpentView) Get() (decimal.Decimal, bool) { return s.of.slot().Spent.Get() }

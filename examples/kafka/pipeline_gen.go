@@ -28,7 +28,18 @@ var _ = sgengine.StubMustMatchSchema[sgStubLimit]((*Limit)(nil))
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("kafka", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
+	return sgengine.NewPipeline("kafka", sgengine.Definition{
+		Build:    sgBuildPipeline,
+		Identity: (*sgStreams)(nil),
+		Rejects:  sgfile.Rejects,
+		Tap:      sgfile.Tap,
+	})
+}
+
+// WithLimit has a run call factory for each Limit that it needs, before it opens that. Each call
+// must return a new one.
+func WithLimit(factory func() *Limit) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "limit", factory)
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {

@@ -72,14 +72,14 @@ func sgAddChainMatcher(s *sgStreams) {
 
 func sgNewChainMatcher(s *sgStreams, shared *sgSharedMatcher) *sgChainMatcher {
 	c := new(sgChainMatcher)
-	c.opMatcher = sgengine.NewOperator[Matcher](&c.Subtask, s.Matcher.Node())
+	sgengine.AddOperator(&c.Subtask, s.Matcher.Node(), &c.opMatcher)
 	c.ctxMatcher.c = c
 	c.outMatcher.c = c
 	sgengine.Connect(&c.Subtask, &c.toMatcher, s.Matcher)
 	c.shared = shared
-	sgengine.WatchBroadcast(&c.Subtask, c.opMatcher, MatcherBroadcastView{c})
+	sgengine.WatchBroadcast(&c.Subtask, &c.opMatcher, MatcherBroadcastView{c})
 	c.broadcastContext.c = c
-	sgengine.BroadcastOperator(&c.Subtask, s.Matcher.Node(), &shared.op)
+	sgengine.AddOperator(&c.Subtask, s.Matcher.Node(), &shared.op)
 	sgengine.Prefetch[Action](&c.Subtask, &c.prefetchPatterns, &shared.Patterns, sgFieldHashesAction_Action)
 	return c
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
@@ -21,6 +22,7 @@ type sgClock interface {
 // test.
 type MatcherHarness struct {
 	sgClock
+	Matcher_Inspector
 	t         testing.TB
 	run       *sgharness.Harness
 	toMatcher func() []Match
@@ -33,10 +35,11 @@ func NewMatcherHarness(t testing.TB, op *Matcher) *MatcherHarness {
 	s := sgDeclareStreams(run.Graph)
 	run.Start(s.Matcher.Node(), sgharness.Operator(op), func() { sgAddChainMatcher(s) })
 	return &MatcherHarness{
-		sgClock:   run,
-		t:         t,
-		run:       run,
-		toMatcher: sgharness.Keep(run, s.Matcher),
+		sgClock:           run,
+		t:                 t,
+		run:               run,
+		Matcher_Inspector: Matcher_Inspector{sgengine.FirstTask(run.Graph).(*sgChainMatcher)},
+		toMatcher:         sgharness.Keep(run, s.Matcher),
 	}
 }
 
@@ -63,3 +66,32 @@ func (h *MatcherHarness) Broadcast(records ...Pattern) {
 
 // Output returns all that has been emitted so far.
 func (h *MatcherHarness) Output() []Match { return h.toMatcher() }
+
+// Matcher_Inspector shows what matcher holds, and changes none of it.
+type Matcher_Inspector struct{ c *sgChainMatcher }
+
+// BroadcastState returns the broadcast state and the lookups.
+func (h Matcher_Inspector) BroadcastState() MatcherBroadcastView { return MatcherBroadcastView{h.c} }
+
+// Keys returns the keys that have state or a timer, in ascending order.
+func (h Matcher_Inspector) Keys() []int64 { return sgengine.LiveKeys(&h.c.Keys) }
+
+// State returns the states of key, which are empty if there is no such key.
+func (h Matcher_Inspector) State(key int64) Matcher_State { return Matcher_State{h.c, key} }
+
+// Matcher_State is the states of one key of matcher. It follows later changes.
+type Matcher_State struct {
+	c   *sgChainMatcher
+	key int64
+}
+
+func (s Matcher_State) slot() *sgSlotMatcher { return sgengine.SlotOf(&s.c.Keys, s.key) }
+
+// Previous returns the state previous.
+func (s Matcher_State) Previous() Matcher_PreviousView { return Matcher_PreviousView{s} }
+
+// Matcher_PreviousView is the state previous of one key of matcher, read-only.
+type Matcher_PreviousView struct{ of Matcher_State }
+
+// Get returns the value, and whether there is one.
+func (s Matcher_PreviousView) Get() (string, bool) { return s.of.slot().Previous.Get() }

@@ -26,7 +26,18 @@ var _ = sgengine.StubMustMatchSchema[sgStubMatcher]((*Matcher)(nil))
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("patterns", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
+	return sgengine.NewPipeline("patterns", sgengine.Definition{
+		Build:    sgBuildPipeline,
+		Identity: (*sgStreams)(nil),
+		Rejects:  sgfile.Rejects,
+		Tap:      sgfile.Tap,
+	})
+}
+
+// WithMatcher has a run call factory for each Matcher that it needs, before it opens that. Each
+// call must return a new one.
+func WithMatcher(factory func() *Matcher) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "matcher", factory)
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {

@@ -60,12 +60,12 @@ func sgAddChainPrice(s *sgStreams) {
 
 func sgNewChainPrice(s *sgStreams, shared *sgSharedPrice) *sgChainPrice {
 	c := new(sgChainPrice)
-	c.opPrice = sgengine.NewOperator[Price](&c.Subtask, s.Price.Node())
+	sgengine.AddOperator(&c.Subtask, s.Price.Node(), &c.opPrice)
 	c.ctxPrice.c = c
 	c.outPrice.c = c
 	sgengine.Connect(&c.Subtask, &c.toPrice, s.Price)
 	c.shared = shared
-	sgengine.WatchBroadcast(&c.Subtask, c.opPrice, PriceBroadcastView{c})
+	sgengine.WatchBroadcast(&c.Subtask, &c.opPrice, PriceBroadcastView{c})
 	sgengine.Prefetch[Trip](&c.Subtask, &c.prefetchZones, &shared.Zones, sgFieldHashesTrip_Vendor, sgFieldHashesTrip_Rate, sgFieldHashesTrip_Zone)
 	sgengine.Prefetch[Trip](&c.Subtask, &c.prefetchRates, &shared.Rates, sgFieldHashesTrip_Vendor, sgFieldHashesTrip_Rate, sgFieldHashesTrip_Zone)
 	return c
@@ -252,7 +252,7 @@ func sgAddChainByZone(s *sgStreams) {
 
 func sgNewChainByZone(s *sgStreams) *sgChainByZone {
 	c := new(sgChainByZone)
-	c.opByZone = sgengine.NewOperator[ByZone](&c.Subtask, s.ByZone.Node())
+	sgengine.AddOperator(&c.Subtask, s.ByZone.Node(), &c.opByZone)
 	sgengine.Connect(&c.Subtask, &c.toByZone, s.ByZone)
 	c.windows = sgwindow.Windows{Size: 24 * time.Hour, Slide: 24 * time.Hour, Zone: sgcell.Zone("America/New_York")}
 	return c
@@ -335,7 +335,7 @@ func sgAddChainByVendor(s *sgStreams) {
 
 func sgNewChainByVendor(s *sgStreams) *sgChainByVendor {
 	c := new(sgChainByVendor)
-	c.opByVendor = sgengine.NewOperator[ByVendor](&c.Subtask, s.ByVendor.Node())
+	sgengine.AddOperator(&c.Subtask, s.ByVendor.Node(), &c.opByVendor)
 	sgengine.Connect(&c.Subtask, &c.toByVendor, s.ByVendor)
 	return c
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
@@ -20,6 +21,7 @@ type sgClock interface {
 // PriceHarness runs price alone, on a clock of its own. An error of the operator fails the test.
 type PriceHarness struct {
 	sgClock
+	Price_Inspector
 	t       testing.TB
 	run     *sgharness.Harness
 	toPrice func() []Fare
@@ -32,10 +34,11 @@ func NewPriceHarness(t testing.TB, op *Price) *PriceHarness {
 	s := sgDeclareStreams(run.Graph)
 	run.Start(s.Price.Node(), sgharness.Operator(op), func() { sgAddChainPrice(s) })
 	return &PriceHarness{
-		sgClock: run,
-		t:       t,
-		run:     run,
-		toPrice: sgharness.Keep(run, s.Price),
+		sgClock:         run,
+		t:               t,
+		run:             run,
+		Price_Inspector: Price_Inspector{sgengine.FirstTask(run.Graph).(*sgChainPrice)},
+		toPrice:         sgharness.Keep(run, s.Price),
 	}
 }
 
@@ -74,9 +77,16 @@ func (h *PriceHarness) LoadRates(records ...Rate) {
 // Output returns all that has been emitted so far.
 func (h *PriceHarness) Output() []Fare { return h.toPrice() }
 
+// Price_Inspector shows what price holds, and changes none of it.
+type Price_Inspector struct{ c *sgChainPrice }
+
+// BroadcastState returns the broadcast state and the lookups.
+func (h Price_Inspector) BroadcastState() PriceBroadcastView { return PriceBroadcastView{h.c} }
+
 // ByZoneHarness runs by_zone alone, on a clock of its own. An error of the operator fails the test.
 type ByZoneHarness struct {
 	sgClock
+	ByZone_Inspector
 	t        testing.TB
 	run      *sgharness.Harness
 	toByZone func() []ZoneDay
@@ -89,10 +99,11 @@ func NewByZoneHarness(t testing.TB, op *ByZone) *ByZoneHarness {
 	s := sgDeclareStreams(run.Graph)
 	run.Start(s.ByZone.Node(), sgharness.Operator(op), func() { sgAddChainByZone(s) })
 	return &ByZoneHarness{
-		sgClock:  run,
-		t:        t,
-		run:      run,
-		toByZone: sgharness.Keep(run, s.ByZone),
+		sgClock:          run,
+		t:                t,
+		run:              run,
+		ByZone_Inspector: ByZone_Inspector{sgengine.FirstTask(run.Graph).(*sgChainByZone)},
+		toByZone:         sgharness.Keep(run, s.ByZone),
 	}
 }
 
@@ -107,10 +118,31 @@ func (h *ByZoneHarness) Process(records ...Fare) {
 // Output returns all that has been emitted so far.
 func (h *ByZoneHarness) Output() []ZoneDay { return h.toByZone() }
 
+// ByZone_Inspector shows what by_zone holds, and changes none of it.
+type ByZone_Inspector struct{ c *sgChainByZone }
+
+// Keys returns the keys that have state or a timer, in ascending order.
+func (h ByZone_Inspector) Keys() []string { return sgengine.LiveKeys(&h.c.Keys) }
+
+// Windows returns the open windows of key, in the order in which they close.
+func (h ByZone_Inspector) Windows(key string) (open []ByZone_Window) {
+	for bounds, acc := range sgengine.OpenWindows(&h.c.windows, &sgengine.SlotOf(&h.c.Keys, key).panes) {
+		open = append(open, ByZone_Window{bounds.Start, bounds.End, acc})
+	}
+	return open
+}
+
+// ByZone_Window is an open window of by_zone.
+type ByZone_Window struct {
+	Start, End  time.Time
+	Accumulator Sum
+}
+
 // ByVendorHarness runs by_vendor alone, on a clock of its own. An error of the operator fails the
 // test.
 type ByVendorHarness struct {
 	sgClock
+	ByVendor_Inspector
 	t          testing.TB
 	run        *sgharness.Harness
 	toByVendor func() []VendorTotal
@@ -123,10 +155,11 @@ func NewByVendorHarness(t testing.TB, op *ByVendor) *ByVendorHarness {
 	s := sgDeclareStreams(run.Graph)
 	run.Start(s.ByVendor.Node(), sgharness.Operator(op), func() { sgAddChainByVendor(s) })
 	return &ByVendorHarness{
-		sgClock:    run,
-		t:          t,
-		run:        run,
-		toByVendor: sgharness.Keep(run, s.ByVendor),
+		sgClock:            run,
+		t:                  t,
+		run:                run,
+		ByVendor_Inspector: ByVendor_Inspector{sgengine.FirstTask(run.Graph).(*sgChainByVendor)},
+		toByVendor:         sgharness.Keep(run, s.ByVendor),
 	}
 }
 
@@ -140,3 +173,14 @@ func (h *ByVendorHarness) Process(records ...Fare) {
 
 // Output returns all that has been emitted so far.
 func (h *ByVendorHarness) Output() []VendorTotal { return h.toByVendor() }
+
+// ByVendor_Inspector shows what by_vendor holds, and changes none of it.
+type ByVendor_Inspector struct{ c *sgChainByVendor }
+
+// Keys returns the keys that have state or a timer, in ascending order.
+func (h ByVendor_Inspector) Keys() []int64 { return sgengine.LiveKeys(&h.c.Keys) }
+
+// Accumulator returns that of key, and whether it has one.
+func (h ByVendor_Inspector) Accumulator(key int64) (Sum, bool) {
+	return sgengine.SlotOf(&h.c.Keys, key).total.Get()
+}

@@ -42,7 +42,30 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("report", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
+	return sgengine.NewPipeline("report", sgengine.Definition{
+		Build:    sgBuildPipeline,
+		Identity: (*sgStreams)(nil),
+		Rejects:  sgfile.Rejects,
+		Tap:      sgfile.Tap,
+	})
+}
+
+// WithPrice has a run call factory for each Price that it needs, before it opens that. Each call
+// must return a new one.
+func WithPrice(factory func() *Price) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "price", factory)
+}
+
+// WithByZone has a run call factory for each ByZone that it needs, before it opens that. Each call
+// must return a new one.
+func WithByZone(factory func() *ByZone) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "by_zone", factory)
+}
+
+// WithByVendor has a run call factory for each ByVendor that it needs, before it opens that. Each
+// call must return a new one.
+func WithByVendor(factory func() *ByVendor) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "by_vendor", factory)
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {

@@ -52,7 +52,7 @@ func sgAddChainTumbling(s *sgStreams) {
 
 func sgNewChainTumbling(s *sgStreams) *sgChainTumbling {
 	c := new(sgChainTumbling)
-	c.opTumbling = sgengine.NewOperator[Tumbling](&c.Subtask, s.Tumbling.Node())
+	sgengine.AddOperator(&c.Subtask, s.Tumbling.Node(), &c.opTumbling)
 	sgengine.Connect(&c.Subtask, &c.toTumbling, s.Tumbling)
 	c.windows = sgwindow.Windows{Size: 1 * time.Hour, Slide: 1 * time.Hour}
 	return c
@@ -138,7 +138,7 @@ func sgAddChainSliding(s *sgStreams) {
 
 func sgNewChainSliding(s *sgStreams) *sgChainSliding {
 	c := new(sgChainSliding)
-	c.opSliding = sgengine.NewOperator[Sliding](&c.Subtask, s.Sliding.Node())
+	sgengine.AddOperator(&c.Subtask, s.Sliding.Node(), &c.opSliding)
 	sgengine.Connect(&c.Subtask, &c.toSliding, s.Sliding)
 	c.windows = sgwindow.Windows{Size: 1 * time.Hour, Slide: 30 * time.Minute}
 	return c
@@ -224,7 +224,7 @@ func sgAddChainSession(s *sgStreams) {
 
 func sgNewChainSession(s *sgStreams) *sgChainSession {
 	c := new(sgChainSession)
-	c.opSession = sgengine.NewOperator[Session](&c.Subtask, s.Session.Node())
+	sgengine.AddOperator(&c.Subtask, s.Session.Node(), &c.opSession)
 	sgengine.Connect(&c.Subtask, &c.toSession, s.Session)
 	c.windows = sgwindow.Windows{Gap: 10 * time.Minute}
 	return c
@@ -310,7 +310,7 @@ func sgAddChainDaily(s *sgStreams) {
 
 func sgNewChainDaily(s *sgStreams) *sgChainDaily {
 	c := new(sgChainDaily)
-	c.opDaily = sgengine.NewOperator[Daily](&c.Subtask, s.Daily.Node())
+	sgengine.AddOperator(&c.Subtask, s.Daily.Node(), &c.opDaily)
 	sgengine.Connect(&c.Subtask, &c.toDaily, s.Daily)
 	c.windows = sgwindow.Windows{Size: 24 * time.Hour, Slide: 24 * time.Hour, Zone: sgcell.Zone("Europe/Berlin")}
 	return c

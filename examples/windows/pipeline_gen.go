@@ -49,7 +49,36 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("windows", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
+	return sgengine.NewPipeline("windows", sgengine.Definition{
+		Build:    sgBuildPipeline,
+		Identity: (*sgStreams)(nil),
+		Rejects:  sgfile.Rejects,
+		Tap:      sgfile.Tap,
+	})
+}
+
+// WithTumbling has a run call factory for each Tumbling that it needs, before it opens that. Each
+// call must return a new one.
+func WithTumbling(factory func() *Tumbling) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "tumbling", factory)
+}
+
+// WithSliding has a run call factory for each Sliding that it needs, before it opens that. Each
+// call must return a new one.
+func WithSliding(factory func() *Sliding) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "sliding", factory)
+}
+
+// WithSession has a run call factory for each Session that it needs, before it opens that. Each
+// call must return a new one.
+func WithSession(factory func() *Session) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "session", factory)
+}
+
+// WithDaily has a run call factory for each Daily that it needs, before it opens that. Each call
+// must return a new one.
+func WithDaily(factory func() *Daily) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "daily", factory)
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {

@@ -61,6 +61,9 @@ func TestSubmitRefusesBeforeItUploads(t *testing.T) {
 	} {
 		require.Contains(t, log, refusal)
 	}
+	log, err = submit("-tap", "join=tap.jsonl")
+	require.Equal(t, &ExitError{2}, err, log)
+	require.Contains(t, log, "-tap does not work on a cluster")
 
 	log, err = submit("-no-such-flag")
 	require.Equal(t, &ExitError{2}, err)

@@ -11,6 +11,7 @@ import (
 type Contract struct {
 	Node     *schema.Node
 	Name     string // of the function or the type
+	Factory  string // the option that makes its values, if it is a type
 	Required []Func // the function, or methods
 	Optional []Func
 }
@@ -45,13 +46,13 @@ func (p *Plan) Contracts() []*Contract {
 	var contracts []*Contract
 	for _, n := range p.Pipeline.Nodes {
 		if n.Names().Code != "" {
-			contracts = append(contracts, contractOf(n))
+			contracts = append(contracts, p.contractOf(n))
 		}
 	}
 	return contracts
 }
 
-func contractOf(n *schema.Node) *Contract {
+func (p *Plan) contractOf(n *schema.Node) *Contract {
 	names := n.Names()
 	c := &Contract{Node: n, Name: names.Code}
 	switch {
@@ -75,7 +76,11 @@ func contractOf(n *schema.Node) *Contract {
 	default:
 		c.function(outputType(n), Param{"line", jen.String()})
 	}
+	if method := MethodOf(n); method != "" && p.isType(n) {
+		c.Required[0].Receiver, c.Required[0].Name = c.Name, method
+	}
 	if c.IsType() {
+		c.Factory = p.factoryName(n)
 		c.optionalMethod("Open", contextParam())
 		c.optionalMethod("Close")
 	}

@@ -119,6 +119,15 @@ func (op *Operator) StateType(s *schema.State) string { return op.GoName + "_" +
 // ViewType names the type through which user code only reads s.
 func (op *Operator) ViewType(s *schema.State) string { return op.GoName + "_" + s.GoName + "View" }
 
+// InspectorType names the part of a harness that shows what the operator holds.
+func (op *Operator) InspectorType() string { return op.GoName + "_Inspector" }
+
+// KeyStateType names the type through which a harness shows the states of one key.
+func (op *Operator) KeyStateType() string { return op.GoName + "_State" }
+
+// WindowType names an open window, as a harness shows it.
+func (op *Operator) WindowType() string { return op.GoName + "_Window" }
+
 // The members of a chain's struct are unexported, so that none hides one of the runtime's subtask,
 // which it embeds.
 

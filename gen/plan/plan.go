@@ -21,6 +21,7 @@ type Plan struct {
 	Stages   []*Stage // in topological order
 
 	nodes map[*schema.Node]*placement
+	code  UserCode
 }
 
 // A Chain is a tree of nodes joined by direct calls.

@@ -29,6 +29,8 @@ type Operator struct {
 	// InLine says that its statements go in those of its caller, and that it has no method. So a
 	// line of filters and maps becomes straight code in the stage's loop.
 	InLine bool
+
+	isType bool
 }
 
 // An Output is a stream that an operator emits, and where its records go.
@@ -64,7 +66,7 @@ func (p *Plan) planStages() {
 }
 
 func (p *Plan) addOperator(n *schema.Node) {
-	op := &Operator{Node: n}
+	op := &Operator{Node: n, isType: p.isType(n)}
 	op.Broadcasts = slices.DeleteFunc(InputOrder(n), func(in *schema.Input) bool { return in.Role == schema.RoleMain })
 	for _, in := range op.Broadcasts {
 		for _, table := range in.States {
@@ -122,11 +124,9 @@ func (op *Operator) HasCollector() bool {
 }
 
 // HasInstance reports whether the user's code is a type, of which each subtask has a value.
-func (op *Operator) HasInstance() bool {
-	return op.Kind == schema.KindProcess || op.Kind == schema.KindAggregate
-}
+func (op *Operator) HasInstance() bool { return op.isType }
 
-// HasHarness reports whether the operator is more than a plain function, which a test can just call.
+// HasHarness reports whether the operator needs more than a test can give it by just calling it.
 func (op *Operator) HasHarness() bool { return !op.isFilterOrMap() }
 
 // HasEventTimers reports whether its keys have timers in event time: the user's, or a window's.

@@ -119,6 +119,18 @@ func (c *chain[K]) isReadOutside(s flow.AnyStream) bool {
 	})
 }
 
+// addTapped makes outputs of the streams that would stay within the chain but for a tap.
+func (c *chain[K]) addTapped() {
+	for _, n := range c.Operators {
+		for _, s := range n.Outputs {
+			if info := s.Describe(); info.Tapped && !slices.Contains(c.outputs, s) {
+				info.OnlyTapped = true
+				c.outputs = append(c.outputs, s)
+			}
+		}
+	}
+}
+
 // Head implements flow.Chain.
 func (c *chain[K]) Head() *Node { return c.head }
 
@@ -131,6 +143,7 @@ func (c *chain[K]) Outputs() []flow.AnyStream { return c.outputs }
 // start has the chain read its inputs, and run tasks.
 func start[K comparable, T Task](c *chain[K], main flow.Queue, tasks []T) {
 	c.main = main
+	c.addTapped()
 	what := "a call of its code"
 	if len(c.Operators) > 1 {
 		what += ", or of an operator chained to it,"
@@ -138,7 +151,7 @@ func start[K comparable, T Task](c *chain[K], main flow.Queue, tasks []T) {
 	for _, task := range tasks {
 		s := task.subtask()
 		for _, stream := range c.outputs {
-			s.leaving = append(s.leaving, s.outputs[slices.IndexFunc(s.outputs, func(p port) bool { return p.target() == stream })])
+			s.leaving = append(s.leaving, s.portTo(stream))
 		}
 		s.reads, s.ignoredReads = make([]lookupReads, len(c.Broadcasts)), make([]lookupReads, len(c.Broadcasts))
 		c.subtasks = append(c.subtasks, s)
@@ -150,11 +163,18 @@ func start[K comparable, T Task](c *chain[K], main flow.Queue, tasks []T) {
 	}
 }
 
-// Open implements flow.Chain.
+// Open implements flow.Chain. It opens no instance until it has made them all.
 func (c *chain[K]) Open(ctx context.Context) error {
+	if err := c.eachInstance((*instance).make); err != nil {
+		return err
+	}
+	return c.eachInstance(func(i *instance) error { return i.open(ctx) })
+}
+
+func (c *chain[K]) eachInstance(call func(*instance) error) error {
 	for _, s := range c.subtasks {
 		for i := range s.instances {
-			if err := s.busy.Do(func() error { return s.instances[i].open(ctx) }); err != nil {
+			if err := s.busy.Do(func() error { return call(&s.instances[i]) }); err != nil {
 				return err
 			}
 		}

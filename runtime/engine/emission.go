@@ -10,23 +10,27 @@ import (
 
 // An emission is what lanes have emitted, one lane after another. A record's tag is as Subtask.Call.
 type emission[K comparable] struct {
-	buffers []flow.Buffer // for each of the chain's Outputs
+	every   []flow.Buffer // for each of the chain's Outputs
+	buffers []flow.Buffer // those that nodes read, which are the same with taps or without
 	calls   []call[K]
 }
 
 func (m *emission[K]) prepare(outputs []flow.AnyStream) {
-	for _, s := range outputs[len(m.buffers):] {
-		m.buffers = append(m.buffers, s.NewBuffer())
+	for _, s := range outputs[len(m.every):] {
+		m.every = append(m.every, s.NewBuffer())
+		if !s.Describe().OnlyTapped {
+			m.buffers = append(m.buffers, m.every[len(m.every)-1])
+		}
 	}
 }
 
 func (m *emission[K]) isEmpty() bool {
-	return !slices.ContainsFunc(m.buffers, func(b flow.Buffer) bool { return len(b.Tags()) > 0 })
+	return !slices.ContainsFunc(m.every, func(b flow.Buffer) bool { return len(b.Tags()) > 0 })
 }
 
 // absorb moves all of other to the end.
 func (m *emission[K]) absorb(other *emission[K]) {
-	for i, b := range other.buffers {
+	for i, b := range other.every {
 		m.absorbRecords(i, b, len(b.Tags()), len(m.calls))
 	}
 	m.calls = append(m.calls, other.calls...)
@@ -41,7 +45,7 @@ func (m *emission[K]) absorbRecords(output int, from flow.Buffer, n, shift int) 
 			tags[i] -= int32(shift)
 		}
 	}
-	m.buffers[output].Absorb(from, n)
+	m.every[output].Absorb(from, n)
 }
 
 // A heldRun is what lay beyond the cut after one slice. It is in order, so that each later slice
@@ -70,7 +74,7 @@ func (c *chain[K]) takeHeld(e *flow.Epoch, r *round[K], cut *call[K]) {
 	r.out.prepare(c.outputs)
 	for i := range r.held {
 		run := &r.held[i]
-		for output, b := range run.buffers {
+		for output, b := range run.every {
 			tags := b.Tags()
 			n := sort.Search(len(tags), func(i int) bool {
 				if tags[i] < 0 {

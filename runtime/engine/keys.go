@@ -83,10 +83,13 @@ func (k *Keys[K, S]) find(key K) bool {
 
 // leave frees the current key if it holds nothing.
 func (k *Keys[K, S]) leave() {
-	s := &k.Current.Value
-	if !k.holdsState(s) && !k.timers.event.Holds(s) && !k.timers.processing.Holds(s) {
+	if !k.holdsAnything(&k.Current.Value) {
 		k.Forget()
 	}
+}
+
+func (k *Keys[K, S]) holdsAnything(s *S) bool {
+	return k.holdsState(s) || k.timers.event.Holds(s) || k.timers.processing.Holds(s)
 }
 
 func (k *Keys[K, S]) holdsState(s *S) bool {

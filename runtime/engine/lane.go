@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -54,7 +53,7 @@ func (c *chain[K]) runLane(e *flow.Epoch, p *progress[K], l *lane[K], bytes int)
 	}
 	s.epoch, s.via, s.work = e, l.round.via, l
 	for i, port := range s.leaving {
-		port.bind(l.out.buffers[i])
+		port.bind(l.out.every[i])
 	}
 	slack := max(bytes, e.Quota/64)
 	if l.round.slices == 0 && !p.spreads {
@@ -76,18 +75,21 @@ func (c *chain[K]) runLane(e *flow.Epoch, p *progress[K], l *lane[K], bytes int)
 	began := time.Since(started)
 	s.resume()
 	l.worked += time.Since(started) - began
-	if s.suspended {
+	if s.suspended || s.failure.err != nil { // a panic has skipped the end of its call
 		l.endCall()
 	}
 	l.bytes -= s.spent - before
 	for i, port := range s.leaving {
-		port.unbind(l.out.buffers[i])
-	}
-	for _, port := range s.outputs {
-		port.flushCount()
+		port.unbind(l.out.every[i])
 	}
 	c.flushReads(s)
 	c.noteOutcome(e, l)
+	for _, port := range s.outputs {
+		port.flushCount()
+		if !s.suspended {
+			port.release()
+		}
+	}
 }
 
 // do runs in the subtask's coroutine.
@@ -122,10 +124,7 @@ func (c *chain[K]) noteOutcome(e *flow.Epoch, l *lane[K]) {
 		if failure.call >= 0 {
 			l.failed.call = l.round.rowCall(e, failure.call)
 		}
-		if l.failed.call.isFiring() {
-			failure.err = fmt.Errorf("key %v: %w", l.current.key, failure.err)
-		}
-		l.failed.err = e.Describe(failure.at, c.Operators[failure.operator].Blame(failure.err))
+		l.failed.err = c.explain(e, l, failure)
 		l.done = true
 	case s.halted:
 		l.done = true

@@ -31,6 +31,9 @@ const partBits = 32
 
 func (c *call[K]) isFiring() bool { return c.kind == clockFiring || c.kind == firing }
 
+// isVisit reports whether c is one of ForEachKey. The parts of an element's call take turns with those.
+func (c *call[K]) isVisit() bool { return c.kind == elementCall && c.order%2 == 1 }
+
 func (r *round[K]) rowKind() callKind {
 	if r.kind == elementRound {
 		return elementCall
@@ -80,7 +83,7 @@ func (c *chain[K]) merge(e *flow.Epoch, r *round[K], cut *call[K]) {
 	switch {
 	case r.out.isEmpty():
 	case len(r.lanes) == 1 && len(r.out.calls) == 0 && cut == nil && !r.resumed:
-		for _, b := range r.out.buffers { // one lane has taken all the rows in order
+		for _, b := range r.out.every { // one lane has taken all the rows in order
 			tags := b.Tags()
 			for i, row := range tags {
 				tags[i] = r.via[row]
@@ -90,7 +93,7 @@ func (c *chain[K]) merge(e *flow.Epoch, r *round[K], cut *call[K]) {
 	default:
 		offset := int32(len(r.out.calls))
 		passing := c.rank(e, r, cut)
-		for _, b := range r.out.buffers {
+		for _, b := range r.out.every {
 			r.deliverRanked(e, b, offset, passing)
 		}
 		c.holdRest(r)

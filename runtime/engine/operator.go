@@ -11,36 +11,34 @@ import (
 
 // An instance is a value of the user's type for an operator.
 type instance struct {
-	node   *Node
+	node *Node
+	// fill makes the value and gives it to the chain. It returns nil if another subtask has done that.
+	fill   func() (any, error)
 	value  any
 	opened bool
 }
 
-// NewOperator returns an instance of the user's type for n, which s opens and closes. It returns nil
-// if the run leaves that operator out.
-func NewOperator[Op any](s *Subtask, n *Node) *Op {
-	op := new(Op)
-	if factory := n.Graph.Operators; factory != nil {
-		op, _ = factory(n).(*Op)
+// AddOperator has s set *op to an instance of the user's type for n, and open and close that. Subtasks
+// that share op, as they do for the broadcast side, get one between them.
+func AddOperator[Op any](s *Subtask, n *Node, op **Op) {
+	if n.Unused {
+		return
 	}
-	if op != nil {
-		s.instances = append(s.instances, instance{node: n, value: op})
-	}
-	return op
+	s.instances = append(s.instances, instance{node: n, fill: func() (_ any, err error) {
+		if *op != nil {
+			return nil, nil
+		}
+		*op, err = Maker[Op](n)()
+		return *op, err
+	}})
 }
 
-// BroadcastOperator sets *op, unless another subtask has, to the instance that takes n's broadcast input.
-func BroadcastOperator[Op any](s *Subtask, n *Node, op **Op) {
-	if *op == nil {
-		*op = NewOperator[Op](s, n)
-	}
-}
-
-// WatchBroadcast arranges for the OnBroadcastChange of op, if it has one, to be called with view.
-func WatchBroadcast[Op, View any](s *Subtask, op *Op, view View) {
-	if watcher, ok := any(op).(interface{ OnBroadcastChange(View) error }); ok {
-		s.onBroadcastChange = func() error { return watcher.OnBroadcastChange(view) }
-	} else if _, ok := reflect.TypeOf(op).MethodByName("OnBroadcastChange"); ok {
+// WatchBroadcast arranges for the OnBroadcastChange of *op, if it has one, to be called with view.
+func WatchBroadcast[Op, View any](s *Subtask, op **Op, view View) {
+	type watcher = interface{ OnBroadcastChange(View) error }
+	if _, ok := any(*op).(watcher); ok {
+		s.onBroadcastChange = func() error { return any(*op).(watcher).OnBroadcastChange(view) }
+	} else if _, ok := reflect.TypeOf(*op).MethodByName("OnBroadcastChange"); ok {
 		s.onBroadcastChange = func() error { return errWrongSignature }
 	}
 }
@@ -52,7 +50,15 @@ func (i *instance) blame(method string, err error) error {
 	return i.node.Blame(fmt.Errorf("%s: %w", method, err))
 }
 
+func (i *instance) make() (err error) {
+	i.value, err = i.fill()
+	return i.node.Blame(err)
+}
+
 func (i *instance) open(ctx context.Context) error {
+	if i.value == nil {
+		return nil
+	}
 	opener, opens := i.value.(interface{ Open(context.Context) error })
 	if _, named := reflect.TypeOf(i.value).MethodByName("Open"); named && !opens {
 		return i.blame("Open", errWrongSignature)

@@ -75,7 +75,7 @@ func (c *chain[K]) runSlice(e *flow.Epoch, p *progress[K]) bool {
 		c.openLanes(e, r)
 	}
 	r.out.prepare(c.outputs)
-	for _, b := range r.out.buffers {
+	for _, b := range r.out.every {
 		b.Prepare(e)
 	}
 	r.limit = e.Limit(c.head.Rank)
@@ -234,8 +234,11 @@ func (c *chain[K]) endRound(e *flow.Epoch, p *progress[K]) {
 	r := &p.round
 	if r.fault != nil {
 		e.Fail(r.fault.at, c.head.Rank, r.fault.err)
+		c.deliver(e, r, &r.fault.call) // what other lanes emitted after it would depend on their number
+		r.held = nil
+	} else {
+		c.deliver(e, r, nil)
 	}
-	c.deliver(e, r, nil)
 	c.closeLanes(r)
 	c.queueOf(r).Consume(e, len(r.via))
 	r.open = false

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
@@ -46,12 +47,14 @@ type Subtask struct {
 
 	onBroadcastChange func() error
 	broadcastVersion  uint64
+	noticing          bool // onBroadcastChange is under way
 }
 
 type failedCall struct {
 	call     int32
 	at       order.Position
 	operator int32
+	noRecord bool // the call was not the one for its row, but came before that
 	err      error
 }
 
@@ -85,7 +88,7 @@ func (s *Subtask) Fail(operator int32, err error) { s.failAt(s.position(), opera
 
 func (s *Subtask) failAt(at order.Position, operator int32, err error) {
 	if !s.halted {
-		s.failure = failedCall{s.Call, at, operator, err}
+		s.failure = failedCall{s.Call, at, operator, s.noticing, err}
 		s.halt()
 	}
 }
@@ -105,12 +108,13 @@ func (s *Subtask) noticeBroadcast(version uint64) {
 		return
 	}
 	s.broadcastVersion = version
-	s.Operator = headOperator
+	s.Operator, s.noticing = headOperator, true
 	s.uncounted(func() {
 		if err := s.onBroadcastChange(); err != nil {
 			s.Fail(headOperator, fmt.Errorf("OnBroadcastChange: %w", err))
 		}
 	})
+	s.noticing = false
 }
 
 // An Output is a subtask's end of a stream.
@@ -118,6 +122,8 @@ type Output[T any] struct {
 	flow.Batch[T]       // takes the records that another chain or a sink reads
 	Count         int64 // of all records, also those passed on by a direct call
 	Diverted      bool  // the operators that are chained to the stream must not be called
+	Tapped        bool  // the batch takes the records even if no node reads it
+	Current       T     // the last that was passed on by a direct call, unless that is the operator's input
 
 	stream *Stream[T]
 }
@@ -128,11 +134,17 @@ type port interface {
 	bind(flow.Buffer)
 	unbind(flow.Buffer)
 	flushCount()
+	showCurrent() string
+	release()
+}
+
+func (s *Subtask) portTo(stream flow.AnyStream) port {
+	return s.outputs[slices.IndexFunc(s.outputs, func(p port) bool { return p.target() == stream })]
 }
 
 // Connect makes out an output of s.
 func Connect[T any](s *Subtask, out *Output[T], to *Stream[T]) {
-	out.stream, out.Diverted = to, to.Diverted
+	out.stream, out.Diverted, out.Tapped = to, to.Diverted, to.Tapped
 	s.outputs = append(s.outputs, out)
 }
 
@@ -151,3 +163,8 @@ func (o *Output[T]) flushCount() {
 		o.Count = 0
 	}
 }
+
+func (o *Output[T]) showCurrent() string { return o.stream.Show(o.Current) }
+
+// release lets go of Current, which may keep a block of input alive.
+func (o *Output[T]) release() { o.Current = *new(T) }

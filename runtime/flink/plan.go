@@ -122,6 +122,9 @@ func (p *Plan) refusals(j *job.Job) (errs []error) {
 	if j.Options.MetricsAddr != "" {
 		errs = append(errs, config.Usagef("-metrics-addr does not work on a cluster; use Flink's web UI and metric reporters"))
 	}
+	if len(j.Taps) > 0 {
+		errs = append(errs, config.Usagef("%s does not work on a cluster; run the program on one machine, where each node emits the same records", j.Spelling.Tap()))
+	}
 	if p.CheckpointMillis < 10 {
 		errs = append(errs, config.Usagef("the checkpoint interval is %v, but Flink needs at least 10ms", j.Options.CheckpointInterval))
 	}

@@ -30,6 +30,7 @@ type Type struct {
 type Field struct {
 	Name   string `json:"name"`
 	Column string `json:"column,omitempty"` // empty if it is the name
+	Format string `json:"-"`                // of its times, when they are shown
 	Type   Type   `json:"type"`
 }
 

@@ -50,7 +50,7 @@ func pass(op *plan.Operator, in record, drop jen.Code) []jen.Code {
 
 // run returns the statements of op, and of the operators that follow it in line.
 func run(op *plan.Operator, in record, drop jen.Code) []jen.Code {
-	code, function := []jen.Code{enter(op)}, op.Names().Code
+	code, function := []jen.Code{enter(op)}, op.Callee()
 	switch op.Kind {
 	case schema.KindFilter:
 		keep := "keep" + op.GoName
@@ -62,7 +62,7 @@ func run(op *plan.Operator, in record, drop jen.Code) []jen.Code {
 	case schema.KindMap:
 		out := variable("from" + op.GoName)
 		code = append(code, id("%s, err := %s(%s)", out.value, function, in.value), returnIfFailed(op))
-		return append(code, emit(op.Outputs[0], out, drop)...)
+		return append(code, emitNew(op.Outputs[0], out, drop)...)
 	case schema.KindFlatMap:
 		return append(code, failIf(op, id("%s(%s, &c.%s)", function, in.value, op.CollectorField())))
 	default:
@@ -81,6 +81,8 @@ func emit(out *plan.Output, r record, drop jen.Code) []jen.Code {
 	code := []jen.Code{id("c.%s.Count++", out.Field())}
 	if out.Batched {
 		code = append(code, addToBatch(out, r)...)
+	} else {
+		code = append(code, jen.If(id("c.%s.Tapped", out.Field())).Block(addToBatch(out, r)...))
 	}
 	for i, reader := range out.Calls {
 		if i > 0 {
@@ -94,9 +96,18 @@ func emit(out *plan.Output, r record, drop jen.Code) []jen.Code {
 	return code
 }
 
-// emitAndResume is emit for an operator that goes on afterwards, and that a harness can run alone.
+// emitNew is emit for a record that the chain has made. It leaves a copy for the error of an operator
+// that is called with it, since a panic leaves nothing of a variable.
+func emitNew(out *plan.Output, r record, drop jen.Code) []jen.Code {
+	if len(out.Calls) == 0 {
+		return emit(out, r, drop)
+	}
+	return append([]jen.Code{id("c.%s.Current = %s", out.Field(), r.value)}, emit(out, r, drop)...)
+}
+
+// emitAndResume is emitNew for an operator that goes on afterwards, and that a harness can run alone.
 func emitAndResume(op *plan.Operator, out *plan.Output, r record) []jen.Code {
-	code := emit(out, r, jen.Return())
+	code := emitNew(out, r, jen.Return())
 	if len(out.Calls) == 0 {
 		return code
 	}

@@ -172,11 +172,11 @@ func (e *emitter) newChain(f *jen.File, s *plan.Stage) {
 		}
 		if len(head.Broadcasts) > 0 {
 			g.Id("c.shared = shared")
-			g.Add(engine("WatchBroadcast")).Call(id("&c.Subtask, c.%s, %s{c}", head.InstanceField(), head.Names().BroadcastView))
+			g.Add(engine("WatchBroadcast")).Call(id("&c.Subtask, &c.%s, %s{c}", head.InstanceField(), head.Names().BroadcastView))
 		}
 		if head.Broadcast() != nil {
 			g.Id("c.broadcastContext.c = c")
-			g.Add(engine("BroadcastOperator")).Call(jen.Id("&c.Subtask"), nodeRef(head.Node), jen.Id("&shared.op"))
+			g.Add(engine("AddOperator")).Call(jen.Id("&c.Subtask"), nodeRef(head.Node), jen.Id("&shared.op"))
 		}
 		for _, table := range head.Prefetched {
 			g.Add(e.prefetch(head, table))
@@ -190,7 +190,7 @@ func (e *emitter) newChain(f *jen.File, s *plan.Stage) {
 
 func initOperator(g *jen.Group, op *plan.Operator) {
 	if op.HasInstance() {
-		g.Add(id("c.%s =", op.InstanceField())).Add(engine("NewOperator")).Index(jen.Id(op.Names().Code)).Call(jen.Id("&c.Subtask"), nodeRef(op.Node))
+		g.Add(engine("AddOperator")).Call(jen.Id("&c.Subtask"), nodeRef(op.Node), id("&c.%s", op.InstanceField()))
 	}
 	if op.Kind == schema.KindProcess {
 		g.Add(id("c.%s.c = c", op.ContextField()))

@@ -52,6 +52,7 @@ func (e *emitter) layout(t schema.Type) jen.Code {
 			if f.Column != f.Name {
 				s.Text("Column", f.Column)
 			}
+			s.Text("Format", f.Format)
 			s.Set("Type", e.partLayout(f.Type))
 			fields = append(fields, wire("Field").Values(s...))
 		}

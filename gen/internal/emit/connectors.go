@@ -117,11 +117,11 @@ func customSource(_ *codec.File, n *schema.Node, _ jen.Code) jen.Code {
 	if n.Source.Bounded {
 		constructor = "BoundedSource"
 	}
-	return jen.Qual(customPackage, constructor).Index(recordType(n.Outputs[0].Record)).Call(jen.New(jen.Id(n.GoName)))
+	return jen.Qual(customPackage, constructor).Index(recordType(n.Outputs[0].Record)).Call(maker(n))
 }
 
 func customSink(_ *codec.File, n *schema.Node, _ jen.Code) jen.Code {
-	return jen.Qual(customPackage, "Sink").Index(inputType(n)).Call(jen.New(jen.Id(n.GoName)))
+	return jen.Qual(customPackage, "Sink").Index(inputType(n)).Call(maker(n))
 }
 
 func linesInput(_ *codec.File, n *schema.Node, _ codec.Columns) jen.Code {

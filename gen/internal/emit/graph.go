@@ -35,6 +35,7 @@ func (e *emitter) graph() {
 	declare(f, "NewPipeline returns the pipeline that the schema describes.",
 		jen.Func().Id("NewPipeline").Params().Op("*").Add(rt("Pipeline")).Block(
 			jen.Return(engine("NewPipeline").Call(jen.Lit(e.pipeline.Name), e.definition()))))
+	e.factoryOptions(f)
 	e.buildPipeline(f)
 	e.streamsType(f)
 	e.declareStreams(f)
@@ -44,7 +45,9 @@ func (e *emitter) definition() jen.Code {
 	var fields literal.Fields
 	fields.Count("Parallelism", e.pipeline.Parallelism)
 	fields.Set("Build", jen.Id(plan.BuildPipeline))
+	fields.Set("Identity", identity())
 	fields.Set("Rejects", jen.Qual(filePackage, "Rejects"))
+	fields.Set("Tap", jen.Qual(filePackage, "Tap"))
 	return engine("Definition").Add(fields.Compact())
 }
 

@@ -18,7 +18,7 @@ func (e *emitter) harnesses(s *plan.Stage) {
 		if e.once(plan.ClockType) {
 			clockType(e.file(harnessFile))
 		}
-		harness(e.file(harnessFile), op)
+		e.harness(e.file(harnessFile), op)
 	}
 }
 
@@ -31,7 +31,7 @@ func clockType(f *jen.File) {
 		jen.Id("End").Params()))
 }
 
-func harness(f *jen.File, op *plan.Operator) {
+func (e *emitter) harness(f *jen.File, op *plan.Operator) {
 	harnessType(f, op)
 	if op != op.Stage.Head() {
 		entryType(f, op)
@@ -50,6 +50,9 @@ func harness(f *jen.File, op *plan.Operator) {
 	for _, out := range op.Outputs {
 		harnessOutput(f, op, out)
 	}
+	if hasInspector(op) {
+		e.inspector(f, op)
+	}
 }
 
 func harnessReceiver(op *plan.Operator) jen.Code { return id("h *%s", op.Names().Harness) }
@@ -59,6 +62,9 @@ func harnessType(f *jen.File, op *plan.Operator) {
 	doc := fmt.Sprintf("%s runs %s alone, on a clock of its own. An error of the operator fails the test.", name, op.Name)
 	declare(f, doc, jen.Type().Id(name).StructFunc(func(g *jen.Group) {
 		g.Id(plan.ClockType)
+		if hasInspector(op) {
+			g.Id(op.InspectorType())
+		}
 		g.Id("t").Qual("testing", "TB")
 		g.Id("run").Op("*").Add(jen.Qual(harnessPackage, "Harness"))
 		for _, out := range op.Outputs {
@@ -91,6 +97,10 @@ func newHarness(f *jen.File, op *plan.Operator) {
 		instance = jen.Qual(harnessPackage, "Operator").Call(jen.Id("op"))
 	}
 	fields := []jen.Code{id("%s: run", plan.ClockType), jen.Id("t: t"), jen.Id("run: run")}
+	if hasInspector(op) {
+		task := engine("FirstTask").Call(jen.Id("run.Graph")).Assert(id("*%s", op.Stage.ChainType()))
+		fields = append(fields, field(op.InspectorType(), jen.Id(op.InspectorType()).Values(task)))
+	}
 	for _, out := range op.Outputs {
 		fields = append(fields, field(out.Field(), jen.Qual(harnessPackage, "Keep").Call(jen.Id("run"), streamRef(out.Stream))))
 	}

@@ -20,7 +20,7 @@ var plausible = strings.Fields(`keepOrder codecOrder hashOrder compareOrder putO
 	chainPaid newChainPaid addChainPaid opPaid entrySplit slotDetector sharedDetector stubDetector
 	buildPipeline declareStreams pipelineStreams streams
 	csvDecodeOrder csvEncodeOrder csvFieldsOrder csvColumnsOrder jsonDecodeOrder jsonEncodeOrder jsonColumnsOrder
-	DetectorSeen DetectorSeenState DetectorRules DetectorRulesState RecentState
+	DetectorSeen DetectorSeenState DetectorRules DetectorRulesState RecentState DetectorState DetectorInspector WithDetector WithPaid
 	cmp iota csv json cell file follow format connector engine state wire`)
 
 func TestUsersMayDeclarePlausibleNames(t *testing.T) {
@@ -34,7 +34,8 @@ func TestEveryNameIsReservedOrDocumented(t *testing.T) {
 	documented := strings.Fields(`NewPipeline Order DetectorRecent DetectorRecentState DetectorRulesView
 		SplitCollector SplitHarness NewSplitHarness
 		DetectorKey DetectorCollector DetectorContext DetectorBroadcastContext DetectorBroadcastView DetectorHarness NewDetectorHarness
-		Detector_RecentState Detector_SeenState Detector_RulesState Detector_RulesView`)
+		Detector_RecentState Detector_SeenState Detector_RulesState Detector_RulesView
+		WithDetector Detector_Inspector Detector_State Detector_RecentView Detector_SeenView`)
 	var names []string
 	for file, code := range files(t, read(t, "testdata/taken.yaml")) {
 		tree, err := parser.ParseFile(token.NewFileSet(), file, code, 0)

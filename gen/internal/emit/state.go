@@ -62,14 +62,25 @@ func (e *emitter) keyedHandle(f *jen.File, op *plan.Operator, s *schema.State) {
 			jen.Const().Id(index).Op("=").Lit(slices.Index(op.States, s)))
 		h.afterWrite = id("s.c.Touch(%s, &s.%s.%s)", index, currentSlot, plan.ExpiryField(s))
 	}
+	h.reads(s.Type)
 	switch t := s.Type; t.Form() {
 	case schema.FormMap:
-		h.mapReads(*t.Key, *t.Elem)
 		h.mapWrites(*t.Key, *t.Elem)
 	case schema.FormList:
-		h.listMethods(*t.Elem)
+		h.listWrites(*t.Elem)
 	default:
-		h.valueMethods(t)
+		h.valueWrites(t)
+	}
+}
+
+func (h handle) reads(t schema.Type) {
+	switch t.Form() {
+	case schema.FormMap:
+		h.mapReads(*t.Key, *t.Elem)
+	case schema.FormList:
+		h.listReads(*t.Elem)
+	default:
+		h.method("Get", "returns the value, and whether there is one.", nil, jen.Params(gotype.Of(t), jen.Bool()), jen.Return(h.call("Get")))
 	}
 }
 
@@ -122,17 +133,19 @@ func (h handle) clearMethod() {
 	h.method("Clear", "empties the state.", nil, jen.Null(), h.call("Clear"))
 }
 
-func (h handle) valueMethods(t schema.Type) {
-	h.method("Get", "returns the value, and whether there is one.", nil, jen.Params(gotype.Of(t), jen.Bool()), jen.Return(h.call("Get")))
+func (h handle) valueWrites(t schema.Type) {
 	h.writer("Set", "stores a value.", params(param("value", t)), h.call("Set", h.kept(t)))
 	h.clearMethod()
 }
 
-func (h handle) listMethods(item schema.Type) {
+func (h handle) listReads(item schema.Type) {
 	h.method("Len", "returns the number of items.", nil, jen.Int(), jen.Return(h.call("Len")))
 	h.method("At", "returns item i, counted from 0.", params(jen.Id("i int")), gotype.Of(item), jen.Return(h.call("At", jen.Id("i"))))
 	h.method("All", "visits the items in order, as they were when it was called.", nil,
 		jen.Qual("iter", "Seq").Index(gotype.Of(item)), jen.Return(h.call("All")))
+}
+
+func (h handle) listWrites(item schema.Type) {
 	h.writer("Append", "adds an item at the end.", params(param("value", item)), h.call("Append", h.kept(item)))
 	h.writer("Replace", "makes the list a copy of values.", params(valuesParam(item)), append(h.copyValues(item), h.call("Replace", jen.Id("items")))...)
 	h.writer("DropFirst", "removes the first n items, or all if there are fewer.", params(jen.Id("n int")), h.call("DropFirst", jen.Id("n")))

@@ -2,6 +2,7 @@ package statetest
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -9,11 +10,13 @@ import (
 	"github.com/streamgen-dev/streamgen/gen/internal/testapp"
 )
 
-func TestPipelineInTestdata(t *testing.T) {
+func TestPipelinesInTestdata(t *testing.T) {
 	module := testapp.New(t)
 	require.NoError(t, os.CopyFS(module.Dir, os.DirFS("testdata")))
-	schema, err := os.ReadFile("testdata/pipeline.yaml")
-	require.NoError(t, err)
-	module.Generate(".", string(schema))
-	require.NotContains(t, module.Go("test", "."), "no test")
+	for _, dir := range []string{".", "shop"} {
+		schema, err := os.ReadFile(filepath.Join("testdata", dir, "pipeline.yaml"))
+		require.NoError(t, err)
+		module.Generate(dir, string(schema))
+	}
+	require.NotContains(t, module.Go("test", ".", "./shop"), "no test")
 }

@@ -54,7 +54,7 @@ func (c *checker) mayBeInBrokenFile(words ...string) bool {
 
 // checkKind reports a function that should be a type, and the reverse.
 func (c *checker) checkKind(d decl, want *plan.Contract) bool {
-	_, isType := d.node.(*ast.TypeSpec)
+	isType := d.isType()
 	switch {
 	case d.file.isTest():
 		c.reportInTestFile(d, want)

@@ -31,24 +31,33 @@ const (
 	parallelDoc  = "It is called from several goroutines at once. An error stops the run."
 )
 
-// codeDoc returns the comment of the function or the type that n needs.
-func codeDoc(n *schema.Node) string {
-	return map[schema.Kind]func(*schema.Node) string{
-		schema.KindSource:    sourceDoc,
-		schema.KindFilter:    filterDoc,
-		schema.KindMap:       mapDoc,
-		schema.KindFlatMap:   flatMapDoc,
-		schema.KindProcess:   processDoc,
-		schema.KindAggregate: aggregateDoc,
-		schema.KindSink:      sinkDoc,
-	}[n.Kind](n)
+// codeDoc returns the comment of the function or the type of c.
+func codeDoc(c *plan.Contract) string {
+	switch n := c.Node; {
+	case n.Kind == schema.KindSource:
+		return sourceDoc(c)
+	case n.Kind == schema.KindSink:
+		return sinkDoc(c)
+	case n.Kind == schema.KindProcess:
+		return processDoc(c)
+	case n.Kind == schema.KindAggregate:
+		return aggregateDoc(c)
+	case c.IsType():
+		return opening(n) + "\n\n" + subtaskDoc(c) + " These methods are optional:\n\n" + lifecycleDoc
+	default:
+		return fmt.Sprintf("%s It %s\n\n%s For settings or connections, make %s a type with the method %s instead, and run go generate.",
+			opening(n), effect(n), parallelDoc, c.Name, plan.MethodOf(n))
+	}
 }
 
-// funcDoc returns the comment of a function or a method that n requires.
-func funcDoc(n *schema.Node, f plan.Func) string {
+// funcDoc returns the comment of a function or a method that c requires.
+func funcDoc(c *plan.Contract, f plan.Func) string {
+	n := c.Node
 	switch {
 	case f.Receiver == "":
-		return codeDoc(n)
+		return codeDoc(c)
+	case f.Name == plan.MethodOf(n):
+		return fmt.Sprintf("%s %s\n\nAn error stops the run.", f.Name, effect(n))
 	case f.Name == "ProcessElement":
 		return processElementDoc(n)
 	case f.Name == "ProcessBroadcastElement":
@@ -76,20 +85,22 @@ func opening(n *schema.Node) string { return fmt.Sprintf("%s implements the %s."
 // stubOpening matches the start of a stub's comment, which marks it as a stub after its node has gone.
 var stubOpening = regexp.MustCompile(`^\S+ implements the (?:(?:filter|map|flat_map|process|aggregate) operator|source|sink|format of source) \S+\.\s`)
 
-func filterDoc(n *schema.Node) string {
-	return fmt.Sprintf("%s It returns true to keep a record of %s, and false to drop it.\n\n%s", opening(n), streamNames(n.Main().From), parallelDoc)
+// effect says what a filter, a map or a flat_map does.
+func effect(n *schema.Node) string {
+	from := streamNames(n.Main().From)
+	switch n.Kind {
+	case schema.KindFilter:
+		return fmt.Sprintf("returns true to keep a record of %s, and false to drop it.", from)
+	case schema.KindMap:
+		return fmt.Sprintf("turns each record of %s into one %s.", from, n.Outputs[0].Record.GoName)
+	default:
+		return fmt.Sprintf("emits any number of records for each record of %s.\n\n%s", from, list(outputItems(n)))
+	}
 }
 
-func mapDoc(n *schema.Node) string {
-	return fmt.Sprintf("%s It turns each record of %s into one %s.\n\n%s", opening(n), streamNames(n.Main().From), n.Outputs[0].Record.GoName, parallelDoc)
-}
-
-func flatMapDoc(n *schema.Node) string {
-	return fmt.Sprintf("%s It emits any number of records for each record of %s.\n\n%s\n\n%s", opening(n), streamNames(n.Main().From), list(outputItems(n)), parallelDoc)
-}
-
-func processDoc(n *schema.Node) string {
-	doc := opening(n) + "\n\n" + subtaskDoc(n) + " Fields suit caches and clients; what a result depends on belongs in declared state. " +
+func processDoc(c *plan.Contract) string {
+	n := c.Node
+	doc := opening(n) + "\n\n" + subtaskDoc(c) + " Fields suit settings, caches and clients; what is learnt from records belongs in declared state. " +
 		"These methods are optional:\n\n" + lifecycleDoc
 	if len(n.InputsOf(schema.RoleBroadcast, schema.RoleLookup)) > 0 {
 		doc += fmt.Sprintf("\n  - OnBroadcastChange(state %s) error runs before the next record once broadcast state "+
@@ -98,8 +109,12 @@ func processDoc(n *schema.Node) string {
 	return doc
 }
 
-func subtaskDoc(n *schema.Node) string {
-	return fmt.Sprintf("Each parallel subtask has its own zero %s, used by one goroutine at a time.", n.GoName)
+func subtaskDoc(c *plan.Contract) string {
+	return fmt.Sprintf("Each parallel subtask has its own %s, used by one goroutine at a time. %s", c.Name, factoryDoc(c))
+}
+
+func factoryDoc(c *plan.Contract) string {
+	return fmt.Sprintf("It starts as zero, unless the run is given %s.", c.Factory)
 }
 
 func processBroadcastElementDoc(n *schema.Node) string {
@@ -181,8 +196,8 @@ func outputItems(n *schema.Node) []string {
 	return items
 }
 
-func aggregateDoc(n *schema.Node) string {
-	return opening(n) + "\n\n" + subtaskDoc(n) + " Totals belong in the accumulator, never in fields. These methods are optional:\n\n" + lifecycleDoc
+func aggregateDoc(c *plan.Contract) string {
+	return opening(c.Node) + "\n\n" + subtaskDoc(c) + " Totals belong in the accumulator, never in fields. These methods are optional:\n\n" + lifecycleDoc
 }
 
 func addDoc(n *schema.Node) string {
@@ -206,15 +221,17 @@ func parseDoc(n *schema.Node) string {
 		n.Names().Code, role(n), n.Outputs[0].Record.GoName)
 }
 
-func sourceDoc(n *schema.Node) string {
+func sourceDoc(c *plan.Contract) string {
+	n := c.Node
 	if !n.Source.Custom {
 		return parseDoc(n)
 	}
-	return fmt.Sprintf("%s It emits %s records. These methods are optional:\n\n%s", opening(n), n.Outputs[0].Record.GoName, lifecycleDoc)
+	return fmt.Sprintf("%s It emits %s records. %s These methods are optional:\n\n%s", opening(n), n.Outputs[0].Record.GoName, factoryDoc(c), lifecycleDoc)
 }
 
-func sinkDoc(n *schema.Node) string {
-	return fmt.Sprintf("%s It takes the records of %s. These methods are optional:\n\n%s", opening(n), streamNames(n.Main().From), lifecycleDoc)
+func sinkDoc(c *plan.Contract) string {
+	n := c.Node
+	return fmt.Sprintf("%s It takes the records of %s. %s These methods are optional:\n\n%s", opening(n), streamNames(n.Main().From), factoryDoc(c), lifecycleDoc)
 }
 
 func streamNames(streams []*schema.Stream) string {

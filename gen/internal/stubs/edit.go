@@ -39,10 +39,10 @@ func (e *editor) add(want *plan.Contract, lacks gap) {
 	}
 	name := e.homeOf(want)
 	if lacks.typ {
-		e.append(name, codeDoc(want.Node), jen.Type().Id(want.Name).Struct())
+		e.append(name, codeDoc(want), jen.Type().Id(want.Name).Struct())
 	}
 	for _, f := range lacks.functions {
-		e.append(name, funcDoc(want.Node, f), stub(f, name))
+		e.append(name, funcDoc(want, f), stub(f, name))
 	}
 }
 

@@ -63,6 +63,12 @@ func inputWith(files sources) Input {
 	return Input{SchemaFile: "pipeline.yaml", Entries: slices.Collect(maps.Keys(all)), User: bytesOf(all)}
 }
 
+// reconcile takes the steps of a generation, but for the generating.
+func reconcile(p *plan.Plan, in Input) (*Result, error) {
+	p.Fit(Survey(p.Pipeline, in))
+	return Reconcile(p, in)
+}
+
 func names(r *Result) []string { return slices.Sorted(maps.Keys(r.Files)) }
 
 const (
@@ -116,6 +122,7 @@ func TestFindsCodeHoweverItIsWritten(t *testing.T) {
 		"generic":            {filter, sources{"a.go": "\nfunc Op[T any](T) (bool, error) { return true, nil }"}},
 		"for each platform":  {filter, sources{"a_plan9.go": opFunc, "b.go": "//go:build !plan9 && special\n\npackage main" + opFunc}},
 		"with a BOM":         {filter, sources{"a.go": "\ufeffpackage main" + opFunc}},
+		"as a method":        {filter, sources{"a.go": "\ntype Op struct{ min int }\nfunc (Op) Filter(Order) (bool, error)"}},
 		"import alias":       {timers, sources{"a.go": "\nimport sg" + rt + opType + fmt.Sprintf(onTimer, "sg.Timer")}},
 		"dot import":         {timers, sources{"a.go": "\nimport ." + rt + opType + fmt.Sprintf(onTimer, "Timer")}},
 		"grouped type":       {process, sources{"a.go": "\ntype (\nOp struct{}\n)", "b.go": opElement}},
@@ -132,12 +139,35 @@ type Cache struct{}
 func (Cache) Open(path string) {}`}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			result, err := Reconcile(pipelineWith(t, "op", c.settings), inputWith(c.files))
+			result, err := reconcile(pipelineWith(t, "op", c.settings), inputWith(c.files))
 			require.NoError(t, err)
 			assert.Empty(t, names(result))
 			assert.Empty(t, result.Warnings)
 		})
 	}
+}
+
+func TestATypeForAFunctionGainsWhatItLacks(t *testing.T) {
+	for name, c := range map[string]struct{ settings, text, want string }{
+		"Filter":  {filter, "\ntype Op struct{}", "// Filter returns true to keep a record of orders"},
+		"Map":     {"kind: map, emits: Order", "\ntype Op struct{}", "func (*Op) Map(order Order) (Order, error) {"},
+		"FlatMap": {"kind: flat_map, emits: Order", "\ntype Op struct{}", "func (*Op) FlatMap(order Order, out *OpCollector) error {"},
+		"type":    {filter, "\nfunc (*Op) Filter(Order) (bool, error)", "\ntype Op struct{}"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			result, err := reconcile(pipelineWith(t, "op", c.settings), inputWith(sources{"a.go": c.text}))
+			require.NoError(t, err)
+			require.Equal(t, []string{"a.go"}, names(result))
+			assert.Contains(t, string(result.Files["a.go"]), c.want)
+			assert.NotContains(t, string(result.Files["a.go"]), "func Op(")
+		})
+	}
+}
+
+func TestASyntaxErrorChangesNoChoice(t *testing.T) {
+	p := pipelineWith(t, "op", filter)
+	p.Fit(Survey(p.Pipeline, inputWith(sources{"a.go": "\nfunc WithOp() {\ntype Op struct{}"})))
+	assert.Equal(t, "With_Op", p.Contracts()[0].Factory)
 }
 
 func TestIgnoresWhatGoIgnores(t *testing.T) {
@@ -224,12 +254,14 @@ func TestReportsWhatIsExpected(t *testing.T) {
 		"one platform wrong": {filter, sources{"a_linux.go": opFunc, "a_windows.go": "\nfunc Op()"}, "a_windows.go:2:6:"},
 		"another package's type": {timers, sources{"a.go": "\nimport \"runtime\"" + opType + "func (Op) OnTimer(*OpContext, runtime.Timer, *OpCollector) error"},
 			"a.go:5:11: OnTimer does not have the signature"},
-		"type for function": {filter, sources{"a.go": opType}, "a.go:2:6: Op is a type, but the filter operator op needs a function\n\twant func Op("},
-		"function for type": {process, sources{"a.go": opFunc}, "want type Op struct{}\n\twith func (*Op) ProcessElement("},
-		"in a test file":    {filter, sources{"op_test.go": opFunc}, "op_test.go:2:6: the filter operator op needs Op, but"},
-		"Open":              {process, sources{"a.go": opType + "func (Op) Open() error"}, "want func (*Op) Open(ctx context.Context) error"},
-		"Close":             {process, sources{"a.go": opType + "func (Op) Close()"}, "want func (*Op) Close() error"},
-		"lower-case close":  {process, sources{"a.go": opType + "func (Op) close() error"}, "a.go:4:11: nothing calls Op.close; did you mean Close?"},
+		"kind changed":        {filter, sources{"a.go": opType}, "a.go:3:12: Op.ProcessElement would never be called: the filter operator op (pipeline.yaml:7:3) does not have `kind: process`"},
+		"method for function": {filter, sources{"a.go": "\ntype Op struct{}\nfunc (Op) Filter(*Order) bool"}, "want func (*Op) Filter(order Order) (bool, error)"},
+		"Close of a filter":   {filter, sources{"a.go": "\ntype Op struct{}\nfunc (Op) Close()"}, "want func (*Op) Close() error"},
+		"function for type":   {process, sources{"a.go": opFunc}, "want type Op struct{}\n\twith func (*Op) ProcessElement("},
+		"in a test file":      {filter, sources{"op_test.go": opFunc}, "op_test.go:2:6: the filter operator op needs Op, but"},
+		"Open":                {process, sources{"a.go": opType + "func (Op) Open() error"}, "want func (*Op) Open(ctx context.Context) error"},
+		"Close":               {process, sources{"a.go": opType + "func (Op) Close()"}, "want func (*Op) Close() error"},
+		"lower-case close":    {process, sources{"a.go": opType + "func (Op) close() error"}, "a.go:4:11: nothing calls Op.close; did you mean Close?"},
 		"misspelt": {process + ", lookups", sources{"a.go": opType + "func (Op) OnBroadcastChanged(OpBroadcastView) error"},
 			"want func (*Op) OnBroadcastChange(state OpBroadcastView) error"},
 		"OnTimer":           {process, sources{"a.go": opType + "func (Op) OnTimer()"}, "a.go:4:11: Op.OnTimer would never be called: the process operator op (pipeline.yaml:7:3) does not have `timers: true`"},
@@ -244,7 +276,7 @@ func TestReportsWhatIsExpected(t *testing.T) {
 				op := p.Pipeline.Nodes[1]
 				op.Inputs = append(op.Inputs, &schema.Input{Role: schema.RoleLookup, From: op.Main().From})
 			}
-			_, err := Reconcile(p, inputWith(c.files))
+			_, err := reconcile(p, inputWith(c.files))
 			assert.ErrorContains(t, err, c.want)
 		})
 	}

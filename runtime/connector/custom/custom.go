@@ -13,11 +13,13 @@ type opener interface{ Open(context.Context) error }
 
 type closer interface{ Close() error }
 
-func openIfAble(ctx context.Context, user any) error {
-	if o, ok := user.(opener); ok {
-		return call("Open", func() error { return o.Open(ctx) })
+// open makes the user's value, and calls its Open if it has one.
+func open[U any](ctx context.Context, newUser func() (U, error)) (U, error) {
+	user, err := newUser()
+	if o, ok := any(user).(opener); ok && err == nil {
+		err = call("Open", func() error { return o.Open(ctx) })
 	}
-	return nil
+	return user, err
 }
 
 func closeIfAble(user any) error {

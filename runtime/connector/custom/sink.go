@@ -14,18 +14,23 @@ type Writer[T any] interface {
 	Flush(ctx context.Context) error
 }
 
-// Sink returns the connector for user.
-func Sink[T any](user Writer[T]) connector.Sink[T] { return sink[T]{user} }
+// Sink returns the connector for what newUser makes.
+func Sink[T any, U Writer[T]](newUser func() (U, error)) connector.Sink[T] {
+	return unopened[T, U](newUser)
+}
 
-type sink[T any] struct{ user Writer[T] }
+type unopened[T any, U Writer[T]] func() (U, error)
 
-func (sink[T]) Describe() (connector.SinkTraits[T], error) {
+func (unopened[T, U]) Describe() (connector.SinkTraits[T], error) {
 	return connector.SinkTraits[T]{Unshared: connector.NotAFile}, nil
 }
 
-func (s sink[T]) Open(ctx context.Context, _ connector.Writing) (connector.Writer[T], error) {
-	return s, openIfAble(ctx, s.user)
+func (newUser unopened[T, U]) Open(ctx context.Context, _ connector.Writing) (connector.Writer[T], error) {
+	user, err := open(ctx, newUser)
+	return sink[T]{user}, err
 }
+
+type sink[T any] struct{ user Writer[T] }
 
 func (sink[T]) Encode(dst []byte, records []T) ([]byte, int, error) { return dst, len(records), nil }
 

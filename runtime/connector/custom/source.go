@@ -29,25 +29,27 @@ type Runner[T any] interface {
 	Run(ctx context.Context, resume []byte, out *Emitter[T]) error
 }
 
-// Source returns the connector for user. Messages number its records from 1, as they do lines.
-func Source[T any](user Runner[T]) connector.Source[T] { return source[T]{user: user} }
-
-// BoundedSource is Source for one that ends, and that emits the same records whenever it is run.
-func BoundedSource[T any](user Runner[T]) connector.Source[T] {
-	return source[T]{user: user, bounded: true}
+// Source returns the connector for what newUser makes. Messages number its records from 1, as they do lines.
+func Source[T any, U Runner[T]](newUser func() (U, error)) connector.Source[T] {
+	return source[T, U]{newUser: newUser}
 }
 
-type source[T any] struct {
-	user    Runner[T]
+// BoundedSource is Source for one that ends, and that emits the same records whenever it is run.
+func BoundedSource[T any, U Runner[T]](newUser func() (U, error)) connector.Source[T] {
+	return source[T, U]{newUser: newUser, bounded: true}
+}
+
+type source[T any, U Runner[T]] struct {
+	newUser func() (U, error)
 	bounded bool
 }
 
-func (s source[T]) Describe() connector.SourceTraits {
+func (s source[T, U]) Describe() connector.SourceTraits {
 	return connector.SourceTraits{Live: !s.bounded, Steady: s.bounded, Unshared: "it is custom, unless " + spelling.Flags.Source("NAME") + " names a file"}
 }
 
-func (s source[T]) Open(ctx context.Context, r connector.Reading[T]) error {
-	p := &partition[T]{user: s.user, log: r.Log, restart: r.Spelling.Drop(r.UID), out: &Emitter[T]{room: 1}}
+func (s source[T, U]) Open(ctx context.Context, r connector.Reading[T]) error {
+	p := &partition[T]{log: r.Log, restart: r.Spelling.Drop(r.UID), out: &Emitter[T]{room: 1}}
 	p.out.changed.L = &p.out.mu
 	for name, saved := range r.Saved {
 		position := wire.NewReader(saved)
@@ -68,9 +70,11 @@ func (s source[T]) Open(ctx context.Context, r connector.Reading[T]) error {
 	if !r.Broadcasts {
 		p.out.CaughtUp()
 	}
-	if err := openIfAble(ctx, s.user); err != nil {
+	user, err := open(ctx, s.newUser)
+	if err != nil {
 		return err
 	}
+	p.user = user
 	r.Add(connector.Partition[T]{Name: r.UID, Waits: true, Listens: true, Next: p.next, Close: p.close})
 	return nil
 }

@@ -4,6 +4,7 @@ package harness
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -41,29 +42,30 @@ func New(t TB) *Harness {
 }
 
 // Operator returns the factory of an operator. The instance that takes broadcast elements is a copy of op.
-func Operator[Op any](op *Op) func() any {
+func Operator[Op any](op *Op) func() (any, error) {
 	given := false
-	return func() any {
-		if given {
-			return new(*op)
+	return func() (any, error) {
+		switch {
+		case op == nil:
+			return nil, fmt.Errorf("the harness was given a nil %T", op)
+		case given:
+			return new(*op), nil
 		}
 		given = true
-		return op
+		return op, nil
 	}
 }
 
 // Start opens n, whose chain addChain adds. operator is nil if n is a plain function.
-func (h *Harness) Start(n *engine.Node, operator func() any, addChain func()) {
+func (h *Harness) Start(n *engine.Node, operator func() (any, error), addChain func()) {
 	h.t.Helper()
 	g := h.Graph
 	h.node = n
 	g.Sources = []*engine.Node{n} // so that End ends its input
 	g.Driver.Label = func(uint64) string { return "input" }
-	g.Operators = func(other *engine.Node) any {
-		if other != n {
-			return nil
-		}
-		return operator()
+	n.Factory = operator
+	for _, other := range g.Nodes {
+		other.Unused = other != n
 	}
 	for _, out := range n.Outputs {
 		out.Describe().Diverted = true

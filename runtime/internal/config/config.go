@@ -33,6 +33,8 @@ type Options struct {
 	Sinks              map[string]string
 	Readers            Streams[io.Reader]
 	Writers            Streams[io.Writer]
+	Factories          map[string]Factory // by node
+	Taps               []Tap
 	Rejects            string
 	CheckpointDir      string
 	NoCheckpoints      bool // a live run is meant to have no CheckpointDir
@@ -53,6 +55,9 @@ type Options struct {
 	Patience time.Duration
 }
 
+// A Tap is a file that shows a stream, which is named as in a schema's "from".
+type Tap struct{ Stream, Path string }
+
 // An Option changes Options.
 type Option = func(*Options)
 
@@ -63,7 +68,7 @@ func New(parallelism int, opts []Option) (*Options, error) {
 	}
 	o := &Options{
 		Parallelism: parallelism, CheckpointInterval: DefaultCheckpointInterval, Patience: 3 * time.Second,
-		Sources: map[string][]string{}, Sinks: map[string]string{},
+		Sources: map[string][]string{}, Sinks: map[string]string{}, Factories: map[string]Factory{},
 	}
 	for _, opt := range opts {
 		opt(o)

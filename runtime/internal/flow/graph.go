@@ -21,8 +21,6 @@ type Graph struct {
 
 	Parallelism int            // of a node that sets none
 	Spelling    spelling.Style // of the settings that messages name
-	// Operators, if set, makes the user's operator of a node: a pointer, or nil to leave it out.
-	Operators func(*Node) any
 	// EventTime is that of the checkpoint that is being loaded.
 	EventTime order.Instant
 
@@ -57,6 +55,9 @@ type Node struct {
 	Rank    int           // its stage's place in the order of a step; 0 for a source
 	Timed   bool          // it is a source with event time
 	Ended   order.Instant // when its last timer fired
+
+	Factory func() (any, error) // if set, makes a pointer to the user's type
+	Unused  bool                // no record will reach it, so it needs no value of that type
 }
 
 // An Inlet is one input of a node: the union of some streams.

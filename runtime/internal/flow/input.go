@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/order"
+	"github.com/streamgen-dev/streamgen/runtime/internal/show"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
@@ -13,6 +14,7 @@ type Input[T any] struct {
 	rank    *int
 	streams []*Stream[T]
 	queues  Local[queue[T]]
+	unsaved bool
 }
 
 // A queue shares the memory of its streams' batches for as long as it can.
@@ -31,6 +33,10 @@ type Queue interface {
 	Next(e *Epoch, n int) order.Position
 	// Consume drops the first n rows.
 	Consume(e *Epoch, n int)
+
+	// Show returns a row for a message, and AppendJSON appends the first n, one on each line.
+	Show(e *Epoch, row int) string
+	AppendJSON(e *Epoch, dst []byte, n int) []byte
 
 	// PutRows writes rows with their positions, for another process.
 	PutRows(e *Epoch, w *wire.Writer, rows []int32)
@@ -187,6 +193,16 @@ func (in *Input[T]) Consume(e *Epoch, n int) {
 	q.ready = q.ready.Slice(n, q.ready.Len())
 }
 
+// Show implements Queue.
+func (in *Input[T]) Show(e *Epoch, row int) string {
+	return in.streams[0].Show(in.Unconsumed(e)[row])
+}
+
+// AppendJSON implements Queue.
+func (in *Input[T]) AppendJSON(e *Epoch, dst []byte, n int) []byte {
+	return show.AppendLines(dst, in.streams[0].shownCodec(), in.Unconsumed(e)[:n])
+}
+
 // PutRows implements Queue.
 func (in *Input[T]) PutRows(e *Epoch, w *wire.Writer, rows []int32) {
 	w.Len(len(rows))
@@ -223,6 +239,9 @@ func (s *Stream[T]) GetRows(e *Epoch, r *wire.Reader, b *Batch[T]) []int32 {
 }
 
 func (in *Input[T]) save(e *Epoch, w *wire.Writer) {
+	if in.unsaved {
+		return
+	}
 	q := in.queue(e)
 	in.PutRows(e, w, e.Rows(q.ready.Len()))
 	for i, b := range q.pending {
@@ -233,6 +252,9 @@ func (in *Input[T]) save(e *Epoch, w *wire.Writer) {
 }
 
 func (in *Input[T]) load(e *Epoch, r *wire.Reader) {
+	if in.unsaved {
+		return
+	}
 	in.streams[0].GetRows(e, r, &in.queue(e).ready)
 	for i := range in.streams {
 		in.GetRows(e, r, i)

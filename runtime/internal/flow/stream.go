@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/streamgen-dev/streamgen/runtime/internal/order"
+	"github.com/streamgen-dev/streamgen/runtime/internal/show"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
 
@@ -56,6 +57,7 @@ func (b *Batch[T]) Sort(e *Epoch, spare *Batch[T]) {
 type Stream[T any] struct {
 	Info
 	Codec wire.Codec[T]
+	Shown wire.Type // the layout of Codec, as people know it
 
 	batch   Local[Batch[T]]
 	readers []reader[T]
@@ -74,6 +76,8 @@ type Info struct {
 	Records atomic.Int64
 	// Diverted says that the records go to the stream's batch alone, and not to operators that are chained to it.
 	Diverted bool
+	// Tapped says that NewTap has been called, and OnlyTapped that the records would otherwise be in no batch.
+	Tapped, OnlyTapped bool
 
 	node  *Node
 	stage int // that writes it; -1 if its records are all there when an epoch's passes begin
@@ -86,6 +90,8 @@ type AnyStream interface {
 	NewBuffer() Buffer
 	// NewQueue returns a Queue that reads the stream alone, and stops at a failure as a node of rank would.
 	NewQueue(rank int) Queue
+	// NewTap is NewQueue for a reader that checkpoints know nothing of. No chain may have started.
+	NewTap(rank int) Queue
 	// Publish hands the batch to the readers.
 	Publish(e *Epoch)
 
@@ -97,7 +103,7 @@ type AnyStream interface {
 func NewStream[T any](n *Node, side string, codec wire.Codec[T]) *Stream[T] {
 	return &Stream[T]{
 		Info:  Info{Side: side, Layout: codec.Type, node: n, stage: -1},
-		Codec: codec, batch: NewLocal(n.Graph, (*Batch[T]).empty),
+		Codec: codec, Shown: codec.Type, batch: NewLocal(n.Graph, (*Batch[T]).empty),
 	}
 }
 
@@ -115,6 +121,11 @@ func (s *Info) frontier(e *Epoch) order.Position {
 	return e.stages[s.stage].frontier
 }
 
+func (s *Stream[T]) shownCodec() wire.Codec[T] { return wire.Codec[T]{Type: s.Shown, Put: s.Codec.Put} }
+
+// Show returns a record of the stream for a message.
+func (s *Stream[T]) Show(record T) string { return show.Brief(s.shownCodec(), record) }
+
 // Batch returns what is being put on the stream in the current pass of e.
 func (s *Stream[T]) Batch(e *Epoch) *Batch[T] { return s.batch.Of(e) }
 
@@ -129,6 +140,14 @@ func (s *Stream[T]) Publish(e *Epoch) {
 
 // NewQueue implements AnyStream.
 func (s *Stream[T]) NewQueue(rank int) Queue { return newInput(&rank, s) }
+
+// NewTap implements AnyStream.
+func (s *Stream[T]) NewTap(rank int) Queue {
+	s.Tapped = true
+	in := newInput(&rank, s)
+	in.unsaved = true
+	return in
+}
 
 // renew empties the batch for another pass. Readers that are behind keep its memory.
 func (s *Stream[T]) renew(e *Epoch) {

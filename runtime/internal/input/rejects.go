@@ -52,8 +52,15 @@ func asText(r runtime.Reject) runtime.Reject {
 
 // NewRejects returns the stream of the rejects of a source, as one of its outputs.
 func NewRejects(n *flow.Node) *flow.Stream[runtime.Reject] {
-	s := flow.NewStream(n, "rejected", rejectCodec)
+	s := newRejects(n)
 	n.Outputs = append(n.Outputs, s)
+	return s
+}
+
+func newRejects(n *flow.Node) *flow.Stream[runtime.Reject] {
+	s := flow.NewStream(n, "rejected", rejectCodec)
+	// Checkpoints fix the saved form of the last field.
+	s.Shown = wire.Record(append(s.Shown.Fields[:5:5], wire.Field{Name: "raw_base64", Type: wire.Bytes().Type})...)
 	return s
 }
 
@@ -62,7 +69,7 @@ func rejectsOf(n *flow.Node) (_ *flow.Stream[runtime.Reject], read bool) {
 	if len(n.Outputs) > 1 {
 		return n.Outputs[1].(*flow.Stream[runtime.Reject]), true
 	}
-	return flow.NewStream(n, "", rejectCodec), false
+	return newRejects(n), false
 }
 
 // noteReject keeps the latest bad record's place and reason for the status page, which shows no data.

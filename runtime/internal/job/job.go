@@ -18,6 +18,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/internal/input"
 	"github.com/streamgen-dev/streamgen/runtime/internal/output"
 	"github.com/streamgen-dev/streamgen/runtime/internal/paths"
+	"github.com/streamgen-dev/streamgen/runtime/internal/tap"
 )
 
 const (
@@ -36,6 +37,8 @@ type Definition struct {
 	Name        string
 	Parallelism int // 0 for the CPUs
 	Build       func(*Job)
+	Identity    any // that of the options which were generated for it
+	Tap         tap.Opener
 	Rejects     func(path string) connector.Sink[runtime.Reject] // what -rejects writes
 }
 
@@ -50,6 +53,7 @@ type Job struct {
 	Driver  *flow.Driver
 	Reader  *input.Reader
 	Sinks   []*output.Sink
+	Taps    []*tap.Tap
 	Started time.Time
 
 	twin func() (*Job, error) // prepares the same job once more
@@ -81,7 +85,7 @@ func (d Definition) Prepare(ctx context.Context, opts []config.Option) (*Job, er
 		n.Inputs = []*flow.Inlet{j.Reader.AllRejects()}
 		j.AddSink(output.New(n, output.Spec[runtime.Reject]{Connector: d.Rejects(o.Rejects)}))
 	}
-	return j, j.configure()
+	return j, cmp.Or(j.setFactories(d.Identity), j.addTaps(d.Tap), j.configure())
 }
 
 // AddSink adds a sink. Sinks follow all chains.
@@ -120,6 +124,9 @@ func (j *Job) configure() error {
 		if s.Path != "" {
 			writes = append(writes, use)
 		}
+	}
+	for _, t := range j.Taps {
+		writes = append(writes, paths.Use{By: t.Name, Path: t.Path})
 	}
 	return paths.CheckClashes(reads, writes)
 }

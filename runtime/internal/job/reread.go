@@ -128,6 +128,9 @@ func (r *rereading) read() error {
 	if err := reader.OpenAgain(r.Reader, r.uids, cmp.Or(r.Options.BlockSize, MaxBlock)); err != nil {
 		return err
 	}
+	if err := r.twin.OpenChains(); err != nil {
+		return err
+	}
 	d.Safepoints.Enter()
 	defer d.Safepoints.Leave()
 	for e := d.NewEpoch(); reader.Next(e, d.Context.Done()); {

@@ -138,6 +138,19 @@ func TestAStopKeepsWhatStandardInputGave(t *testing.T) {
 	assert.Contains(t, s.read("stderr"), "the output is that of what had been read")
 }
 
+func TestATapIsWrittenAtOnceAndOutlivesARestart(t *testing.T) {
+	s := newSite(t, "echo")
+	s.add("words.csv", "a\n")
+	app := s.start("-tap", "words=tap.jsonl")
+	s.await("tap.jsonl", `{"text":"a"}`+"\n")
+	app.stop()
+	s.add("words.csv", "b\n")
+	app = s.start("-tap", "words=tap.jsonl")
+	s.await("tap.jsonl", `{"text":"a"}`+"\n"+`{"text":"b"}`+"\n")
+	s.await("out.csv", "text\na\nb\n")
+	app.stop()
+}
+
 func TestAOneOffRunKeepsTheOutputOfTheService(t *testing.T) {
 	s := newSite(t, "echo")
 	s.add("out.csv", "text\nearlier\n")

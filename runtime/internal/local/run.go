@@ -18,6 +18,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/internal/output"
 	"github.com/streamgen-dev/streamgen/runtime/internal/report"
 	"github.com/streamgen-dev/streamgen/runtime/internal/status"
+	"github.com/streamgen-dev/streamgen/runtime/internal/tap"
 )
 
 // A run that is asked to stop has this long to reach a checkpoint before user code is cancelled.
@@ -72,7 +73,7 @@ func Run(ctx context.Context, d job.Definition, opts []config.Option) error {
 		defer stop()
 	}
 	stopProgress := func() {}
-	if o.Report != nil && !live && !slices.ContainsFunc(r.Sinks, printsToTerminal) {
+	if o.Report != nil && !live && !r.printsToTerminal() {
 		stopProgress = report.Progress(os.Stderr, r.status)
 	}
 	err = r.execute(ctx)
@@ -83,8 +84,11 @@ func Run(ctx context.Context, d job.Definition, opts []config.Option) error {
 	return err
 }
 
-func printsToTerminal(s *output.Sink) bool {
-	return s.Path == "-" && report.MayReachTerminal(os.Stdout)
+func isTerminal(path string) bool { return path == "-" && report.MayReachTerminal(os.Stdout) }
+
+func (r *run) printsToTerminal() bool {
+	return slices.ContainsFunc(r.Sinks, func(s *output.Sink) bool { return isTerminal(s.Path) }) ||
+		slices.ContainsFunc(r.Taps, func(t *tap.Tap) bool { return isTerminal(t.Path) })
 }
 
 // newRun makes every chain and sink a stage of this process.
@@ -95,6 +99,9 @@ func newRun(ctx context.Context, d job.Definition, opts []config.Option) (*run, 
 	}
 	r := &run{Job: j, log: j.Options.Log}
 	r.standing.Store(&standing{phase: status.Starting, origin: status.Fresh})
+	for _, t := range j.Taps {
+		t.Start()
+	}
 	for _, c := range j.Chains {
 		c.Start(c.Head().Parallelism)
 		j.Driver.Add(c, c.Outputs()...)
@@ -103,11 +110,17 @@ func newRun(ctx context.Context, d job.Definition, opts []config.Option) (*run, 
 		s.Start()
 		j.Driver.Add(s)
 		switch {
-		case !j.Reader.Live && printsToTerminal(s): // it may only be waiting for someone to turn the page
+		case !j.Reader.Live && isTerminal(s.Path): // it may only be waiting for someone to turn the page
 		case s.Node.UID == job.RejectsUID:
 			s.Watch("the file of rejects")
 		default:
 			s.Watch("the sink")
+		}
+	}
+	for _, t := range j.Taps {
+		j.Driver.Add(t)
+		if j.Reader.Live || !isTerminal(t.Path) {
+			t.Watch()
 		}
 	}
 	r.journal.init(r)
@@ -241,6 +254,11 @@ func (r *run) openSinks(past *replay) error {
 			return err
 		}
 	}
+	for _, t := range r.Taps {
+		if err := t.Open(r.Driver.Context, r.checkpoints.resumed); err != nil {
+			return err
+		}
+	}
 	return r.journal.start(past)
 }
 
@@ -278,6 +296,9 @@ func (r *run) close() error {
 	errs := []error{r.CloseChains()}
 	for _, s := range r.Sinks {
 		errs = append(errs, s.Close())
+	}
+	for _, t := range r.Taps {
+		errs = append(errs, t.Close())
 	}
 	return errors.Join(append(errs, r.checkpoints.close())...)
 }

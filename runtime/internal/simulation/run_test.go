@@ -66,6 +66,10 @@ func (w *world) launch(options ...runtime.Option) *run {
 	if w.busy {
 		options = append(options, w.busyOptions()...)
 	}
+	if w.copies() && block > 0 { // so a checkpoint is often resumed with other taps than it was taken with
+		w.history.add("with taps")
+		options = append(options, runtime.WithTap("in", "taps/in.jsonl"), runtime.WithTap("echo", "taps/echo.jsonl"))
+	}
 	ctx, cancel := context.WithCancel(disk.With(context.Background(), r.process))
 	r.cancel = cancel
 	gate := r.process.PauseAt(1)

@@ -35,6 +35,9 @@ func (s Style) Rejects() string { return s.pick("-rejects", "WithRejects") }
 // RejectsFile is Rejects with what it takes.
 func (s Style) RejectsFile() string { return s.pick("-rejects FILE", "WithRejects") }
 
+// Tap names the setting that shows what a node emits.
+func (s Style) Tap() string { return s.pick("-tap", "WithTap") }
+
 // CheckpointDir names the setting of the checkpoint directory.
 func (s Style) CheckpointDir() string { return s.pick("-checkpoint-dir", "WithCheckpointDir") }
 

@@ -22,7 +22,15 @@ func (*Custom) Run(ctx context.Context, resume []byte, out *CustomEmitter) error
 	return nil
 }
 
-func Named(row Row) (bool, error) { return row.Name != "", nil }
+// Named keeps nothing until it has been opened, as it must be when its table is read again.
+type Named struct{ open bool }
+
+func (n *Named) Open(context.Context) error {
+	n.open = true
+	return nil
+}
+
+func (n *Named) Filter(row Row) (bool, error) { return n.open && row.Name != "", nil }
 
 func Doubled(row Row, out *DoubledCollector) error {
 	out.Collect(row)

@@ -6,7 +6,9 @@ func Price(order Order) (Sale, error) {
 	return Sale{Customer: order.Customer, Cents: 250 * order.Quantity}, nil
 }
 
-func Large(sale Sale) (bool, error) { return sale.Cents >= 1000, nil }
+type Large struct{}
+
+func (*Large) Filter(sale Sale) (bool, error) { return sale.Cents >= 1000, nil }
 
 //go:noinline
 func Audited(sale Sale) (bool, error) { return sale.Customer > 0, nil }

@@ -51,12 +51,12 @@ func sgAddChainScale(s *sgStreams) {
 
 func sgNewChainScale(s *sgStreams, shared *sgSharedScale) *sgChainScale {
 	c := new(sgChainScale)
-	c.opScale = sgengine.NewOperator[Scale](&c.Subtask, s.Scale.Node())
+	sgengine.AddOperator(&c.Subtask, s.Scale.Node(), &c.opScale)
 	c.ctxScale.c = c
 	c.outScale.c = c
 	sgengine.Connect(&c.Subtask, &c.toScale, s.Scale)
 	c.shared = shared
-	sgengine.WatchBroadcast(&c.Subtask, c.opScale, ScaleBroadcastView{c})
+	sgengine.WatchBroadcast(&c.Subtask, &c.opScale, ScaleBroadcastView{c})
 	sgengine.Prefetch[Sale](&c.Subtask, &c.prefetchRates, &shared.Rates, sgFieldHashesSale_ID)
 	return c
 }
@@ -188,7 +188,7 @@ func sgAddChainSum(s *sgStreams) {
 
 func sgNewChainSum(s *sgStreams) *sgChainSum {
 	c := new(sgChainSum)
-	c.opSum = sgengine.NewOperator[Sum](&c.Subtask, s.Sum.Node())
+	sgengine.AddOperator(&c.Subtask, s.Sum.Node(), &c.opSum)
 	sgengine.Connect(&c.Subtask, &c.toSum, s.Sum)
 	return c
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
@@ -20,6 +21,7 @@ type sgClock interface {
 // ScaleHarness runs scale alone, on a clock of its own. An error of the operator fails the test.
 type ScaleHarness struct {
 	sgClock
+	Scale_Inspector
 	t       testing.TB
 	run     *sgharness.Harness
 	toScale func() []Sale
@@ -32,10 +34,11 @@ func NewScaleHarness(t testing.TB, op *Scale) *ScaleHarness {
 	s := sgDeclareStreams(run.Graph)
 	run.Start(s.Scale.Node(), sgharness.Operator(op), func() { sgAddChainScale(s) })
 	return &ScaleHarness{
-		sgClock: run,
-		t:       t,
-		run:     run,
-		toScale: sgharness.Keep(run, s.Scale),
+		sgClock:         run,
+		t:               t,
+		run:             run,
+		Scale_Inspector: Scale_Inspector{sgengine.FirstTask(run.Graph).(*sgChainScale)},
+		toScale:         sgharness.Keep(run, s.Scale),
 	}
 }
 
@@ -63,9 +66,16 @@ func (h *ScaleHarness) LoadRates(records ...Rate) {
 // Output returns all that has been emitted so far.
 func (h *ScaleHarness) Output() []Sale { return h.toScale() }
 
+// Scale_Inspector shows what scale holds, and changes none of it.
+type Scale_Inspector struct{ c *sgChainScale }
+
+// BroadcastState returns the broadcast state and the lookups.
+func (h Scale_Inspector) BroadcastState() ScaleBroadcastView { return ScaleBroadcastView{h.c} }
+
 // SumHarness runs sum alone, on a clock of its own. An error of the operator fails the test.
 type SumHarness struct {
 	sgClock
+	Sum_Inspector
 	t     testing.TB
 	run   *sgharness.Harness
 	toSum func() []Total
@@ -78,10 +88,11 @@ func NewSumHarness(t testing.TB, op *Sum) *SumHarness {
 	s := sgDeclareStreams(run.Graph)
 	run.Start(s.Sum.Node(), sgharness.Operator(op), func() { sgAddChainSum(s) })
 	return &SumHarness{
-		sgClock: run,
-		t:       t,
-		run:     run,
-		toSum:   sgharness.Keep(run, s.Sum),
+		sgClock:       run,
+		t:             t,
+		run:           run,
+		Sum_Inspector: Sum_Inspector{sgengine.FirstTask(run.Graph).(*sgChainSum)},
+		toSum:         sgharness.Keep(run, s.Sum),
 	}
 }
 
@@ -97,3 +108,14 @@ func (h *SumHarness) Process(records ...Sale) {
 
 // Output returns all that has been emitted so far.
 func (h *SumHarness) Output() []Total { return h.toSum() }
+
+// Sum_Inspector shows what sum holds, and changes none of it.
+type Sum_Inspector struct{ c *sgChainSum }
+
+// Keys returns the keys that have state or a timer, in ascending order.
+func (h Sum_Inspector) Keys() []SumKey { return sgengine.LiveKeys(&h.c.Keys) }
+
+// Accumulator returns that of key, and whether it has one.
+func (h Sum_Inspector) Accumulator(key SumKey) (Total, bool) {
+	return sgengine.SlotOf(&h.c.Keys, key).total.Get()
+}

@@ -36,7 +36,34 @@ var (
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("batch", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
+	return sgengine.NewPipeline("batch", sgengine.Definition{
+		Build:    sgBuildPipeline,
+		Identity: (*sgStreams)(nil),
+		Rejects:  sgfile.Rejects,
+		Tap:      sgfile.Tap,
+	})
+}
+
+// WithShop has a run call factory for its Shop, before it opens that.
+func WithShop(factory func() *Shop) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "shop", factory)
+}
+
+// WithRates has a run call factory for its Rates, before it opens that.
+func WithRates(factory func() *Rates) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "rates", factory)
+}
+
+// WithScale has a run call factory for each Scale that it needs, before it opens that. Each call
+// must return a new one.
+func WithScale(factory func() *Scale) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "scale", factory)
+}
+
+// WithSum has a run call factory for each Sum that it needs, before it opens that. Each call must
+// return a new one.
+func WithSum(factory func() *Sum) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "sum", factory)
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {
@@ -45,14 +72,14 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Formats: []sgformat.Input[Rate]{sgjson.CursorInput(sgJSONShapeRate, sgJSONScanRate, sgJSONDecodeRate, sgjson.Options{})},
 	}
 	sgengine.AddSource(g, s.Rates, sgengine.Source[Rate]{
-		Connector: sgcustom.BoundedSource[Rate](new(Rates)),
+		Connector: sgcustom.BoundedSource[Rate](sgengine.Maker[Rates](s.Rates.Node())),
 		Files:     filesOfRates,
 	})
 	filesOfShop := sgfile.Source[Sale]{
 		Formats: []sgformat.Input[Sale]{sgjson.CursorInput(sgJSONShapeSale, sgJSONScanSale, sgJSONDecodeSale, sgjson.Options{})},
 	}
 	sgengine.AddSource(g, s.Shop, sgengine.Source[Sale]{
-		Connector: sgcustom.BoundedSource[Sale](new(Shop)),
+		Connector: sgcustom.BoundedSource[Sale](sgengine.Maker[Shop](s.Shop.Node())),
 		Files:     filesOfShop,
 		Time: &sgengine.EventTime[Sale]{
 			Column: "at",

@@ -51,7 +51,7 @@ func sgGetSale(r *sgwire.Reader) Sale { return Sale{ID: r.Int64(), At: r.Time()}
 func sgCodecSale() sgwire.Codec[Sale] {
 	layout := sgwire.Record(
 		sgwire.Field{Name: "id", Type: sgwire.Int64().Type},
-		sgwire.Field{Name: "at", Type: sgwire.Timestamp().Type},
+		sgwire.Field{Name: "at", Format: "unix", Type: sgwire.Timestamp().Type},
 	)
 	return sgwire.Codec[Sale]{Type: layout, Put: sgPutSale, Get: sgGetSale}
 }

@@ -67,12 +67,12 @@ func sgAddChainGreet(s *sgStreams) {
 
 func sgNewChainGreet(s *sgStreams, shared *sgSharedGreet) *sgChainGreet {
 	c := new(sgChainGreet)
-	c.opGreet = sgengine.NewOperator[Greet](&c.Subtask, s.Greet.Node())
+	sgengine.AddOperator(&c.Subtask, s.Greet.Node(), &c.opGreet)
 	c.ctxGreet.c = c
 	c.outGreet.c = c
 	sgengine.Connect(&c.Subtask, &c.toGreet, s.Greet)
 	c.shared = shared
-	sgengine.WatchBroadcast(&c.Subtask, c.opGreet, GreetBroadcastView{c})
+	sgengine.WatchBroadcast(&c.Subtask, &c.opGreet, GreetBroadcastView{c})
 	sgengine.Prefetch[Event](&c.Subtask, &c.prefetchUsers, &shared.Users, sgFieldHashesEvent_ID, sgFieldHashesEvent_User)
 	return c
 }

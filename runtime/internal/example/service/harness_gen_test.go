@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
@@ -20,6 +21,7 @@ type sgClock interface {
 // GreetHarness runs greet alone, on a clock of its own. An error of the operator fails the test.
 type GreetHarness struct {
 	sgClock
+	Greet_Inspector
 	t       testing.TB
 	run     *sgharness.Harness
 	toGreet func() []Visit
@@ -32,10 +34,11 @@ func NewGreetHarness(t testing.TB, op *Greet) *GreetHarness {
 	s := sgDeclareStreams(run.Graph)
 	run.Start(s.Greet.Node(), sgharness.Operator(op), func() { sgAddChainGreet(s) })
 	return &GreetHarness{
-		sgClock: run,
-		t:       t,
-		run:     run,
-		toGreet: sgharness.Keep(run, s.Greet),
+		sgClock:         run,
+		t:               t,
+		run:             run,
+		Greet_Inspector: Greet_Inspector{sgengine.FirstTask(run.Graph).(*sgChainGreet)},
+		toGreet:         sgharness.Keep(run, s.Greet),
 	}
 }
 
@@ -60,3 +63,32 @@ func (h *GreetHarness) LoadUsers(records ...User) {
 
 // Output returns all that has been emitted so far.
 func (h *GreetHarness) Output() []Visit { return h.toGreet() }
+
+// Greet_Inspector shows what greet holds, and changes none of it.
+type Greet_Inspector struct{ c *sgChainGreet }
+
+// BroadcastState returns the broadcast state and the lookups.
+func (h Greet_Inspector) BroadcastState() GreetBroadcastView { return GreetBroadcastView{h.c} }
+
+// Keys returns the keys that have state or a timer, in ascending order.
+func (h Greet_Inspector) Keys() []int64 { return sgengine.LiveKeys(&h.c.Keys) }
+
+// State returns the states of key, which are empty if there is no such key.
+func (h Greet_Inspector) State(key int64) Greet_State { return Greet_State{h.c, key} }
+
+// Greet_State is the states of one key of greet. It follows later changes.
+type Greet_State struct {
+	c   *sgChainGreet
+	key int64
+}
+
+func (s Greet_State) slot() *sgSlotGreet { return sgengine.SlotOf(&s.c.Keys, s.key) }
+
+// Visits returns the state visits.
+func (s Greet_State) Visits() Greet_VisitsView { return Greet_VisitsView{s} }
+
+// Greet_VisitsView is the state visits of one key of greet, read-only.
+type Greet_VisitsView struct{ of Greet_State }
+
+// Get returns the value, and whether there is one.
+func (s Greet_VisitsView) Get() (int64, bool) { return s.of.slot().Visits.Get() }

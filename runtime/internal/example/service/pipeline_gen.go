@@ -25,7 +25,28 @@ var _ = sgengine.StubMustMatchSchema[sgStubGreet]((*Greet)(nil))
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("service", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
+	return sgengine.NewPipeline("service", sgengine.Definition{
+		Build:    sgBuildPipeline,
+		Identity: (*sgStreams)(nil),
+		Rejects:  sgfile.Rejects,
+		Tap:      sgfile.Tap,
+	})
+}
+
+// WithEvents has a run call factory for its Events, before it opens that.
+func WithEvents(factory func() *Events) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "events", factory)
+}
+
+// WithGreet has a run call factory for each Greet that it needs, before it opens that. Each call
+// must return a new one.
+func WithGreet(factory func() *Greet) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "greet", factory)
+}
+
+// WithAudit has a run call factory for its Audit, before it opens that.
+func WithAudit(factory func() *Audit) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "audit", factory)
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {
@@ -42,7 +63,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Formats: []sgformat.Input[Event]{sgjson.CursorInput(sgJSONShapeEvent, sgJSONScanEvent, sgJSONDecodeEvent, sgjson.Options{})},
 	}
 	sgengine.AddSource(g, s.Events, sgengine.Source[Event]{
-		Connector: sgcustom.Source[Event](new(Events)),
+		Connector: sgcustom.Source[Event](sgengine.Maker[Events](s.Events.Node())),
 		Files:     filesOfEvents,
 	})
 	sgAddChainGreet(s)
@@ -55,7 +76,7 @@ func sgBuildPipeline(g *sgengine.Graph) {
 		Formats: []sgformat.Output[Visit]{sgjson.Output(sgJSONEncodeVisit)},
 	}
 	sgengine.AddSink(g, s.Audit, sgengine.Sink[Visit]{
-		Connector: sgcustom.Sink[Visit](new(Audit)),
+		Connector: sgcustom.Sink[Visit](sgengine.Maker[Audit](s.Audit)),
 		File:      filesOfAudit,
 	})
 }

@@ -98,3 +98,6 @@ func emit(ctx *EchoContext, c Copy, out *EchoCollector) {
 	ctx.Seen().Set(c.Nth)
 	out.Collect(c)
 }
+
+// Pass keeps every copy.
+func Pass(Copy) (bool, error) { return true, nil }

@@ -52,7 +52,7 @@ func sgAddChainCount(s *sgStreams) {
 
 func sgNewChainCount(s *sgStreams) *sgChainCount {
 	c := new(sgChainCount)
-	c.opCount = sgengine.NewOperator[Count](&c.Subtask, s.Count.Node())
+	sgengine.AddOperator(&c.Subtask, s.Count.Node(), &c.opCount)
 	c.ctxCount.c = c
 	c.outCount.c = c
 	sgengine.Connect(&c.Subtask, &c.toCount, s.Count)
@@ -154,14 +154,14 @@ func sgAddChainCopier(s *sgStreams) {
 
 func sgNewChainCopier(s *sgStreams, shared *sgSharedCopier) *sgChainCopier {
 	c := new(sgChainCopier)
-	c.opCopier = sgengine.NewOperator[Copier](&c.Subtask, s.Copier.Node())
+	sgengine.AddOperator(&c.Subtask, s.Copier.Node(), &c.opCopier)
 	c.ctxCopier.c = c
 	c.outCopier.c = c
 	sgengine.Connect(&c.Subtask, &c.toCopier, s.Copier)
 	c.shared = shared
-	sgengine.WatchBroadcast(&c.Subtask, c.opCopier, CopierBroadcastView{c})
+	sgengine.WatchBroadcast(&c.Subtask, &c.opCopier, CopierBroadcastView{c})
 	c.broadcastContext.c = c
-	sgengine.BroadcastOperator(&c.Subtask, s.Copier.Node(), &shared.op)
+	sgengine.AddOperator(&c.Subtask, s.Copier.Node(), &shared.op)
 	sgengine.Prefetch[Row](&c.Subtask, &c.prefetchParts, &shared.Parts, sgFieldHashesRow_ID, sgFieldHashesRow_Key)
 	return c
 }
@@ -301,17 +301,21 @@ func (out *CopierCollector) Collect(record Copy) {
 
 // ---- echo (process) ----
 
-// sgChainEcho is one subtask of echo.
+// sgChainEcho is one subtask of echo, pass.
 type sgChainEcho struct {
 	sgengine.Keys[int64, sgSlotEcho]
 	opEcho  *Echo
 	ctxEcho EchoContext
 	outEcho EchoCollector
 	toEcho  sgengine.Output[Copy]
+	toPass  sgengine.Output[Copy]
 }
 
 // The operators of sgChainEcho.
-const sgOpEcho = 0
+const (
+	sgOpEcho = 0
+	sgOpPass = 1
+)
 
 // sgSlotEcho is all that echo holds for one key.
 type sgSlotEcho struct {
@@ -325,7 +329,7 @@ func (slot *sgSlotEcho) empty() bool {
 }
 
 func sgAddChainEcho(s *sgStreams) {
-	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Echo.Node()}}
+	chain := sgengine.Chain{Operators: []*sgengine.Node{s.Echo.Node(), s.Pass.Node()}}
 	keyed := sgengine.Keyed[int64, sgSlotEcho]{
 		Key:   sgKeyType_int64(),
 		KeyBy: "key",
@@ -343,10 +347,11 @@ func sgAddChainEcho(s *sgStreams) {
 
 func sgNewChainEcho(s *sgStreams) *sgChainEcho {
 	c := new(sgChainEcho)
-	c.opEcho = sgengine.NewOperator[Echo](&c.Subtask, s.Echo.Node())
+	sgengine.AddOperator(&c.Subtask, s.Echo.Node(), &c.opEcho)
 	c.ctxEcho.c = c
 	c.outEcho.c = c
 	sgengine.Connect(&c.Subtask, &c.toEcho, s.Echo)
+	sgengine.Connect(&c.Subtask, &c.toPass, s.Pass)
 	return c
 }
 
@@ -454,7 +459,34 @@ func (out *EchoCollector) Collect(record Copy) {
 	if c.Stopped {
 		return
 	}
+	if c.toEcho.Diverted {
+		c.toEcho.Add(record, c.Call)
+		c.Spend(48)
+		return
+	}
+	c.toEcho.Current = record
 	c.toEcho.Count++
-	c.toEcho.Add(record, c.Call)
+	if c.toEcho.Tapped {
+		c.toEcho.Add(record, c.Call)
+		c.Spend(48)
+	}
+	c.runPass(&record)
+	c.Operator = sgOpEcho
+}
+
+// ---- pass (filter) ----
+
+func (c *sgChainEcho) runPass(in *Copy) {
+	c.Operator = sgOpPass
+	keepPass, err := Pass(*in)
+	if err != nil {
+		c.Fail(sgOpPass, err)
+		return
+	}
+	if !keepPass {
+		return
+	}
+	c.toPass.Count++
+	c.toPass.Add(*in, c.Call)
 	c.Spend(48)
 }

@@ -3,9 +3,12 @@
 package busy
 
 import (
+	"iter"
 	"testing"
 	"time"
 
+	"github.com/streamgen-dev/streamgen/runtime"
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
@@ -20,6 +23,7 @@ type sgClock interface {
 // CountHarness runs count alone, on a clock of its own. An error of the operator fails the test.
 type CountHarness struct {
 	sgClock
+	Count_Inspector
 	t       testing.TB
 	run     *sgharness.Harness
 	toCount func() []Counted
@@ -32,10 +36,11 @@ func NewCountHarness(t testing.TB, op *Count) *CountHarness {
 	s := sgDeclareStreams(run.Graph)
 	run.Start(s.Count.Node(), sgharness.Operator(op), func() { sgAddChainCount(s) })
 	return &CountHarness{
-		sgClock: run,
-		t:       t,
-		run:     run,
-		toCount: sgharness.Keep(run, s.Count),
+		sgClock:         run,
+		t:               t,
+		run:             run,
+		Count_Inspector: Count_Inspector{sgengine.FirstTask(run.Graph).(*sgChainCount)},
+		toCount:         sgharness.Keep(run, s.Count),
 	}
 }
 
@@ -50,9 +55,36 @@ func (h *CountHarness) Process(records ...Row) {
 // Output returns all that has been emitted so far.
 func (h *CountHarness) Output() []Counted { return h.toCount() }
 
+// Count_Inspector shows what count holds, and changes none of it.
+type Count_Inspector struct{ c *sgChainCount }
+
+// Keys returns the keys that have state or a timer, in ascending order.
+func (h Count_Inspector) Keys() []int64 { return sgengine.LiveKeys(&h.c.Keys) }
+
+// State returns the states of key, which are empty if there is no such key.
+func (h Count_Inspector) State(key int64) Count_State { return Count_State{h.c, key} }
+
+// Count_State is the states of one key of count. It follows later changes.
+type Count_State struct {
+	c   *sgChainCount
+	key int64
+}
+
+func (s Count_State) slot() *sgSlotCount { return sgengine.SlotOf(&s.c.Keys, s.key) }
+
+// Seen returns the state seen.
+func (s Count_State) Seen() Count_SeenView { return Count_SeenView{s} }
+
+// Count_SeenView is the state seen of one key of count, read-only.
+type Count_SeenView struct{ of Count_State }
+
+// Get returns the value, and whether there is one.
+func (s Count_SeenView) Get() (int64, bool) { return s.of.slot().Seen.Get() }
+
 // CopierHarness runs copier alone, on a clock of its own. An error of the operator fails the test.
 type CopierHarness struct {
 	sgClock
+	Copier_Inspector
 	t        testing.TB
 	run      *sgharness.Harness
 	toCopier func() []Copy
@@ -65,10 +97,11 @@ func NewCopierHarness(t testing.TB, op *Copier) *CopierHarness {
 	s := sgDeclareStreams(run.Graph)
 	run.Start(s.Copier.Node(), sgharness.Operator(op), func() { sgAddChainCopier(s) })
 	return &CopierHarness{
-		sgClock:  run,
-		t:        t,
-		run:      run,
-		toCopier: sgharness.Keep(run, s.Copier),
+		sgClock:          run,
+		t:                t,
+		run:              run,
+		Copier_Inspector: Copier_Inspector{sgengine.FirstTask(run.Graph).(*sgChainCopier)},
+		toCopier:         sgharness.Keep(run, s.Copier),
 	}
 }
 
@@ -94,9 +127,16 @@ func (h *CopierHarness) Broadcast(records ...Part) {
 // Output returns all that has been emitted so far.
 func (h *CopierHarness) Output() []Copy { return h.toCopier() }
 
+// Copier_Inspector shows what copier holds, and changes none of it.
+type Copier_Inspector struct{ c *sgChainCopier }
+
+// BroadcastState returns the broadcast state and the lookups.
+func (h Copier_Inspector) BroadcastState() CopierBroadcastView { return CopierBroadcastView{h.c} }
+
 // EchoHarness runs echo alone, on a clock of its own. An error of the operator fails the test.
 type EchoHarness struct {
 	sgClock
+	Echo_Inspector
 	t      testing.TB
 	run    *sgharness.Harness
 	toEcho func() []Copy
@@ -109,10 +149,11 @@ func NewEchoHarness(t testing.TB, op *Echo) *EchoHarness {
 	s := sgDeclareStreams(run.Graph)
 	run.Start(s.Echo.Node(), sgharness.Operator(op), func() { sgAddChainEcho(s) })
 	return &EchoHarness{
-		sgClock: run,
-		t:       t,
-		run:     run,
-		toEcho:  sgharness.Keep(run, s.Echo),
+		sgClock:        run,
+		t:              t,
+		run:            run,
+		Echo_Inspector: Echo_Inspector{sgengine.FirstTask(run.Graph).(*sgChainEcho)},
+		toEcho:         sgharness.Keep(run, s.Echo),
 	}
 }
 
@@ -126,3 +167,49 @@ func (h *EchoHarness) Process(records ...Copy) {
 
 // Output returns all that has been emitted so far.
 func (h *EchoHarness) Output() []Copy { return h.toEcho() }
+
+// Echo_Inspector shows what echo holds, and changes none of it.
+type Echo_Inspector struct{ c *sgChainEcho }
+
+// Keys returns the keys that have state or a timer, in ascending order.
+func (h Echo_Inspector) Keys() []int64 { return sgengine.LiveKeys(&h.c.Keys) }
+
+// State returns the states of key, which are empty if there is no such key.
+func (h Echo_Inspector) State(key int64) Echo_State { return Echo_State{h.c, key} }
+
+// Echo_State is the states of one key of echo. It follows later changes.
+type Echo_State struct {
+	c   *sgChainEcho
+	key int64
+}
+
+func (s Echo_State) slot() *sgSlotEcho { return sgengine.SlotOf(&s.c.Keys, s.key) }
+
+// Waiting returns the state waiting.
+func (s Echo_State) Waiting() Echo_WaitingView { return Echo_WaitingView{s} }
+
+// Echo_WaitingView is the state waiting of one key of echo, read-only.
+type Echo_WaitingView struct{ of Echo_State }
+
+// Len returns the number of items.
+func (s Echo_WaitingView) Len() int { return s.of.slot().Waiting.Len() }
+
+// At returns item i, counted from 0.
+func (s Echo_WaitingView) At(i int) Copy { return s.of.slot().Waiting.At(i) }
+
+// All visits the items in order, as they were when it was called.
+func (s Echo_WaitingView) All() iter.Seq[Copy] { return s.of.slot().Waiting.All() }
+
+// Seen returns the state seen.
+func (s Echo_State) Seen() Echo_SeenView { return Echo_SeenView{s} }
+
+// Echo_SeenView is the state seen of one key of echo, read-only.
+type Echo_SeenView struct{ of Echo_State }
+
+// Get returns the value, and whether there is one.
+func (s Echo_SeenView) Get() (int64, bool) { return s.of.slot().Seen.Get() }
+
+// Timers returns the pending timers of key, earliest first.
+func (h Echo_Inspector) Timers(key int64) []runtime.Timer {
+	return sgengine.PendingTimers(&h.c.Keys, key)
+}

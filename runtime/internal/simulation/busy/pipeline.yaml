@@ -15,7 +15,8 @@ operators:
   count: {kind: process, from: in, key_by: key, state: {seen: int64}, emits: Counted}
   copier: {kind: process, from: in, broadcast: {from: table, state: {parts: "map[int64]list[int64]"}}, emits: Copy}
   echo: {kind: process, from: copier, key_by: key, timers: true, state: {waiting: "list[Copy]", seen: int64}, emits: Copy}
+  pass: {kind: filter, from: echo} # keeps the stream of echo within its chain, unless that is tapped
 
 sinks:
   rows: {from: count, path: out/rows.csv}
-  copies: {from: echo, path: out/copies.csv}
+  copies: {from: pass, path: out/copies.csv}

@@ -38,11 +38,35 @@ var (
 	_ = sgengine.StubMustMatchSchema[sgStubCount]((*Count)(nil))
 	_ = sgengine.StubMustMatchSchema[sgStubCopier]((*Copier)(nil))
 	_ = sgengine.StubMustMatchSchema[sgStubEcho]((*Echo)(nil))
+	_ = sgengine.StubMustMatchSchema[func(Copy) (bool, error)](Pass)
 )
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("count", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
+	return sgengine.NewPipeline("count", sgengine.Definition{
+		Build:    sgBuildPipeline,
+		Identity: (*sgStreams)(nil),
+		Rejects:  sgfile.Rejects,
+		Tap:      sgfile.Tap,
+	})
+}
+
+// WithCount has a run call factory for each Count that it needs, before it opens that. Each call
+// must return a new one.
+func WithCount(factory func() *Count) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "count", factory)
+}
+
+// WithCopier has a run call factory for each Copier that it needs, before it opens that. Each call
+// must return a new one.
+func WithCopier(factory func() *Copier) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "copier", factory)
+}
+
+// WithEcho has a run call factory for each Echo that it needs, before it opens that. Each call must
+// return a new one.
+func WithEcho(factory func() *Echo) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "echo", factory)
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {
@@ -86,6 +110,7 @@ type sgStreams struct {
 	Count  *sgengine.Stream[Counted]
 	Copier *sgengine.Stream[Copy]
 	Echo   *sgengine.Stream[Copy]
+	Pass   *sgengine.Stream[Copy]
 	Rows   *sgengine.Node
 	Copies *sgengine.Node
 }
@@ -97,7 +122,8 @@ func sgDeclareStreams(g *sgengine.Graph) *sgStreams {
 	s.Count = sgengine.NewStream(g.Add(sgengine.Node{Name: "count", Kind: sgengine.KindProcess, Chain: 3}, s.In), sgCodecCounted())
 	s.Copier = sgengine.NewStream(g.Add(sgengine.Node{Name: "copier", Kind: sgengine.KindProcess, Chain: 4}, s.In).Broadcast(s.Table), sgCodecCopy())
 	s.Echo = sgengine.NewStream(g.Add(sgengine.Node{Name: "echo", Kind: sgengine.KindProcess, Chain: 5}, s.Copier), sgCodecCopy())
+	s.Pass = sgengine.NewStream(g.Add(sgengine.Node{Name: "pass", Kind: sgengine.KindFilter, Chain: 5}, s.Echo), sgCodecCopy())
 	s.Rows = g.Add(sgengine.Node{Name: "rows", Kind: sgengine.KindSink, Chain: 3}, s.Count)
-	s.Copies = g.Add(sgengine.Node{Name: "copies", Kind: sgengine.KindSink, Chain: 5}, s.Echo)
+	s.Copies = g.Add(sgengine.Node{Name: "copies", Kind: sgengine.KindSink, Chain: 5}, s.Pass)
 	return s
 }

@@ -48,7 +48,7 @@ func sgAddChainCount(s *sgStreams) {
 
 func sgNewChainCount(s *sgStreams) *sgChainCount {
 	c := new(sgChainCount)
-	c.opCount = sgengine.NewOperator[Count](&c.Subtask, s.Count.Node())
+	sgengine.AddOperator(&c.Subtask, s.Count.Node(), &c.opCount)
 	c.ctxCount.c = c
 	c.outCount.c = c
 	sgengine.Connect(&c.Subtask, &c.toCount, s.Count)

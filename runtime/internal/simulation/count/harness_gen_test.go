@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
@@ -20,6 +21,7 @@ type sgClock interface {
 // CountHarness runs count alone, on a clock of its own. An error of the operator fails the test.
 type CountHarness struct {
 	sgClock
+	Count_Inspector
 	t       testing.TB
 	run     *sgharness.Harness
 	toCount func() []Counted
@@ -32,10 +34,11 @@ func NewCountHarness(t testing.TB, op *Count) *CountHarness {
 	s := sgDeclareStreams(run.Graph)
 	run.Start(s.Count.Node(), sgharness.Operator(op), func() { sgAddChainCount(s) })
 	return &CountHarness{
-		sgClock: run,
-		t:       t,
-		run:     run,
-		toCount: sgharness.Keep(run, s.Count),
+		sgClock:         run,
+		t:               t,
+		run:             run,
+		Count_Inspector: Count_Inspector{sgengine.FirstTask(run.Graph).(*sgChainCount)},
+		toCount:         sgharness.Keep(run, s.Count),
 	}
 }
 
@@ -49,3 +52,29 @@ func (h *CountHarness) Process(records ...Row) {
 
 // Output returns all that has been emitted so far.
 func (h *CountHarness) Output() []Counted { return h.toCount() }
+
+// Count_Inspector shows what count holds, and changes none of it.
+type Count_Inspector struct{ c *sgChainCount }
+
+// Keys returns the keys that have state or a timer, in ascending order.
+func (h Count_Inspector) Keys() []int64 { return sgengine.LiveKeys(&h.c.Keys) }
+
+// State returns the states of key, which are empty if there is no such key.
+func (h Count_Inspector) State(key int64) Count_State { return Count_State{h.c, key} }
+
+// Count_State is the states of one key of count. It follows later changes.
+type Count_State struct {
+	c   *sgChainCount
+	key int64
+}
+
+func (s Count_State) slot() *sgSlotCount { return sgengine.SlotOf(&s.c.Keys, s.key) }
+
+// Seen returns the state seen.
+func (s Count_State) Seen() Count_SeenView { return Count_SeenView{s} }
+
+// Count_SeenView is the state seen of one key of count, read-only.
+type Count_SeenView struct{ of Count_State }
+
+// Get returns the value, and whether there is one.
+func (s Count_SeenView) Get() (int64, bool) { return s.of.slot().Seen.Get() }

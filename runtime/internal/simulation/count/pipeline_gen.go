@@ -24,7 +24,18 @@ var _ = sgengine.StubMustMatchSchema[sgStubCount]((*Count)(nil))
 
 // NewPipeline returns the pipeline that the schema describes.
 func NewPipeline() *runtime.Pipeline {
-	return sgengine.NewPipeline("count", sgengine.Definition{Build: sgBuildPipeline, Rejects: sgfile.Rejects})
+	return sgengine.NewPipeline("count", sgengine.Definition{
+		Build:    sgBuildPipeline,
+		Identity: (*sgStreams)(nil),
+		Rejects:  sgfile.Rejects,
+		Tap:      sgfile.Tap,
+	})
+}
+
+// WithCount has a run call factory for each Count that it needs, before it opens that. Each call
+// must return a new one.
+func WithCount(factory func() *Count) runtime.Option {
+	return sgengine.WithFactory((*sgStreams)(nil), "count", factory)
 }
 
 func sgBuildPipeline(g *sgengine.Graph) {

@@ -51,7 +51,7 @@ func sgAddChainTumbling(s *sgStreams) {
 
 func sgNewChainTumbling(s *sgStreams) *sgChainTumbling {
 	c := new(sgChainTumbling)
-	c.opTumbling = sgengine.NewOperator[Tumbling](&c.Subtask, s.Tumbling.Node())
+	sgengine.AddOperator(&c.Subtask, s.Tumbling.Node(), &c.opTumbling)
 	sgengine.Connect(&c.Subtask, &c.toTumbling, s.Tumbling)
 	c.windows = sgwindow.Windows{Size: 30 * time.Second, Slide: 30 * time.Second}
 	return c
@@ -139,7 +139,7 @@ func sgAddChainSliding(s *sgStreams) {
 
 func sgNewChainSliding(s *sgStreams) *sgChainSliding {
 	c := new(sgChainSliding)
-	c.opSliding = sgengine.NewOperator[Sliding](&c.Subtask, s.Sliding.Node())
+	sgengine.AddOperator(&c.Subtask, s.Sliding.Node(), &c.opSliding)
 	sgengine.Connect(&c.Subtask, &c.toSliding, s.Sliding)
 	c.windows = sgwindow.Windows{Size: 30 * time.Second, Slide: 15 * time.Second}
 	return c
@@ -227,7 +227,7 @@ func sgAddChainSession(s *sgStreams) {
 
 func sgNewChainSession(s *sgStreams) *sgChainSession {
 	c := new(sgChainSession)
-	c.opSession = sgengine.NewOperator[Session](&c.Subtask, s.Session.Node())
+	sgengine.AddOperator(&c.Subtask, s.Session.Node(), &c.opSession)
 	sgengine.Connect(&c.Subtask, &c.toSession, s.Session)
 	c.windows = sgwindow.Windows{Gap: 20 * time.Second}
 	return c

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	sgengine "github.com/streamgen-dev/streamgen/runtime/engine"
 	sgharness "github.com/streamgen-dev/streamgen/runtime/engine/harness"
 )
 
@@ -21,6 +22,7 @@ type sgClock interface {
 // test.
 type TumblingHarness struct {
 	sgClock
+	Tumbling_Inspector
 	t          testing.TB
 	run        *sgharness.Harness
 	toTumbling func() []Total
@@ -33,10 +35,11 @@ func NewTumblingHarness(t testing.TB, op *Tumbling) *TumblingHarness {
 	s := sgDeclareStreams(run.Graph)
 	run.Start(s.Tumbling.Node(), sgharness.Operator(op), func() { sgAddChainTumbling(s) })
 	return &TumblingHarness{
-		sgClock:    run,
-		t:          t,
-		run:        run,
-		toTumbling: sgharness.Keep(run, s.Tumbling),
+		sgClock:            run,
+		t:                  t,
+		run:                run,
+		Tumbling_Inspector: Tumbling_Inspector{sgengine.FirstTask(run.Graph).(*sgChainTumbling)},
+		toTumbling:         sgharness.Keep(run, s.Tumbling),
 	}
 }
 
@@ -53,10 +56,31 @@ func (h *TumblingHarness) Process(records ...Row) {
 // Output returns all that has been emitted so far.
 func (h *TumblingHarness) Output() []Total { return h.toTumbling() }
 
+// Tumbling_Inspector shows what tumbling holds, and changes none of it.
+type Tumbling_Inspector struct{ c *sgChainTumbling }
+
+// Keys returns the keys that have state or a timer, in ascending order.
+func (h Tumbling_Inspector) Keys() []int64 { return sgengine.LiveKeys(&h.c.Keys) }
+
+// Windows returns the open windows of key, in the order in which they close.
+func (h Tumbling_Inspector) Windows(key int64) (open []Tumbling_Window) {
+	for bounds, acc := range sgengine.OpenWindows(&h.c.windows, &sgengine.SlotOf(&h.c.Keys, key).panes) {
+		open = append(open, Tumbling_Window{bounds.Start, bounds.End, acc})
+	}
+	return open
+}
+
+// Tumbling_Window is an open window of tumbling.
+type Tumbling_Window struct {
+	Start, End  time.Time
+	Accumulator Tally
+}
+
 // SlidingHarness runs sliding alone, on a clock of its own. An error of the operator fails the
 // test.
 type SlidingHarness struct {
 	sgClock
+	Sliding_Inspector
 	t         testing.TB
 	run       *sgharness.Harness
 	toSliding func() []Total
@@ -69,10 +93,11 @@ func NewSlidingHarness(t testing.TB, op *Sliding) *SlidingHarness {
 	s := sgDeclareStreams(run.Graph)
 	run.Start(s.Sliding.Node(), sgharness.Operator(op), func() { sgAddChainSliding(s) })
 	return &SlidingHarness{
-		sgClock:   run,
-		t:         t,
-		run:       run,
-		toSliding: sgharness.Keep(run, s.Sliding),
+		sgClock:           run,
+		t:                 t,
+		run:               run,
+		Sliding_Inspector: Sliding_Inspector{sgengine.FirstTask(run.Graph).(*sgChainSliding)},
+		toSliding:         sgharness.Keep(run, s.Sliding),
 	}
 }
 
@@ -89,10 +114,31 @@ func (h *SlidingHarness) Process(records ...Row) {
 // Output returns all that has been emitted so far.
 func (h *SlidingHarness) Output() []Total { return h.toSliding() }
 
+// Sliding_Inspector shows what sliding holds, and changes none of it.
+type Sliding_Inspector struct{ c *sgChainSliding }
+
+// Keys returns the keys that have state or a timer, in ascending order.
+func (h Sliding_Inspector) Keys() []int64 { return sgengine.LiveKeys(&h.c.Keys) }
+
+// Windows returns the open windows of key, in the order in which they close.
+func (h Sliding_Inspector) Windows(key int64) (open []Sliding_Window) {
+	for bounds, acc := range sgengine.OpenWindows(&h.c.windows, &sgengine.SlotOf(&h.c.Keys, key).panes) {
+		open = append(open, Sliding_Window{bounds.Start, bounds.End, acc})
+	}
+	return open
+}
+
+// Sliding_Window is an open window of sliding.
+type Sliding_Window struct {
+	Start, End  time.Time
+	Accumulator Tally
+}
+
 // SessionHarness runs session alone, on a clock of its own. An error of the operator fails the
 // test.
 type SessionHarness struct {
 	sgClock
+	Session_Inspector
 	t         testing.TB
 	run       *sgharness.Harness
 	toSession func() []Total
@@ -105,10 +151,11 @@ func NewSessionHarness(t testing.TB, op *Session) *SessionHarness {
 	s := sgDeclareStreams(run.Graph)
 	run.Start(s.Session.Node(), sgharness.Operator(op), func() { sgAddChainSession(s) })
 	return &SessionHarness{
-		sgClock:   run,
-		t:         t,
-		run:       run,
-		toSession: sgharness.Keep(run, s.Session),
+		sgClock:           run,
+		t:                 t,
+		run:               run,
+		Session_Inspector: Session_Inspector{sgengine.FirstTask(run.Graph).(*sgChainSession)},
+		toSession:         sgharness.Keep(run, s.Session),
 	}
 }
 
@@ -124,3 +171,23 @@ func (h *SessionHarness) Process(records ...Row) {
 
 // Output returns all that has been emitted so far.
 func (h *SessionHarness) Output() []Total { return h.toSession() }
+
+// Session_Inspector shows what session holds, and changes none of it.
+type Session_Inspector struct{ c *sgChainSession }
+
+// Keys returns the keys that have state or a timer, in ascending order.
+func (h Session_Inspector) Keys() []int64 { return sgengine.LiveKeys(&h.c.Keys) }
+
+// Windows returns the open windows of key, in the order in which they close.
+func (h Session_Inspector) Windows(key int64) (open []Session_Window) {
+	for bounds, acc := range sgengine.OpenWindows(&h.c.windows, &sgengine.SlotOf(&h.c.Keys, key).panes) {
+		open = append(open, Session_Window{bounds.Start, bounds.End, acc})
+	}
+	return open
+}
+
+// Session_Window is an open window of session.
+type Session_Window struct {
+	Start, End  time.Time
+	Accumulator Tally
+}
