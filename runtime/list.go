@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
-	"slices"
 
 	"github.com/streamgen-dev/streamgen/runtime/state"
 )
@@ -14,7 +13,7 @@ import (
 type List[T any] state.Items[T]
 
 // ListOf returns a list of a copy of items.
-func ListOf[T any](items ...T) List[T] { return state.Own[List[T]](slices.Clone(items)) }
+func ListOf[T any](items ...T) List[T] { return state.Own[List[T]](state.Clone(items)) }
 
 // Len returns the number of items.
 func (l List[T]) Len() int { return state.Items[T](l).Len() }

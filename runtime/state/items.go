@@ -37,7 +37,14 @@ func Own[C Collection[V], V any](items []V) C {
 func Slice[C Collection[V], V any](c C) []V { return Items[V](c).items }
 
 // Copy returns the items of c in memory of their own.
-func Copy[C Collection[V], V any](c C) []V { return slices.Clone(Slice(c)) }
+func Copy[C Collection[V], V any](c C) []V { return Clone(Slice(c)) }
+
+// Clone is slices.Clone without spare capacity, which is quicker for the few items of most lists.
+func Clone[V any](items []V) []V {
+	clone := make([]V, len(items))
+	copy(clone, items)
+	return clone
+}
 
 // Same reports whether a and b are copies of one collection.
 func Same[C Collection[V], V any](a, b C) bool {

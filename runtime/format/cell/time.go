@@ -30,6 +30,11 @@ func (x Syntax) Date(s, layout string) (time.Time, error) {
 
 // Timestamp reads an instant, in UTC. The layout is a field's format, or empty.
 func (x Syntax) Timestamp(s, layout string) (time.Time, error) {
+	if layout == "" {
+		if t, ok := readUTC(s); ok {
+			return t, nil
+		}
+	}
 	r, err := x.read(s, layout)
 	if err != nil {
 		return time.Time{}, refuse(s, "a timestamp", err)
@@ -48,6 +53,40 @@ func (x Syntax) Timestamp(s, layout string) (time.Time, error) {
 		return time.Time{}, refuse(s, "a timestamp", errors.New("it is outside the years 0000 to 9999"))
 	}
 	return time.Unix(seconds, int64(r.nanos)).UTC(), nil
+}
+
+// readUTC reads the commonest spelling of a timestamp, 2006-01-02T15:04:05[.999999999]Z, which no Syntax changes.
+func readUTC(s string) (_ time.Time, ok bool) {
+	const whole = len(time.DateTime)
+	if len(s) <= whole || s[len(s)-1] != 'Z' {
+		return time.Time{}, false
+	}
+	day, isDay := isoDay(s)
+	clock, isClock := isoClock(s)
+	var nanos int32
+	if ok = isDay && isClock; ok && len(s) > whole+1 {
+		fraction, rest := cutDigits(s[whole+1:])
+		nanos, ok = billionths(fraction)
+		ok = ok && s[whole] == '.' && fraction != "" && rest == "Z"
+	}
+	return time.Unix(day+clock, int64(nanos)).UTC(), ok
+}
+
+// isoDay reads the 2006-01-02 that s starts with.
+func isoDay(s string) (seconds int64, ok bool) {
+	if len(s) < len(time.DateOnly) || s[4] != '-' || s[7] != '-' {
+		return 0, false
+	}
+	return midnight(pair(s[0], s[1])*100+pair(s[2], s[3]), pair(s[5], s[6]), pair(s[8], s[9]))
+}
+
+// isoClock reads the T15:04:05 that follows, with T or a space.
+func isoClock(s string) (seconds int64, ok bool) {
+	if len(s) < len(time.DateTime) || s[10] != 'T' && s[10] != ' ' || s[13] != ':' || s[16] != ':' {
+		return 0, false
+	}
+	hour, minute, second := pair(s[11], s[12]), pair(s[14], s[15]), pair(s[17], s[18])
+	return int64(hour*3600 + minute*60 + second), hour <= 23 && minute <= 59 && second <= 59
 }
 
 func (x Syntax) read(s, layout string) (reading, error) {
@@ -75,22 +114,16 @@ func (x Syntax) read(s, layout string) (reading, error) {
 
 // readISO reads 2006-01-02[T15:04:05[.999999999][Z|+07:00]], with T or a space.
 func readISO(s string) (r reading, ok bool) {
-	if len(s) < len(time.DateOnly) || s[4] != '-' || s[7] != '-' {
-		return r, false
-	}
-	r.wall, ok = midnight(pair(s[0], s[1])*100+pair(s[2], s[3]), pair(s[5], s[6]), pair(s[8], s[9]))
+	r.wall, ok = isoDay(s)
 	if !ok || len(s) == len(time.DateOnly) {
 		r.dateOnly = true
 		return r, ok
 	}
-	if len(s) < len(time.DateTime) || s[10] != 'T' && s[10] != ' ' || s[13] != ':' || s[16] != ':' {
+	clock, ok := isoClock(s)
+	if !ok {
 		return r, false
 	}
-	hour, minute, second := pair(s[11], s[12]), pair(s[14], s[15]), pair(s[17], s[18])
-	if hour > 23 || minute > 59 || second > 59 {
-		return r, false
-	}
-	r.wall += int64(hour*3600 + minute*60 + second)
+	r.wall += clock
 	s = s[len(time.DateTime):]
 	if len(s) > 1 && s[0] == '.' && isDigit(s[1]) {
 		var fraction string

@@ -75,9 +75,8 @@ func (c *Cursor) plain(i int) (content string, next int, ok bool) {
 	end := i + 1
 	for ; end+16 <= len(text); end += 16 {
 		lo, hi := words(text, end)
-		if lo, hi = specials(lo), specials(hi); lo|hi != 0 {
-			n := bits.TrailingZeros64(lo)
-			end += (n + bits.TrailingZeros64(hi)&-(n>>6)) >> 3 // with no branch, as lengths vary
+		if n := firstSpecial(lo, hi); n < 16 {
+			end += n
 			return text[i+1 : end], end + 1, text[end] == '"'
 		}
 	}
@@ -87,6 +86,22 @@ func (c *Cursor) plain(i int) (content string, next int, ok bool) {
 
 // String reads a string.
 func (c *Cursor) String(i int) (string, int) {
+	if text := c.text; i+17 <= len(text) && text[i] == '"' { // plain, for the short ones
+		lo, hi := words(text, i+1)
+		if end := i + 1 + firstSpecial(lo, hi); end < len(text) && text[end] == '"' {
+			return text[i+1 : end], end + 1
+		}
+	}
+	return c.anyString(i)
+}
+
+// firstSpecial returns the offset of the first special byte of two words, or 16. It has no branch, as lengths vary.
+func firstSpecial(lo, hi uint64) int {
+	n := bits.TrailingZeros64(specials(lo))
+	return (n + bits.TrailingZeros64(specials(hi))&-(n>>6)) >> 3
+}
+
+func (c *Cursor) anyString(i int) (string, int) {
 	if content, next, ok := c.plain(i); ok {
 		return content, next
 	}

@@ -2,6 +2,7 @@ package json
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"strings"
@@ -89,6 +90,38 @@ func notFinite(column string, f float64) error {
 
 // AppendString appends s as a JSON string.
 func AppendString(dst []byte, s string) []byte {
+	n := len(s)
+	if n < 2 || n > 16 || cap(dst)-len(dst) < 18 {
+		return appendAnyString(dst, s)
+	}
+	// Copy a short one in two pieces that overlap, and look at each in passing.
+	from, to := bytesOf(s), (*[18]byte)(dst[len(dst):len(dst)+18])
+	var found uint64
+	switch le := binary.LittleEndian; {
+	case n >= 8:
+		a, b := le.Uint64(from), le.Uint64(from[n-8:])
+		le.PutUint64(to[1:], a)
+		le.PutUint64(to[n-7:], b)
+		found = specials(a) | specials(b)
+	case n >= 4:
+		a, b := le.Uint32(from), le.Uint32(from[n-4:])
+		le.PutUint32(to[1:], a)
+		le.PutUint32(to[n-3:], b)
+		found = specials(uint64(a) | uint64(b)<<32)
+	default:
+		a, b := le.Uint16(from), le.Uint16(from[n-2:])
+		le.PutUint16(to[1:], a)
+		le.PutUint16(to[n-1:], b)
+		found = specials(uint64(a)|uint64(b)<<16) << 32
+	}
+	if found != 0 {
+		return appendAnyString(dst, s)
+	}
+	to[0], to[n+1] = '"', '"'
+	return dst[:len(dst)+n+2]
+}
+
+func appendAnyString(dst []byte, s string) []byte {
 	const hex = "0123456789abcdef"
 	dst = append(dst, '"')
 	for {
