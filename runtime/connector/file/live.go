@@ -63,7 +63,7 @@ func (l *liveOutput) create(mode fs.FileMode) error {
 	}
 	header := l.compressed(l.header)
 	if l.length <= int64(len(header)) && !bytes.HasPrefix(header, l.tail) {
-		if err := l.truncate(0); err != nil {
+		if err := errors.Join(l.truncate(l.path, 0), l.measure()); err != nil {
 			return err
 		}
 	}

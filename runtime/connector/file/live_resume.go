@@ -73,7 +73,7 @@ func (l *liveOutput) attachMarked(m *mark) (same bool, err error) {
 		return true, nil
 	case !m.journalled:
 		return false, nil // the run that wrote format 1 began this file after its last checkpoint
-	case l.isBlank(info), l.stagedAlone(l.path, m) > 0:
+	case l.isBlank(info), l.stagedAlone(l.path, m).staged > 0:
 		return false, nil
 	}
 	return false, refuseOutput(l.Writing, l.name, "has been changed since the checkpoint was taken")
@@ -88,7 +88,7 @@ func (l *liveOutput) finishWrite(m *mark) (written int, err error) {
 	written = commonPrefix(found, m.staged)
 	// A power cut can leave junk in place of a write. Format 1 had no journal, so its rows come again.
 	if !m.journalled || written < len(found) && l.length <= m.length+int64(len(m.staged)) {
-		if err := l.truncate(m.length + int64(written)); err != nil {
+		if err := errors.Join(l.truncate(l.path, m.length+int64(written)), l.measure()); err != nil {
 			return 0, err
 		}
 	}
@@ -99,41 +99,50 @@ func (l *liveOutput) finishWrite(m *mark) (written int, err error) {
 }
 
 // truncate opens the file anew, since Windows cannot truncate what it appends to.
-func (l *liveOutput) truncate(length int64) error {
-	f, err := l.disk.OpenFile(l.path, os.O_WRONLY, 0)
+func (l *liveOutput) truncate(name string, length int64) error {
+	f, err := l.disk.OpenFile(name, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	return errors.Join(f.Truncate(length), f.Sync(), f.Close(), l.measure())
+	return errors.Join(f.Truncate(length), f.Sync(), f.Close())
 }
 
 // finishRotatedWrite is finishWrite for the file that rotation has made of the marked one. Of
 // several copies, it takes the one that has most. inPlace says that the marked one may not have moved.
 func (l *liveOutput) finishRotatedWrite(m *mark, inPlace bool) (done bool, err error) {
 	var best string
-	most, found := 0, inPlace
+	var most ending
+	found := inPlace
 	files := l.rotations()
 	if !inPlace {
 		files[l.path] = time.Now()
 	}
 	for name, modified := range files {
-		n, marked := l.stagedIn(name, m)
-		found = found || marked && n == 0
+		end, marked := l.stagedIn(name, m)
+		found = found || marked && end.staged == 0
 		if !marked && !inPlace {
-			n = l.stagedAlone(name, m)
+			end = l.stagedAlone(name, m)
 		}
-		if n > most && modified.After(m.stagedAt.Add(-clockSlack)) {
-			best, most = name, n
+		if end.staged > most.staged && modified.After(m.stagedAt.Add(-clockSlack)) {
+			best, most = name, end
 		}
 	}
-	if most == 0 && !found && !l.Published {
+	if most.staged == 0 && !found && !l.Published {
 		l.Log.Warn("the output was taken away after a crash, before its last write was known to be done, so those rows are written again", "file", l.name, "bytes", len(m.staged))
 	}
-	if most == 0 {
+	if most.staged == 0 {
 		return !found && l.Published, nil
 	}
-	rest := m.staged[most:]
-	if len(rest) > 0 && !compression.Is(l.name) {
+	rest, archived := m.staged[most.staged:], compression.Is(best) && !compression.Is(l.name)
+	switch {
+	case most.zeros > 0 && archived: // they cannot be cut out, so the row that they tore begins anew
+		rest = append([]byte("\n"), m.staged[bytes.LastIndexByte(m.staged[:most.staged], '\n')+1:]...)
+	case most.zeros > 0:
+		if err := l.truncate(best, most.start+int64(most.staged)); err != nil {
+			return false, fmt.Errorf("a power cut left a write to it unfinished: %w", err)
+		}
+	}
+	if len(rest) > 0 && archived {
 		rest = compression.Append(best, nil, rest)
 	}
 	f, err := l.disk.OpenFile(best, os.O_WRONLY|os.O_APPEND, 0)
@@ -181,37 +190,49 @@ func (l *liveOutput) isRotation(name string) bool {
 	})
 }
 
+// An ending is what a file has of a staged write.
+type ending struct {
+	start  int64 // of the write
+	staged int   // bytes of it
+	zeros  int   // that a power cut has left in place of more
+}
+
 // stagedIn reports whether a file is the one that m describes, and how much of the staged write it ends with.
-func (l *liveOutput) stagedIn(name string, m *mark) (n int, marked bool) {
+func (l *liveOutput) stagedIn(name string, m *mark) (_ ending, marked bool) {
 	f, err := l.disk.OpenFile(name, os.O_RDONLY, 0)
 	if err != nil {
-		return 0, false
+		return ending{}, false
 	}
 	defer f.Close()
 	var text io.Reader = bufio.NewReader(f)
 	if !compression.Is(l.name) {
 		plain, err := compression.NewReader(name, text)
 		if err != nil {
-			return 0, false
+			return ending{}, false
 		}
 		defer plain.Close()
 		text = plain
 	}
 	tail := min(m.length, tailSize)
 	if _, err := io.CopyN(io.Discard, text, m.length-tail); err != nil {
-		return 0, false
+		return ending{}, false
 	}
 	end, err := io.ReadAll(io.LimitReader(text, tail+int64(len(m.staged))+1))
-	if err != nil || int64(len(end)) < tail || tailChecksum(end[:tail]) != m.tail || !bytes.HasPrefix(m.staged, end[tail:]) {
-		return 0, false
+	if err != nil || int64(len(end)) < tail || tailChecksum(end[:tail]) != m.tail {
+		return ending{}, false
 	}
-	return len(end[tail:]), true
+	end = end[tail:]
+	n := commonPrefix(end, m.staged)
+	if len(end) > len(m.staged) || len(bytes.TrimLeft(end[n:], "\x00")) > 0 {
+		return ending{}, false
+	}
+	return ending{m.length, n, len(end) - n}, true
 }
 
 // stagedAlone is stagedIn for a file that was emptied just before the write, and so has nothing else.
-func (l *liveOutput) stagedAlone(name string, m *mark) int {
-	n, _ := l.stagedIn(name, &mark{tail: tailChecksum(nil), staged: m.staged})
-	return n
+func (l *liveOutput) stagedAlone(name string, m *mark) ending {
+	end, _ := l.stagedIn(name, &mark{tail: tailChecksum(nil), staged: m.staged})
+	return end
 }
 
 func commonPrefix(a, b []byte) int {

@@ -27,6 +27,7 @@ func TestAStagedRowIsWrittenOnce(t *testing.T) {
 		"lost by a power cut":    {true, files{"out.csv": before}, files{"out.csv": after}},
 		"lost, then rotated":     {true, files{"out.csv.1": before}, files{"out.csv": "word\nnew\n"}},
 		"half, then rotated":     {false, files{"old/out.csv.1": before + "n"}, files{"old/out.csv.1": after, "out.csv": header}},
+		"torn, then rotated":     {false, files{"out.csv.1": before + "ne\x00\x00"}, files{"out.csv.1": after, "out.csv": header}},
 		"written, then taken":    {true, files{}, files{"out.csv": header}},
 		"unknown, then taken":    {false, files{}, files{"out.csv": "word\nnew\n"}},
 		"in another sink":        {false, files{"out-1.csv": after}, files{"out.csv": "word\nnew\n"}},
