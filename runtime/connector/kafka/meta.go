@@ -3,7 +3,6 @@ package kafka
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -19,11 +18,17 @@ type Meta struct {
 	Offset    int64
 	Timestamp time.Time
 
-	headers []kgo.RecordHeader
+	headers string // as writeHeaders has them
 }
 
-func (from Meta) of(m *message) Meta {
-	from.Offset, from.Timestamp, from.headers = m.offset, time.UnixMilli(m.millis).UTC(), m.headers
+// noTimestamp is what Kafka has for that of a message with none.
+const noTimestamp = -1
+
+func (from Meta) of(m *message, headers string) Meta {
+	from.Offset, from.Timestamp, from.headers = m.offset, time.Time{}, headers
+	if m.millis != noTimestamp {
+		from.Timestamp = time.UnixMilli(m.millis).UTC()
+	}
 	return from
 }
 
@@ -38,21 +43,14 @@ var errNoHeader = errors.New(`the message has none; if it may be absent, end the
 // Read calls set with the value of the last header of that name, as Kafka's own clients choose it.
 // A null value counts as none.
 func (from Meta) Read(h Header, set func(text string) error) (err error) {
-	var value []byte
-	for _, header := range slices.Backward(from.headers) {
-		if header.Key == h.Name {
-			value = header.Value
-			break
-		}
-	}
-	switch {
-	case value == nil && h.Nullable:
-	case value == nil:
+	switch value, found := lastHeader(from.headers, h.Name); {
+	case !found && h.Nullable:
+	case !found:
 		err = errNoHeader
-	case !h.Binary && !utf8.Valid(value):
-		err = fmt.Errorf("%s is not UTF-8; make the field bytes", cell.Quote(string(value)))
+	case !h.Binary && !utf8.ValidString(value):
+		err = fmt.Errorf("%s is not UTF-8; make the field bytes", cell.Quote(value))
 	default:
-		err = set(string(value))
+		err = set(value)
 	}
 	if err != nil {
 		return fmt.Errorf("header %q: %w", h.Name, err)

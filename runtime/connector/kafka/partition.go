@@ -46,22 +46,21 @@ type partition struct {
 // A batch is what one fetch brought for a partition. It may have no messages and still move the
 // position, past transaction markers, aborted messages and what compaction has removed.
 type batch struct {
-	text     string // each message's key, then its value
+	text     string // each message's headers, if the source reads any, then its key and its value
 	messages []message
 	after    position
 }
 
 type message struct {
-	offset            int64
-	millis            int64              // its timestamp
-	headers           []kgo.RecordHeader // nil unless the source reads some
-	start, split, end int                // in the batch's text
-	epoch             int32
-	hasKey, hasValue  bool
+	offset                 int64
+	millis                 int64 // its timestamp
+	start, key, value, end int   // in the batch's text
+	epoch                  int32
+	hasKey, hasValue       bool
 }
 
 // messageOverhead is the size of a message in memory.
-const messageOverhead = 72
+const messageOverhead = 56
 
 // A piece is the front of a batch, with what it says of its partition.
 type piece struct {
@@ -75,7 +74,10 @@ type state struct{ caughtUp, idle bool }
 func newBatch(records []*kgo.Record, after position, keepHeaders bool) batch {
 	size := 0
 	for _, r := range records {
-		size += len(r.Key) + len(r.Value)
+		if !keepHeaders {
+			r.Headers = nil
+		}
+		size += headersSize(r.Headers) + len(r.Key) + len(r.Value)
 	}
 	var text strings.Builder
 	text.Grow(size)
@@ -88,14 +90,13 @@ func newBatch(records []*kgo.Record, after position, keepHeaders bool) batch {
 			continue
 		}
 		start := text.Len()
+		writeHeaders(&text, r.Headers)
+		key := text.Len()
 		text.Write(r.Key)
 		text.Write(r.Value)
-		if !keepHeaders {
-			r.Headers = nil // they would keep the whole reply alive
-		}
 		messages = append(messages, message{
-			offset: r.Offset, millis: r.Timestamp.UnixMilli(), headers: r.Headers, epoch: r.LeaderEpoch, hasKey: r.Key != nil, hasValue: r.Value != nil,
-			start: start, split: start + len(r.Key), end: text.Len(),
+			offset: r.Offset, millis: r.Timestamp.UnixMilli(), epoch: r.LeaderEpoch, hasKey: r.Key != nil, hasValue: r.Value != nil,
+			start: start, key: key, value: key + len(r.Key), end: text.Len(),
 		})
 	}
 	return batch{text.String(), messages, after}

@@ -95,12 +95,12 @@ func (s Source[T]) block(p piece, from Meta) connector.Block[T] {
 		d := s.decoder()
 		for i := range p.messages {
 			m := &p.messages[i]
-			span := format.Span{Line: int32(m.offset - first.offset), Start: int32(m.split - first.start), End: int32(m.end - first.start)}
+			span := format.Span{Line: int32(m.offset - first.offset), Start: int32(m.value - first.start), End: int32(m.end - first.start)}
 			rows.Records = append(rows.Records, zero)
 			n := len(rows.Records) - 1
-			err := d.decode(&rows.Records[n], m, p.text[m.start:m.split], p.text[m.split:m.end])
+			err := d.decode(&rows.Records[n], m, p.text[m.key:m.value], p.text[m.value:m.end])
 			if err == nil && d.SetMeta != nil {
-				err = d.SetMeta(&rows.Records[n], from.of(m), d.Syntax)
+				err = d.SetMeta(&rows.Records[n], from.of(m, p.text[m.start:m.key]), d.Syntax)
 			}
 			if err != nil {
 				rows.Records = rows.Records[:n]
