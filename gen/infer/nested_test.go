@@ -39,6 +39,7 @@ func TestRecordsAndLists(t *testing.T) {
 		{`{"user":{"id":1,"home":{"city":"Oslo"}}}`, "user User{id int64; home Home{city string}}", ""},
 		{`{"user":{"id":1,"n":2}}{"user":{"id":2}}{"user":null}`, "user User?{id int64; n int64?}", ""},
 		{`{"user":{"id":1}}{"user":""}`, "user User?{id int64}", ""},
+		{`{"user":{"id":1},"n":1}{"user":"\t","n":"\u00a0"}`, "user User?{id int64}; n int64?", ""},
 		{`{"items":[{"n":1},{"n":2,"note":"x"}]}{"items":[]}`, "items list[Item]{n int64; note string?}", ""},
 		{`{"tags":["a, \"]","b\\"]}{}`, "tags list[string]?", ""},
 		{`{"n":[1,null]}`, "n list[int64?]", ""},

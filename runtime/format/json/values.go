@@ -38,10 +38,17 @@ func (v Values) HasString(i int) bool {
 	return !slices.Contains(v.tape.nullValues, text)
 }
 
-// Has is HasString for the other types, of which an empty string is no value either.
+// Has is HasString for the other types, of which a blank string is no value either.
 func (v Values) Has(i int) bool {
 	at := v.at(i)
-	return v.HasString(i) && (at.kind != String || strings.TrimSpace(v.tape.text[at.start:at.end]) != "")
+	if at.kind != String && at.kind != escaped {
+		return v.HasString(i)
+	}
+	text := strings.TrimSpace(v.tape.text[at.start:at.end])
+	if strings.HasPrefix(text, `\`) { // it may stand for a space
+		text, _ = v.read(i)
+	}
+	return strings.TrimSpace(text) != "" && v.HasString(i)
 }
 
 // String returns a string's content, or any other value's JSON.
