@@ -78,20 +78,35 @@ func Own(t schema.Type, items jen.Code) *jen.Statement {
 // Struct returns the struct type of r.
 func Struct(r *schema.Record) jen.Code {
 	return jen.StructFunc(func(g *jen.Group) {
-		for _, field := range r.Fields {
-			name := tagName(field)
-			g.Id(field.GoName).Add(Of(field.Type)).Tag(map[string]string{"json": name, "db": name})
+		for i, name := range tagNames(r) {
+			g.Id(r.Fields[i].GoName).Add(Of(r.Fields[i].Type)).Tag(map[string]string{"json": name, "db": name})
 		}
 	})
 }
 
-// tagName is the column, unless that would mean something else in a tag.
-func tagName(field *schema.Field) string {
+// tagNames gives each field its column or, failing that, its name. No two are alike, as
+// encoding/json would leave out both.
+func tagNames(r *schema.Record) []string {
+	names, taken := make([]string, len(r.Fields)), map[string]bool{"": true}
+	for i, field := range r.Fields {
+		if fitsTag(field.Column) && !taken[field.Column] {
+			names[i], taken[field.Column] = field.Column, true
+		}
+	}
+	for i, field := range r.Fields {
+		for name := field.Name; names[i] == ""; name += "_" {
+			if !taken[name] {
+				names[i], taken[name] = name, true
+			}
+		}
+	}
+	return names
+}
+
+// fitsTag is false for a column that would mean something else in a tag.
+func fitsTag(column string) bool {
 	unfit := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("!#$%&()*+-./:;<=>?@[]^_{|}~ ", r)
 	}
-	if field.Column == "-" || strings.ContainsFunc(field.Column, unfit) {
-		return field.Name
-	}
-	return field.Column
+	return column != "-" && !strings.ContainsFunc(column, unfit)
 }
