@@ -15,7 +15,13 @@ func load(schemaPath string) (*schema.Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(p.Imports) == 0 {
+		return p, nil
+	}
 	byPath := map[string]*schema.Pipeline{}
+	if own, err := importPath(filepath.Dir(p.File)); err == nil { // a pipeline needs no module until it is built
+		byPath[own] = p
+	}
 	for _, model := range p.Imports {
 		if model.ImportPath, err = importPath(filepath.Dir(model.File)); err != nil {
 			return nil, fmt.Errorf("%s: %w", model.File, err)

@@ -39,7 +39,7 @@ type Field struct {
 	Type     Type
 	Column   string // the field's name unless the schema sets one
 	Format   string // of its times: a Go layout, "unix", "unix_ms", "unix_us", "unix_ns" or empty
-	Optional bool   // its column may be absent; only a nullable field
+	Optional bool   // its column may be absent; a schema says so only of a nullable field
 	Meta     Meta   // empty unless a source fills it from where the record came from
 }
 

@@ -59,6 +59,8 @@ func (d *draft) readKafkaSource(k *Kafka, record *Record) {
 	case k.Tombstone == nil:
 	case !k.Tombstone.Type.Is(Bool):
 		o.errorf("tombstone", "tombstone names a bool field, and %q has type %s", k.Tombstone.Name, k.Tombstone.Type)
+	case k.Tombstone.Meta != "":
+		o.errorf("tombstone", "%q is filled from meta: %s, and cannot mark tombstones too", k.Tombstone.Name, k.Tombstone.Meta)
 	case slices.Equal(k.Key, Path{k.Tombstone}):
 		o.errorf("tombstone", "tombstone and key must be different fields")
 	}

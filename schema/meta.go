@@ -30,7 +30,9 @@ var metaTypes = map[Meta][]string{
 // Reject is the record of a source's rejects, which is runtime.Reject in Go.
 var Reject = &Record{Decl: Decl{Name: "Reject", GoName: "Reject"}, Fields: []*Field{
 	rejectField("source", "Source", String), rejectField("file", "File", String), rejectField("line", "Line", Int64),
-	rejectField("reason", "Reason", String), rejectField("raw", "Raw", String), rejectField("raw_base64", "RawBytes", Bytes),
+	rejectField("reason", "Reason", String), rejectField("raw", "Raw", String),
+	// The file of -rejects leaves this one out where it is empty.
+	{Decl: Decl{Name: "raw_base64", GoName: "RawBytes"}, Type: Type{Scalar: Bytes}, Column: "raw_base64", Optional: true},
 }}
 
 func rejectField(name, goName string, scalar Scalar) *Field {

@@ -113,7 +113,9 @@ func without(r *schema.Record, variant string, omit func(schema.Meta) bool) Colu
 }
 
 // MayLack reports whether a column that is absent or null leaves f zero, whatever its type.
-func (c Columns) MayLack(f *schema.Field) bool { return f.Meta != "" && c.variant != "" }
+func (c Columns) MayLack(f *schema.Field) bool {
+	return f.Meta != "" && c.variant != "" || f.Optional && !f.Type.Nullable
+}
 
 // Type returns the Go type of the record.
 func (c Columns) Type() *jen.Statement { return gotype.Record(c.Record) }
