@@ -39,6 +39,7 @@ func (r *Reader[T]) decoderFrom(pool *sync.Pool, c codec[T]) *decoder[T] {
 // release lets go of the slabs, whose records would keep their blocks alive.
 func (d *decoder[T]) release() {
 	d.codec = codec[T]{}
+	d.tape.shrink()
 	d.pool.Put(d)
 }
 

@@ -30,6 +30,9 @@ func (v Values) Len() int {
 func (v Values) partsInText(i int) Values {
 	t, l := v.tape, v.layout.of(i)
 	text, _ := v.read(i)
+	if t.top().err != nil {
+		return t.noParts(l)
+	}
 	if start := strings.TrimSpace(text); start != "" && start[0] == l.opener {
 		if t.inner == nil {
 			t.inner = newTape(t.layouts)
@@ -46,7 +49,13 @@ func (v Values) partsInText(i int) Values {
 	} else {
 		v.fail(i, fmt.Errorf("%s is not a JSON object", cell.Quote(text)))
 	}
-	return Values{t, l, t.addSlots(1+len(l.exact)) + 1} // no item, and no column
+	return t.noParts(l)
+}
+
+// noParts stands for a value of a bad record, with no item and no column. All share their slots, as a list may have millions.
+func (t *tape) noParts(l *layout) Values {
+	t.addSlots(max(t.located+1+len(l.exact)-len(t.values), 0))
+	return Values{t, l, t.located + 1}
 }
 
 // Entries sorts the entries that have been read from the map v, and refuses a key that is there twice.
@@ -89,6 +98,7 @@ func (p *Parser[T, S]) Parse(text string, syntax cell.Syntax, slabs *S, into *T)
 		t = newTape(p.layouts)
 	}
 	defer p.tapes.Put(t)
+	defer t.shrink()
 	t.isParser = true
 	t.setSyntax(syntax)
 	if t.loadValue(cmp.Or(text, "null")) {

@@ -19,6 +19,7 @@ type tape struct {
 	isParser bool // it holds the value of one column, which its caller names
 	root     *layout
 	values   []value
+	located  int      // how many of values the text has given; the rest are absent
 	pending  []value  // the items of the lists and maps that are still open
 	memories []memory // by the number of a record's layout
 	keys     fileKeys // nil unless the file's keyUsage needs them
@@ -90,8 +91,18 @@ func (t *tape) loadValue(text string) bool {
 func (t *tape) loadAt(i int) int {
 	t.values, t.pending = append(t.values[:0], value{}), t.pending[:0]
 	root := t.locate(i, t.root, 0)
-	t.values[0] = root
+	t.values[0], t.located = root, len(t.values)
 	return root.after()
+}
+
+// shrink lets go of what an outsize record has needed, which would otherwise stay for the whole run.
+func (t *tape) shrink() {
+	const mostKept = 1 << 16
+	for ; t != nil; t = t.inner {
+		if cap(t.values)+cap(t.pending) > mostKept {
+			t.values, t.pending = nil, nil
+		}
+	}
 }
 
 // after returns the offset that follows v, or -1 if it is invalid.
