@@ -56,8 +56,8 @@ type lead struct {
 }
 
 const (
-	// maxKeys bounds what a Cursor remembers, where keys are data.
-	maxKeys = 1 << 12
+	// These bound what a Cursor remembers, where keys are data.
+	maxKeys, maxKeyBytes = 1 << 12, 1 << 8
 	// maxSlots is how many columns, and objects that hold them, fit in the set of those seen.
 	maxSlots = 64
 )
@@ -139,7 +139,7 @@ func (c *Cursor) find(at place, start int) *Key {
 	if !closed && i >= 0 {
 		name, i = c.key(i)
 	}
-	if i < 0 {
+	if i < 0 || i-start > maxKeyBytes {
 		return unknown
 	}
 	if k := c.keys[lead{at, c.text[start:i]}]; k != nil {

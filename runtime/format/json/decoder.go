@@ -46,7 +46,8 @@ func (d *decoder[T]) release() {
 // scanFirst reads the object that text starts with by the cursor. It returns where that ends, or -1
 // if it must be read from the tape.
 func (d *decoder[T]) scanFirst(text string, into *T) int {
-	if d.cursor == nil || d.rest > 0 {
+	// The cursor does not count items, so it takes no text that could hold too many.
+	if d.cursor == nil || d.rest > 0 || len(text) > 2*maxItems {
 		d.rest--
 		return -1
 	}

@@ -1,6 +1,7 @@
 package json
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,13 +17,14 @@ type tape struct {
 	nullValues         []string
 	inString, inNumber cell.Syntax
 
-	isParser bool // it holds the value of one column, which its caller names
-	root     *layout
-	values   []value
-	located  int      // how many of values the text has given; the rest are absent
-	pending  []value  // the items of the lists and maps that are still open
-	memories []memory // by the number of a record's layout
-	keys     fileKeys // nil unless the file's keyUsage needs them
+	isParser  bool // it holds the value of one column, which its caller names
+	root      *layout
+	values    []value
+	located   int     // how many of values the text has given; the rest are absent
+	pending   []value // the items of the lists and maps that are still open
+	itemCount int
+	memories  []memory // by the number of a record's layout
+	keys      fileKeys // nil unless the file's keyUsage needs them
 
 	// JSON inside a string gets a tape of its own, which is in use until the next such string.
 	inner, outer *tape
@@ -50,6 +52,9 @@ type member struct {
 	parent, target *target
 	first, loose   bool
 }
+
+// maxItems bounds the items of a record's lists and maps, each of which may take far more memory than text.
+const maxItems = 1_000_000
 
 // maxRemembered bounds memory.members.
 const maxRemembered = 1 << 10
@@ -90,6 +95,7 @@ func (t *tape) loadValue(text string) bool {
 
 func (t *tape) loadAt(i int) int {
 	t.values, t.pending = append(t.values[:0], value{}), t.pending[:0]
+	t.itemCount = 0
 	root := t.locate(i, t.root, 0)
 	t.values[0], t.located = root, len(t.values)
 	return root.after()
@@ -156,6 +162,10 @@ func (t *tape) items(i int, l *layout, depth int) (parts, end int) {
 		}
 		if i < 0 {
 			return 0, i
+		}
+		if t.itemCount++; t.itemCount > maxItems {
+			t.err = errors.New("its lists and maps have more than the limit of 1,000,000 items")
+			return 0, -1
 		}
 		item := t.locate(i, l.inner[0], depth)
 		if i = item.after(); i < 0 {
