@@ -60,14 +60,31 @@ func run(op *plan.Operator, in record, drop jen.Code) []jen.Code {
 			jen.If(id("!%s", keep)).Block(drop))
 		return append(code, emit(op.Outputs[0], in, drop)...)
 	case schema.KindMap:
-		out := variable("from" + op.GoName)
-		code = append(code, id("%s, err := %s(%s)", out.value, function, in.value), returnIfFailed(op))
-		return append(code, emitNew(op.Outputs[0], out, drop)...)
+		call, out := mapCall(op, in)
+		return slices.Concat(code, call, emit(op.Outputs[0], out, drop))
 	case schema.KindFlatMap:
 		return append(code, failIf(op, id("%s(%s, &c.%s)", function, in.value, op.CollectorField())))
 	default:
 		return append(code, callProcess(op, "ProcessElement", jen.Id(in.value)))
 	}
+}
+
+// current is where a chain has the record that it passes along out. The engine finds it there for the
+// error of an operator, since a panic leaves nothing of a variable.
+func current(out *plan.Output) record { return variable("c." + out.Field() + ".Current") }
+
+// mapCall has a map write its result straight to [current], as a further copy of it would stall the processor.
+func mapCall(op *plan.Operator, in record) (code []jen.Code, out record) {
+	if len(op.Outputs[0].Calls) == 0 {
+		out = variable("from" + op.GoName)
+		return []jen.Code{id("%s, err := %s(%s)", out.value, op.Callee(), in.value), returnIfFailed(op)}, out
+	}
+	out, err := current(op.Outputs[0]), "err"+op.GoName
+	return []jen.Code{
+		id("var %s error", err),
+		id("%s, %s = %s(%s)", out.value, err, op.Callee(), in.value),
+		jen.If(id("%s != nil", err)).Block(id("c.Fail(%s, %s)", op.IndexConst(), err), jen.Return()),
+	}, out
 }
 
 // addToBatch also counts the record against the bytes that the subtask may emit in one pass.
@@ -96,21 +113,12 @@ func emit(out *plan.Output, r record, drop jen.Code) []jen.Code {
 	return code
 }
 
-// emitNew is emit for a record that the chain has made. It leaves a copy for the error of an operator
-// that is called with it, since a panic leaves nothing of a variable.
-func emitNew(out *plan.Output, r record, drop jen.Code) []jen.Code {
-	if len(out.Calls) == 0 {
-		return emit(out, r, drop)
-	}
-	return append([]jen.Code{id("c.%s.Current = %s", out.Field(), r.value)}, emit(out, r, drop)...)
-}
-
-// emitAndResume is emitNew for an operator that goes on afterwards, and that a harness can run alone.
+// emitAndResume is emit for an operator that goes on afterwards, and that a harness can run alone.
 func emitAndResume(op *plan.Operator, out *plan.Output, r record) []jen.Code {
-	code := emitNew(out, r, jen.Return())
+	code := emit(out, r, jen.Return())
 	if len(out.Calls) == 0 {
 		return code
 	}
 	alone := jen.If(id("c.%s.Diverted", out.Field())).Block(append(addToBatch(out, r), jen.Return())...)
-	return slices.Concat([]jen.Code{alone}, code, []jen.Code{enter(op)})
+	return slices.Concat([]jen.Code{alone, id("%s = %s", current(out).value, r.value)}, code, []jen.Code{enter(op)})
 }
