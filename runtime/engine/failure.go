@@ -15,7 +15,7 @@ func (c *chain[K]) explain(e *flow.Epoch, l *lane[K], failure failedCall) error 
 	}
 	err = e.Describe(failure.at, n.Blame(err))
 	if record := c.showInput(e, l, n); record != "" && !failure.noRecord {
-		err = fmt.Errorf("%w\n\trecord: %s", err, record)
+		err = show.WithRecord(err, record)
 	}
 	return err
 }

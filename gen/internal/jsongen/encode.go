@@ -12,6 +12,7 @@ import (
 	"github.com/streamgen-dev/streamgen/gen/internal/gotype"
 	"github.com/streamgen-dev/streamgen/gen/internal/literal"
 	"github.com/streamgen-dev/streamgen/gen/plan"
+	"github.com/streamgen-dev/streamgen/internal/jsonkeys"
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
 	"github.com/streamgen-dev/streamgen/runtime/format/json"
 	"github.com/streamgen-dev/streamgen/schema"
@@ -44,64 +45,32 @@ func encoder(f *codec.File, c codec.Columns) *jen.Statement {
 	name := c.Helper("JSONEncode")
 	return f.Declare(name, func() jen.Code {
 		return jen.Func().Id(name).Add(encoderSignature(jen.Id("r").Op("*").Add(c.Type()))).BlockFunc(func(g *jen.Group) {
-			rest := encodeObject(f, g, "", nest(c.Fields))
+			var columns []string
+			for _, field := range c.Fields {
+				columns = append(columns, field.Column)
+			}
+			rest := encodeObject(f, g, "", c.Fields, jsonkeys.Nest(columns))
 			g.Return(appendText(rest), jen.Nil())
 		})
 	})
 }
 
-// A member is a key with a field or, if there is none, an object.
-type member struct {
-	key     string
-	field   *schema.Field
-	members []*member
-}
-
-// nest arranges fields in objects, each where its first field is.
-func nest(fields []*schema.Field) []*member {
-	var root member
-	for _, field := range fields {
-		parent, keys := &root, keysOf(field, fields)
-		for _, key := range keys[:len(keys)-1] {
-			i := slices.IndexFunc(parent.members, func(m *member) bool { return m.key == key })
-			if i < 0 {
-				i = len(parent.members)
-				parent.members = append(parent.members, &member{key: key})
-			}
-			parent = parent.members[i]
-		}
-		parent.members = append(parent.members, &member{key: keys[len(keys)-1], field: field})
-	}
-	return root.members
-}
-
-// keysOf splits a column at its dots. It stays one key, which reads back too, where the dots are
-// plainly punctuation, as in "No.", or where another of fields is in the way of its object. The
-// schema refuses the latter only for a sink that it knows to write JSON.
-func keysOf(field *schema.Field, fields []*schema.Field) []string {
-	keys := strings.Split(field.Column, ".")
-	inTheWay := func(other *schema.Field) bool { return strings.HasPrefix(field.Column, other.Column+".") }
-	if slices.Contains(keys, "") || strings.Contains(field.Column, ". ") || slices.ContainsFunc(fields, inTheWay) {
-		return []string{field.Column}
-	}
-	return keys
-}
-
 // encodeObject takes and returns text that is still to be appended, so that each run of
 // punctuation and keys costs one append.
-func encodeObject(f *codec.File, g *jen.Group, pending string, members []*member) string {
+func encodeObject(f *codec.File, g *jen.Group, pending string, fields []*schema.Field, members []*jsonkeys.Member) string {
 	pending += "{"
 	for i, m := range members {
 		if i > 0 {
 			pending += ","
 		}
-		pending += string(json.AppendString(nil, m.key)) + ":"
-		if m.field == nil {
-			pending = encodeObject(f, g, pending, m.members)
+		pending += string(json.AppendString(nil, m.Key)) + ":"
+		if m.Object != nil {
+			pending = encodeObject(f, g, pending, fields, m.Object)
 			continue
 		}
 		g.Add(write(appendText(pending)))
-		for _, statement := range (writing{f, m.field, 0}).value(m.field.Type, "r."+m.field.GoName) {
+		field := fields[m.Column]
+		for _, statement := range (writing{f, field, 0}).value(field.Type, "r."+field.GoName) {
 			g.Add(statement)
 		}
 		pending = ""

@@ -8,6 +8,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/internal/config"
 	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
 	"github.com/streamgen-dev/streamgen/runtime/internal/order"
+	"github.com/streamgen-dev/streamgen/runtime/internal/show"
 )
 
 // writeSlice is how long a sink that takes records, and not bytes, runs before it pauses.
@@ -86,7 +87,7 @@ func (s *typedSink[T]) Run(e *flow.Epoch) flow.Outcome {
 		encoded, n, err := s.encode(p.encoded[:0], in.Records[first:])
 		p.encoded, p.held = encoded, first+n
 		if err != nil {
-			s.failAt(e, e.Positions[in.Steps[p.held]], err)
+			s.failAt(e, p.held, err)
 		}
 	}
 	outcome := flow.Starved
@@ -129,12 +130,12 @@ func (s *typedSink[T]) writeRows(e *flow.Epoch, p *progress, records []T, steps 
 		p.held = written
 		return nil
 	})
-	switch at := e.Positions[steps[min(written, len(records)-1)]]; {
+	switch row := min(written, len(records)-1); {
 	case err == nil:
 	case len(p.encoded) == 0:
-		s.failAt(e, at, err)
+		s.failAt(e, row, err)
 	default:
-		e.Fail(at, s.Node.Rank, s.Node.Blame(err)) // bytes fail by no fault of a record
+		e.Fail(e.Positions[steps[row]], s.Node.Rank, s.Node.Blame(err)) // bytes fail by no fault of a record
 	}
 }
 
@@ -148,6 +149,8 @@ func (s *Sink) leave(e *flow.Epoch) {
 	}
 }
 
-func (s *Sink) failAt(e *flow.Epoch, at order.Position, err error) {
-	e.Fail(at, s.Node.Rank, e.Describe(at, s.Node.Blame(err)))
+// failAt blames a row of those that are ready.
+func (s *typedSink[T]) failAt(e *flow.Epoch, row int, err error) {
+	at := e.Positions[s.from.Ready(e).Steps[row]]
+	e.Fail(at, s.Node.Rank, show.WithRecord(e.Describe(at, s.Node.Blame(err)), s.from.Show(e, row)))
 }

@@ -3,10 +3,13 @@
 package show
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/streamgen-dev/streamgen/internal/jsonkeys"
 	"github.com/streamgen-dev/streamgen/runtime/format/cell"
 	"github.com/streamgen-dev/streamgen/runtime/wire"
 )
@@ -25,7 +28,7 @@ func AppendLines[T any](dst []byte, codec wire.Codec[T], values []T) []byte {
 	for i := range values {
 		codec.Put(&w, values[i])
 	}
-	p := printer{in: wire.NewInFlightReader(w.Buf), out: dst, maxText: math.MaxInt, maxItems: math.MaxInt}
+	p := newPrinter(dst, w.Buf, math.MaxInt, math.MaxInt)
 	for range values {
 		p.value(&codec.Type, "")
 		p.out = append(p.out, '\n')
@@ -38,7 +41,7 @@ func Brief[T any](codec wire.Codec[T], value T) string {
 	w := wire.Writer{InFlight: true}
 	codec.Put(&w, value)
 	within := func(maxText, maxItems int) string {
-		p := printer{in: wire.NewInFlightReader(w.Buf), maxText: maxText, maxItems: maxItems}
+		p := newPrinter(nil, w.Buf, maxText, maxItems)
 		p.value(&codec.Type, "")
 		return string(p.out)
 	}
@@ -48,6 +51,9 @@ func Brief[T any](codec wire.Codec[T], value T) string {
 	}
 	return shorten(text, briefBytes)
 }
+
+// WithRecord adds to an error the record that it is about, as Brief has returned it.
+func WithRecord(err error, record string) error { return fmt.Errorf("%w\n\trecord: %s", err, record) }
 
 func shorten(text string, size int) string {
 	if len(text) <= size {
@@ -63,6 +69,11 @@ type printer struct {
 	in                *wire.Reader
 	out               []byte
 	maxText, maxItems int
+	members           map[*wire.Type][]*jsonkeys.Member // of the records met so far
+}
+
+func newPrinter(dst, values []byte, maxText, maxItems int) *printer {
+	return &printer{wire.NewInFlightReader(values), dst, maxText, maxItems, map[*wire.Type][]*jsonkeys.Member{}}
 }
 
 // value takes one of type t from the reader. format is that of the field which holds it.
@@ -88,20 +99,46 @@ func (p *printer) value(t *wire.Type, format string) {
 	}
 }
 
+// record writes the values first, and then puts an object in their place: it may have them in another order.
 func (p *printer) record(t *wire.Type) {
-	p.out = append(p.out, '{')
+	start := len(p.out)
+	bounds := append(make([]int, 0, 32), start)
 	for i := range t.Fields {
-		f := &t.Fields[i]
+		p.value(&t.Fields[i].Type, t.Fields[i].Format)
+		bounds = append(bounds, len(p.out))
+	}
+	end := len(p.out)
+	p.object(p.membersOf(t), bounds)
+	p.out = append(p.out[:start], p.out[end:]...)
+}
+
+func (p *printer) membersOf(t *wire.Type) []*jsonkeys.Member {
+	members, known := p.members[t]
+	if !known {
+		var columns []string
+		for _, f := range t.Fields {
+			columns = append(columns, cmp.Or(f.Column, f.Name))
+		}
+		members = jsonkeys.Nest(columns)
+		p.members[t] = members
+	}
+	return members
+}
+
+// object finds the value of column i in the output, from bounds[i] to bounds[i+1].
+func (p *printer) object(members []*jsonkeys.Member, bounds []int) {
+	p.out = append(p.out, '{')
+	for i, m := range members {
 		if i > 0 {
 			p.out = append(p.out, ',')
 		}
-		if f.Column != "" {
-			p.quote(f.Column)
-		} else {
-			p.quote(f.Name)
-		}
+		p.quote(m.Key)
 		p.out = append(p.out, ':')
-		p.value(&f.Type, f.Format)
+		if m.Object != nil {
+			p.object(m.Object, bounds)
+		} else {
+			p.out = append(p.out, p.out[bounds[m.Column]:bounds[m.Column+1]]...)
+		}
 	}
 	p.out = append(p.out, '}')
 }

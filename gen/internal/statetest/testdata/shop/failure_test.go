@@ -2,6 +2,7 @@ package shop
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
 	"testing"
@@ -61,6 +62,30 @@ func TestAFailureShowsWhatTheOperatorWasGiven(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestASinkShowsTheRecordThatItRefuses(t *testing.T) {
+	prepare(t, 100)
+	eachSetting(func(settings ...runtime.Option) {
+		for shown, edit := range map[string]func(*Line){
+			`"ratio":"NaN"`:     func(l *Line) { l.Ratio = math.NaN() },
+			`"user":"u2\ufffd"`: func(l *Line) { l.User += "\xff" },
+		} {
+			err := run(t, append(settings, edited(func(l *Line) {
+				if l.ID == 41 {
+					edit(l)
+				}
+			}))...)
+			require.Error(t, err)
+			assert.Regexp(t, `^orders.csv:43: sink lines: .*\n\trecord: \{"Order No":41,.*`+regexp.QuoteMeta(shown), err.Error())
+		}
+		for _, panics := range []bool{false, true} {
+			store := &Store{Hook: failing("store", 30, panics)}
+			err := run(t, append(settings, WithStore(func() *Store { return store }))...)
+			require.ErrorContains(t, err, "sink store: ")
+			assert.Regexp(t, fmt.Sprintf(`\n\trecord: \{"count":%d\}$`, store.Sums[29].Count), err.Error())
+		}
+	})
 }
 
 func TestOnBroadcastChangeWasGivenNoRecord(t *testing.T) {

@@ -7,7 +7,11 @@ enums:
 records:
   Order: {id: int64, user: string, at: {type: timestamp, format: unix}}
   Rule: {user: string, limit: int64}
-  Item: {sku: string, sold: {type: date, format: "02.01.2006"}}
+  Item:
+    sku: {type: string, column: product.sku}
+    sold: {type: date, format: "02.01.2006"}
+    size: {type: int32, column: product.size}
+    shelf: {type: int32, column: No.}
   Line:
     id: {type: int64, column: Order No}
     user: string

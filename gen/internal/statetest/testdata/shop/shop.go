@@ -152,11 +152,14 @@ func (*Slide) Add(acc *Sum, _ Order) error {
 func (*Slide) Result(_ string, _ runtime.Window, acc Sum) (Sum, error) { return acc, nil }
 
 // Store keeps what it gets.
-type Store struct{ Sums []Sum }
+type Store struct {
+	Hook
+	Sums []Sum
+}
 
 func (s *Store) Write(_ context.Context, sum Sum) error {
 	s.Sums = append(s.Sums, sum)
-	return nil
+	return s.call("store", int64(len(s.Sums)))
 }
 
 func (*Store) Flush(context.Context) error { return nil }

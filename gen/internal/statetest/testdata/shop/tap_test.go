@@ -76,7 +76,7 @@ func TestATapWritesValuesAsASinkDoes(t *testing.T) {
 	text, err := io.ReadAll(unpacked)
 	require.NoError(t, err)
 	assert.Equal(t, read(t, "lines.jsonl"), string(text))
-	assert.Contains(t, string(text), `"sold":"02.01.2026"`)
+	assert.Contains(t, string(text), `{"product":{"sku":"a","size":0},"sold":"02.01.2026","No.":0}`)
 }
 
 func TestATapShowsWhatASinkRefuses(t *testing.T) {
