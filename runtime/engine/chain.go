@@ -154,6 +154,7 @@ func start[K comparable, T Task](c *chain[K], main flow.Queue, tasks []T) {
 			s.leaving = append(s.leaving, s.portTo(stream))
 		}
 		s.reads, s.ignoredReads = make([]lookupReads, len(c.Broadcasts)), make([]lookupReads, len(c.Broadcasts))
+		s.counting = s.reads
 		c.subtasks = append(c.subtasks, s)
 		c.tasks = append(c.tasks, task)
 		c.head.Watch(&s.busy, what, flow.SlowCall)

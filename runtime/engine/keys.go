@@ -200,7 +200,8 @@ func ForEachKey[C Task, K comparable, S any](k *Keys[K, S], visit func(C) error)
 			owner.epoch, owner.Call, owner.at = k.epoch, -1, part.at
 		}
 		owner.find(part.key)
-		err := visit(owner.task.(C))
+		var err error
+		owner.countIn(k.reads, func() { err = visit(owner.task.(C)) }) // only k is sure to pass its counts on
 		owner.leave()
 		if owner != k && owner.halted {
 			k.Fail(headOperator, owner.failure.err)

@@ -15,7 +15,7 @@ type lookupReads struct {
 
 // CountRead counts a read of the lookup that is the chain's broadcast input of that number.
 func (s *Subtask) CountRead(input int, found bool) {
-	reads := &s.reads[input]
+	reads := &s.counting[input]
 	reads.all++
 	if !found {
 		reads.misses++
@@ -34,12 +34,16 @@ func (c *chain[K]) flushReads(s *Subtask) {
 	}
 }
 
-// uncounted runs code that every subtask repeats, so that the counts do not depend on their number.
-func (s *Subtask) uncounted(code func()) {
-	s.reads, s.ignoredReads = s.ignoredReads, s.reads
-	defer func() { s.reads, s.ignoredReads = s.ignoredReads, s.reads }()
+// countIn runs code with its reads of lookups counted in reads.
+func (s *Subtask) countIn(reads []lookupReads, code func()) {
+	before := s.counting
+	s.counting = reads
+	defer func() { s.counting = before }()
 	code()
 }
+
+// uncounted runs code that every subtask repeats, so that the counts do not depend on their number.
+func (s *Subtask) uncounted(code func()) { s.countIn(s.ignoredReads, code) }
 
 // Lookups implements flow.Chain.
 func (c *chain[K]) Lookups() iter.Seq2[string, *flow.LookupCounts] {

@@ -39,6 +39,7 @@ type Subtask struct {
 	prefetches []any // of the chain's input type
 
 	reads, ignoredReads []lookupReads // for each broadcast input
+	counting            []lookupReads // where reads go now
 
 	halted  bool // it has failed, or its run has, and it runs no more
 	failure failedCall

@@ -64,6 +64,17 @@ func TestAFailureShowsWhatTheOperatorWasGiven(t *testing.T) {
 	}
 }
 
+func TestAFailedVisitShowsItsKeyAndTheElement(t *testing.T) {
+	prepare(t, 100)
+	for _, panics := range []bool{false, true} {
+		eachSetting(func(settings ...runtime.Option) {
+			err := run(t, append(settings, WithReview(func() *Review { return &Review{failing("review", 1, panics)} }))...)
+			require.Error(t, err)
+			assert.Regexp(t, `operator review: key "u1": no good\n\trecord: \{"count":1\}$`, frames.ReplaceAllString(err.Error(), "$1"))
+		})
+	}
+}
+
 func TestASinkShowsTheRecordThatItRefuses(t *testing.T) {
 	prepare(t, 100)
 	eachSetting(func(settings ...runtime.Option) {

@@ -59,8 +59,16 @@ operators:
 
   total: {kind: aggregate, from: watch, key_by: tags, accumulator: Sum, emits: Sum}
   slide: {kind: aggregate, from: last, key_by: user, accumulator: Sum, window: {size: 10s, slide: 5s}, emits: Sum}
+  review:
+    kind: process
+    from: orders
+    key_by: user
+    state: {seen: bool}
+    broadcast: {from: slide, state: {unused: "map[string]bool"}}
+    lookups: {users: {from: users, key: user}}
+    emits: Sum
 
 sinks:
   lines: {from: watch, path: lines.jsonl}
   timed: {from: last, path: timed.jsonl}
-  store: {from: [total, slide], custom: true}
+  store: {from: [total, slide, review], custom: true}

@@ -151,6 +151,23 @@ func (*Slide) Add(acc *Sum, _ Order) error {
 
 func (*Slide) Result(_ string, _ runtime.Window, acc Sum) (Sum, error) { return acc, nil }
 
+// Review looks up every user that it has seen, at each broadcast element.
+type Review struct{ Hook }
+
+func (*Review) ProcessElement(ctx *ReviewContext, _ Order, _ *ReviewCollector) error {
+	ctx.Seen().Set(true)
+	return nil
+}
+
+func (r *Review) ProcessBroadcastElement(ctx *ReviewBroadcastContext, _ Sum, _ *ReviewCollector) error {
+	return ctx.ForEachKey(func(ctx *ReviewContext) error {
+		if ctx.Users().Contains(ctx.Key()) {
+			return r.call("review", 1)
+		}
+		return r.call("review", 0)
+	})
+}
+
 // Store keeps what it gets.
 type Store struct {
 	Hook
