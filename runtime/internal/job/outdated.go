@@ -104,6 +104,13 @@ func (o *outdated) sources() []*flow.Node {
 	return o.table.Sources()
 }
 
+func (o *outdated) upstream() []*flow.Node {
+	if o.held != nil {
+		return o.sources()
+	}
+	return o.table.Upstream()
+}
+
 // mayHaveMovedOn reports whether reading the rows again may give others than the journal's records met.
 func (l *Loader) mayHaveMovedOn(o *outdated) bool {
 	return slices.ContainsFunc(l.Reader.Sources, func(s *input.Source) bool { return s.Traits.Live && slices.Contains(o.sources(), s.Node) })

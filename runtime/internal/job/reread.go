@@ -37,13 +37,7 @@ func (l *Loader) Reread() error {
 	if stopped := l.Driver.Context.Err(); stopped != nil {
 		return stopped
 	}
-	var errs []error
-	for i, o := range l.outdated {
-		if reason := cmp.Or(err, r.checks[i]()); reason != nil {
-			errs = append(errs, l.refuse(o, reason))
-		}
-	}
-	if len(errs) > 0 {
+	if errs := r.refusals(err); len(errs) > 0 {
 		return l.cannotResume(errs...)
 	}
 	for _, s := range twin.Reader.Sources {
@@ -147,6 +141,23 @@ func (r *rereading) read() error {
 		return fmt.Errorf("that failed: %w", err)
 	}
 	return nil
+}
+
+// refusals has an error for each of the outdated that a failure may be about or, with no failure, that is still not right.
+func (r *rereading) refusals(failure error) (errs []error) {
+	blamed, _ := errors.AsType[*flow.NodeError](failure)
+	needsBlamed := func(o *outdated) bool {
+		return blamed != nil && slices.ContainsFunc(o.upstream(), func(n *flow.Node) bool { return n.Name == blamed.Node.Name })
+	}
+	for i, o := range r.outdated {
+		if !needsBlamed(o) && slices.ContainsFunc(r.outdated, needsBlamed) {
+			continue // the advice to keep its saved rows would lose its new fields for nothing
+		}
+		if reason := cmp.Or(failure, r.checks[i]()); reason != nil {
+			errs = append(errs, r.refuse(o, reason))
+		}
+	}
+	return errs
 }
 
 func (r *rereading) hasEnough(e *flow.Epoch) bool {

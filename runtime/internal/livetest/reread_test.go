@@ -70,7 +70,9 @@ func TestAReloadedTableIsNotKeptWithoutItsNewField(t *testing.T) {
 	s.add("events.csv", "a\n")
 	s = s.upgraded("gained")
 	s.replace("reloaded.csv", "key,name\na,reloaded\n")
-	assert.Regexp(t, `lookup reloaded of join must be read again.*reloaded.csv.*"extra"`, s.refusal())
+	said := s.refusal()
+	assert.Regexp(t, `lookup reloaded of join must be read again.*reloaded.csv.*"extra"`, said)
+	assert.NotContains(t, said, "join.plain reread", "nothing is wrong with the other lookups")
 
 	s.replace("reloaded.csv", rowHeader+"b,other,O\n")
 	s.runUntil("2 {a plain P} {a plain} {  } {aa followed F} {a custom C}\n")
