@@ -76,7 +76,7 @@ func defineFlags(flags *flag.FlagSet, opts *[]Option) {
 		})
 	}
 	define("parallelism", "run `N` subtasks of each node that sets no number of its own (default: the schema's, else the CPUs)", parsed(strconv.Atoi, WithParallelism))
-	define("source", "`NAME=PATH`: read this file or glob, or - for standard input, in place of the schema's; may be repeated", named(sourceFlag))
+	define("source", "`NAME=PATH`: read this file or glob, or - for standard input, in place of the schema's; may be repeated", named(sourceFlag()))
 	define("sink", "`NAME=PATH`: write this file, or - for standard output, in place of the schema's", named(sinkFlag))
 	define("rejects", "write bad records to `FILE` and go on, instead of stopping at the first", parsed(nonEmpty, WithRejects))
 	define("tap", "`NAME=PATH`: also write what this node, NODE.SIDE or SOURCE.rejected emits, as JSON Lines; - is standard output; may be repeated", named(WithTap))
@@ -87,11 +87,15 @@ func defineFlags(flags *flag.FlagSet, opts *[]Option) {
 	define("block-size", "read `BYTES` of input an epoch; results never depend on it (default: adapts)", parsed(strconv.Atoi, WithBlockSize))
 }
 
-// sourceFlag overrides a reader of the program's, where WithSource would clash with it.
-func sourceFlag(name, path string) Option {
-	return func(o *config.Options) {
-		o.Readers.Remove(name)
-		WithSource(name, path)(o)
+// sourceFlag takes the place of the program's reader or paths, where WithSource would clash or add to them.
+func sourceFlag() func(name, path string) Option {
+	paths := map[string][]string{}
+	return func(name, path string) Option {
+		paths[name] = append(paths[name], path)
+		return func(o *config.Options) {
+			o.Readers.Remove(name)
+			o.Sources[name] = paths[name]
+		}
 	}
 }
 
