@@ -20,6 +20,9 @@ type Pipeline config.Program
 func (p *Pipeline) Run(ctx context.Context, opts ...Option) error {
 	settings := make([]config.Option, len(opts))
 	for i, opt := range opts {
+		if opt == nil {
+			return config.Usagef("option %d of the run is nil", i+1)
+		}
 		settings[i] = opt
 	}
 	return (*config.Program)(p).Run(ctx, settings)

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
@@ -228,4 +230,39 @@ func TestResumedRunPassesOverWhatItsReaderGaveBefore(t *testing.T) {
 	rest, err := filter(t.Context(), strings.NewReader(orders+"4,40000\n"), saved)
 	require.NoError(t, err)
 	assert.Equal(t, "4,40000\n", rest)
+}
+
+func TestARunCanAnswerTheRequestThatItReads(t *testing.T) {
+	const rows = 20_000
+	server := httptest.NewServer(http.HandlerFunc(func(response http.ResponseWriter, request *http.Request) {
+		assert.NoError(t, example.NewPipeline().Run(request.Context(), runtime.WithBlockSize(4096),
+			runtime.WithReader("orders", request.Body), runtime.WithWriter("out", response)))
+	}))
+	defer server.Close()
+	orders := "id,cents\n" + strings.Repeat("2,18000\n", rows)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL, strings.NewReader(orders))
+	require.NoError(t, err)
+	response, err := server.Client().Do(request)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	got, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	assert.Equal(t, rows+1, strings.Count(string(got), "\n"))
+}
+
+func TestAFailedRunFlushesItsWriter(t *testing.T) {
+	var out strings.Builder
+	require.Error(t, example.NewPipeline().Run(t.Context(), text("orders", orders+"x\n"), runtime.WithWriter("out", bufio.NewWriter(&out))))
+	assert.Equal(t, largeOrders, out.String())
+	require.EqualError(t, example.NewPipeline().Run(t.Context(), silent, nil), "option 2 of the run is nil")
+}
+
+func TestALivePipelineOnAReaderKeepsEvenAShortFile(t *testing.T) {
+	inNewFolder(t)
+	require.NoError(t, os.Mkdir("out", 0o700))
+	require.NoError(t, os.WriteFile("out/rows.csv", []byte("a\n1\n"), 0o600))
+	require.NoError(t, count.NewPipeline().Run(t.Context(), silent, text("in", "id,key,note\n1,7,a\n")))
+	kept, err := os.ReadFile("out/rows.csv.1")
+	require.NoError(t, err)
+	assert.Equal(t, "a\n1\n", string(kept))
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/streamgen-dev/streamgen/gen/scaffold"
+	"github.com/streamgen-dev/streamgen/schema"
 )
 
 func defineInit(flags *flag.FlagSet, c console) func([]string) error {
@@ -52,6 +53,9 @@ func defineInit(flags *flag.FlagSet, c console) func([]string) error {
 		c.report(result)
 		if _, err := os.Stat(filepath.Join(dir, scaffold.SchemaFile)); errors.Is(err, fs.ErrNotExist) {
 			return nil // only the module has changed
+		}
+		if p, err := schema.Load(filepath.Join(dir, scaffold.SchemaFile)); err == nil && p.Package != "main" {
+			return nil // a library has nothing to run
 		}
 		run := "go run ."
 		if slices.Contains(options.From, "-") {

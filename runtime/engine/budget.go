@@ -68,12 +68,19 @@ func (s *Subtask) resume() {
 }
 
 func (s *Subtask) doWork() {
+	returned := false
 	defer func() {
 		if value := recover(); value != nil {
 			s.Fail(s.Operator, panics.Error(value))
+		} else if !returned {
+			// An exit cannot be recovered, and would take the worker with it, so the coroutine is left here.
+			s.Fail(s.Operator, panics.ErrGoexit)
+			s.next, s.stop = nil, nil
+			s.yield(false)
 		}
 	}()
 	s.work.do()
+	returned = true
 }
 
 func (c *coroutine) end() {

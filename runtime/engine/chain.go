@@ -189,7 +189,10 @@ func (c *chain[K]) Close() error {
 	for _, s := range c.subtasks {
 		flow.Detached(s.end)
 		for i := range s.instances {
-			errs = append(errs, s.instances[i].close())
+			err := s.instances[i].close()
+			if err != nil && !slices.ContainsFunc(errs, func(other error) bool { return other.Error() == err.Error() }) {
+				errs = append(errs, err)
+			}
 		}
 	}
 	return errors.Join(errs...)

@@ -30,12 +30,9 @@ func closeIfAble(user any) error {
 }
 
 // call runs a method of the user's, and names it in its error or panic.
-func call(name string, method func() error) (err error) {
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("%s: %w", name, err)
-		}
-	}()
-	defer panics.Catch(&err)
-	return method()
+func call(name string, method func() error) error {
+	if err := panics.GuardApart(method); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
 }

@@ -27,14 +27,17 @@ func (unopened[T, U]) Describe() (connector.SinkTraits[T], error) {
 
 func (newUser unopened[T, U]) Open(ctx context.Context, _ connector.Writing) (connector.Writer[T], error) {
 	user, err := open(ctx, newUser)
-	return sink[T]{user}, err
+	return &sink[T]{user: user}, err
 }
 
-type sink[T any] struct{ user Writer[T] }
+type sink[T any] struct {
+	user   Writer[T]
+	closed bool
+}
 
-func (sink[T]) Encode(dst []byte, records []T) ([]byte, int, error) { return dst, len(records), nil }
+func (*sink[T]) Encode(dst []byte, records []T) ([]byte, int, error) { return dst, len(records), nil }
 
-func (s sink[T]) Write(ctx context.Context, records []T, _ []byte) (n int, err error) {
+func (s *sink[T]) Write(ctx context.Context, records []T, _ []byte) (n int, err error) {
 	defer panics.Catch(&err) // here, so that n says which record it was
 	for ; n < len(records); n++ {
 		if err := s.user.Write(ctx, records[n]); err != nil {
@@ -44,13 +47,27 @@ func (s sink[T]) Write(ctx context.Context, records []T, _ []byte) (n int, err e
 	return n, nil
 }
 
-func (s sink[T]) Flush(ctx context.Context) error {
+func (s *sink[T]) Flush(ctx context.Context) error {
 	return call("Flush", func() error { return s.user.Flush(ctx) })
 }
 
 // Flush has made everything durable, so a checkpoint needs no more.
-func (sink[T]) Mark() ([]byte, error) { return nil, nil }
-func (sink[T]) Sync() error           { return nil }
-func (sink[T]) Commit() error         { return nil }
+func (*sink[T]) Mark() ([]byte, error) { return nil, nil }
+func (*sink[T]) Sync() error           { return nil }
+func (*sink[T]) Commit() error         { return nil }
 
-func (s sink[T]) Close() error { return closeIfAble(s.user) }
+// Finish closes the user's sink too, since a run that fails there must not have published its files.
+func (s *sink[T]) Finish(ctx context.Context) error {
+	if err := s.Flush(ctx); err != nil {
+		return err
+	}
+	return s.Close()
+}
+
+func (s *sink[T]) Close() error {
+	if s.closed {
+		return nil
+	}
+	s.closed = true
+	return closeIfAble(s.user)
+}

@@ -70,14 +70,16 @@ func (l *liveOutput) create(mode fs.FileMode) error {
 	return l.append(header[min(l.length, int64(len(header))):])
 }
 
-// isBlank reports whether the file under the path has no more than a header. A power cut can leave
-// zeros in place of its end.
 func (l *liveOutput) isBlank(info fs.FileInfo) bool {
-	header := l.compressed(l.header)
+	return isBlank(l.disk, l.path, info, l.compressed(l.header))
+}
+
+// isBlank reports whether a file has no more than a header. A power cut can leave zeros in place of its end.
+func isBlank(d disk.FS, path string, info fs.FileInfo, header []byte) bool {
 	if info.Size() == 0 || info.Size() > int64(len(header)) {
 		return info.Size() == 0
 	}
-	f, err := l.disk.OpenFile(l.path, os.O_RDONLY, 0)
+	f, err := d.OpenFile(path, os.O_RDONLY, 0)
 	if err != nil {
 		return false
 	}

@@ -145,7 +145,7 @@ func (o *output) Commit() error {
 		return o.failed(err)
 	}
 	if o.working != o.final {
-		if info, err := os.Stat(o.final); err == nil && o.Keeps && info.Size() > int64(len(o.header)) {
+		if info, err := os.Stat(o.final); err == nil && o.Keeps && !isBlank(disk.OS, o.final, info, o.header) {
 			if err := moveAside(disk.OS, o.Log, o.name, o.final); err != nil {
 				return err
 			}
@@ -164,6 +164,9 @@ func (o *output) Commit() error {
 func (o *output) Close() error {
 	if o.lock != nil {
 		defer o.lock.Close()
+	}
+	if o.callers != nil {
+		_ = o.flushCallers() // for a run that has failed; any other has done so, and heard of any error
 	}
 	if o.file == nil || o.file == os.Stdout {
 		return nil

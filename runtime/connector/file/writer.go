@@ -3,6 +3,7 @@ package file
 import (
 	"context"
 	"io"
+	"net/http"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
 	"github.com/streamgen-dev/streamgen/runtime/format"
@@ -22,6 +23,10 @@ func (writerSink[T]) Describe() (connector.SinkTraits[T], error) {
 }
 
 func (s writerSink[T]) Open(_ context.Context, w connector.Writing) (connector.Writer[T], error) {
+	// Otherwise an HTTP/1 server drops the unread part of the request at the first write, and a reader may have that.
+	if response, ok := s.writer.(http.ResponseWriter); ok {
+		_ = http.NewResponseController(response).EnableFullDuplex() // one that lacks it, such as a recorder, drops nothing
+	}
 	out := &output{Writing: w, name: streamName(w.UID), header: s.format.Header(), callers: s.writer, direct: true, hasHeader: len(w.Saved) > 0}
 	return enclose(s.format, out.name, w, func() (connector.Writer[T], error) { return writer[T]{out, encoder[T]{s.format}}, nil })
 }

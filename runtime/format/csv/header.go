@@ -205,7 +205,7 @@ func (p *preamble) noHeader(nearest *binding) error {
 		return p.errorAt(0, "the file has only lines that start as a `comment` does; expected a header with "+quoteAll(p.columnNames()))
 	case nearest == nil:
 		return p.errorAt(0, "the file is empty; expected a header with "+quoteAll(p.columnNames())+
-			"; if it may have no bytes, make `path` a glob, which passes over such files")
+			"; if a file may have no bytes, make `path` a glob, which passes over such files")
 	}
 	line, _ := p.line(nearest.start)
 	switch {

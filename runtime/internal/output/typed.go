@@ -8,6 +8,7 @@ import (
 	"github.com/streamgen-dev/streamgen/runtime/internal/config"
 	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
 	"github.com/streamgen-dev/streamgen/runtime/internal/order"
+	"github.com/streamgen-dev/streamgen/runtime/internal/panics"
 	"github.com/streamgen-dev/streamgen/runtime/internal/show"
 )
 
@@ -122,13 +123,15 @@ func (s *typedSink[T]) writeRows(e *flow.Epoch, p *progress, records []T, steps 
 			written, err = s.write(e.Context, records, p.encoded)
 			return err
 		}
-		for deadline := e.Ticker.After(writeSlice); written < len(records) && !deadline.Passed(); written++ {
-			if _, err := s.write(e.Context, records[written:written+1], nil); err != nil {
-				return err
+		return panics.GuardApart(func() error { // these are calls of the user's
+			for deadline := e.Ticker.After(writeSlice); written < len(records) && !deadline.Passed(); written++ {
+				if _, err := s.write(e.Context, records[written:written+1], nil); err != nil {
+					return err
+				}
 			}
-		}
-		p.held = written
-		return nil
+			p.held = written
+			return nil
+		})
 	})
 	switch row := min(written, len(records)-1); {
 	case err == nil:

@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// ErrGoexit is the error of user code that has ended its goroutine.
+var ErrGoexit = errors.New("it called runtime.Goexit, as t.Fatal and t.Skip do; return an error instead")
+
 // Error describes the panic that the caller has recovered, with the user's frames alone.
 func Error(value any) error {
 	var text strings.Builder
@@ -36,4 +39,15 @@ func Catch(err *error) {
 func Guard(call func() error) (err error) {
 	defer Catch(&err)
 	return call()
+}
+
+// GuardApart is Guard on a goroutine of its own, so that the caller also outlives a Goexit.
+func GuardApart(call func() error) error {
+	result := make(chan error, 1)
+	go func() {
+		err := ErrGoexit
+		defer func() { result <- err }()
+		err = Guard(call)
+	}()
+	return <-result
 }

@@ -180,3 +180,5 @@ func (s *Store) Write(_ context.Context, sum Sum) error {
 }
 
 func (*Store) Flush(context.Context) error { return nil }
+
+func (s *Store) Close() error { return s.call("store close", 0) }
