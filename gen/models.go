@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"strings"
+
+	"golang.org/x/mod/module"
 
 	"github.com/streamgen-dev/streamgen/gen/internal/gomod"
 	"github.com/streamgen-dev/streamgen/schema"
@@ -19,12 +22,19 @@ func load(schemaPath string) (*schema.Pipeline, error) {
 		return p, nil
 	}
 	byPath := map[string]*schema.Pipeline{}
-	if own, err := importPath(filepath.Dir(p.File)); err == nil { // a pipeline needs no module until it is built
+	own, err := importPath(filepath.Dir(p.File))
+	if err == nil { // a pipeline needs no module until it is built
 		byPath[own] = p
 	}
 	for _, model := range p.Imports {
 		if model.ImportPath, err = importPath(filepath.Dir(model.File)); err != nil {
 			return nil, fmt.Errorf("%s: %w", model.File, err)
+		}
+		if err := module.CheckImportPath(model.ImportPath); err != nil {
+			return nil, fmt.Errorf("%s: Go cannot import its folder, so rename that: %w", model.File, err)
+		}
+		if i := strings.LastIndex(model.ImportPath+"/", "/internal/"); i >= 0 && own != "" && !strings.HasPrefix(own+"/", model.ImportPath[:i+1]) {
+			return nil, fmt.Errorf("%s: it is in an internal folder, which Go lets only %s import; move it", model.File, model.ImportPath[:i])
 		}
 		if other := byPath[model.ImportPath]; other != nil {
 			return nil, fmt.Errorf("%s: its folder is the package of %s; give each model a folder, or join the two", model.File, other.File)

@@ -40,7 +40,7 @@ func (p *parser) addModel(m *Pipeline, at Pos) {
 	p.pipeline.Imports = append(p.pipeline.Imports, m)
 	add := func(kind string, d Decl, t Type) {
 		d.Pos = at
-		p.addType("imported "+kind, d, t)
+		p.addType(m.Package+"'s "+kind, d, t)
 	}
 	for _, enum := range m.Enums {
 		add("enum", enum.Decl, Type{Enum: enum})
@@ -58,6 +58,10 @@ func (p *parser) loadModel(top *object, name *yaml.Node) *Pipeline {
 	}
 	path := filepath.Join(filepath.Dir(p.file), filepath.FromSlash(name.Value))
 	file, err := os.Stat(path)
+	if err == nil && file.IsDir() {
+		top.errorAt(name, "%q is a folder; name the model's YAML file in it", name.Value)
+		return nil
+	}
 	if err != nil || !file.Mode().IsRegular() {
 		top.errorAt(name, "it imports %q, but there is no file %q; an import is relative to this file", name.Value, path)
 		return nil
@@ -85,6 +89,8 @@ func (p *parser) loadModel(top *object, name *yaml.Node) *Pipeline {
 	switch {
 	case len(inner.drafts) > 0:
 		top.errorAt(name, "%q is a pipeline; move the records to share into a schema with only package, enums and records, and import that in both", name.Value)
+	case inner.pipeline.Package == "main" && inner.pipeline.Name == "":
+		top.errorAt(name, "%q needs a package other than main, as in \"package: model\"", name.Value)
 	case len(inner.errs) > 0:
 		p.errs = append(p.errs, inner.errs...)
 	default:

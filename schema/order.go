@@ -62,6 +62,7 @@ func (p *parser) checkTime(d *draft) {
 		}
 		streams := in.From
 		switch timed, untimed := slices.IndexFunc(streams, isTimed), slices.IndexFunc(streams, isUntimed); {
+		case d.Sink != nil && !slices.ContainsFunc(streams, func(s *Stream) bool { return !s.IsRejects() }): // as in the file of rejects
 		case timed >= 0 && untimed >= 0:
 			in.errorf("from", "%q is timed and %q is not, so their union has no order; give event_time to the sources of both, or of neither",
 				streams[timed].Name(), streams[untimed].Name())

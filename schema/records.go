@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v4"
@@ -77,8 +78,23 @@ func (p *parser) typed(what string, e entry, keys []string) *object {
 	return o
 }
 
+// isInlineRecord reports whether v is a mapping whose every value is a field type, and no key that of a field.
+func isInlineRecord(v *yaml.Node) bool {
+	for i := 0; i+1 < len(v.Content); i += 2 {
+		if slices.Contains(fieldKeys, v.Content[i].Value) || !slices.Contains(scalars, strings.TrimSuffix(v.Content[i+1].Value, "?")) {
+			return false
+		}
+	}
+	return v.Kind == yaml.MappingNode && len(v.Content) > 2
+}
+
 func (p *parser) readField(e entry) *Field {
 	f := &Field{Decl: p.declare("field", e.key)}
+	if isInlineRecord(e.value) {
+		p.errorf(e.key, "%s has fields of its own; declare them as a record under records, and name that here", label("field", f.Name))
+		f.Column = f.Name
+		return f
+	}
 	o := p.typed(label("field", f.Name), e, fieldKeys)
 	f.Column = cmp.Or(o.text("column"), f.Name)
 	f.Type = o.readType(false)

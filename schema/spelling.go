@@ -74,10 +74,11 @@ var otherTypeNames = map[string]string{
 	"int": "int64", "integer": "int64", "long": "int64", "bigint": "int64", "float": "float64", "double": "float64",
 	"boolean": "bool", "str": "string", "text": "string", "varchar": "string", "numeric": "decimal",
 	"time": "timestamp", "datetime": "timestamp", "time.time": "timestamp", "binary": "bytes", "blob": "bytes", "bytea": "bytes",
+	"any": "string", "json": "string", "jsonb": "string", "object": "string",
 }
 
 func (s *speller) named() Type {
-	end := strings.IndexAny(s.rest+"?", "[]()<>?")
+	end := strings.IndexAny(s.rest+"?", "[]()<>,?")
 	name := s.rest[:end]
 	s.rest = s.rest[end:]
 	t, declared := s.p.types[name]

@@ -22,3 +22,10 @@ func TestAnEnumMayChangeWhileItsSavedValuesFit(t *testing.T) {
 	_, _, err := Migrate(saved, status(text), status(Bytes().Type))
 	assert.EqualError(t, err, `field "status" was string and is now bytes`)
 }
+
+func TestAnAddedEnumHasItsFirstWordAndAnInt32Widens(t *testing.T) {
+	from := Record(Field{Name: "id", Type: Int32().Type})
+	out, _, err := Migrate(encode(-7), from, Record(id, Field{Name: "status", Type: Enum("new", "paid")}))
+	require.NoError(t, err)
+	assert.Equal(t, encode(-7, "new"), out)
+}

@@ -61,14 +61,14 @@ type planner struct {
 // plan returns the rewriter from one valid type to another. path names the field, for messages.
 func (p *planner) plan(from, to Type, path string) (rewriter, error) {
 	if to.Kind == kindNullable && from.Kind != kindNullable {
-		if !sameKind(from, *to.Elem) {
+		if !sameKind(from, *to.Elem) && !widens(from, *to.Elem) {
 			return nil, changed(from, to, path)
 		}
 		p.reshaped, p.Rewritten = true, true
 		value, err := p.plan(from, *to.Elem, path)
 		return makePresent(value), err
 	}
-	if !sameKind(from, to) {
+	if !sameKind(from, to) && !widens(from, to) {
 		return nil, changed(from, to, path)
 	}
 	switch to.Kind {
@@ -88,6 +88,9 @@ func (p *planner) plan(from, to Type, path string) (rewriter, error) {
 	}
 	return scalarCopier(from.Kind).copy, nil
 }
+
+// widens reports whether an int32 has become an int64, which has the same bytes.
+func widens(from, to Type) bool { return from.Kind == "int32" && to.Kind == "int64" }
 
 func (p *planner) planMap(from, to Type, path string) (rewriter, error) {
 	outside := p.reshaped

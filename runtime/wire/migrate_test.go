@@ -126,7 +126,7 @@ func TestMigrateRefuses(t *testing.T) {
 		from, to Type
 		want     string
 	}{
-		{Int32().Type, integer, "the value was int32 and is now int64"},
+		{integer, Int32().Type, "the value was int64 and is now int32"},
 		{Date().Type, Timestamp().Type, "the value was date and is now timestamp"},
 		{in(Nullable(text)), in(text), `field "user" was string? and is now string`},
 		{in(text), in(Nullable(integer)), `field "user" was string and is now int64?`},

@@ -48,6 +48,8 @@ func putZero(w *Writer, t Type) {
 		w.Bool(false)
 	case kindList, kindMap:
 		w.Len(0)
+	case kindEnum:
+		w.String(t.Words[0])
 	case kindRecord:
 		for _, f := range t.Fields {
 			putZero(w, f.Type)

@@ -98,6 +98,10 @@ func (t *Type) validate() error {
 		return errors.New("a part is missing")
 	}
 	switch t.Kind {
+	case kindEnum:
+		if len(t.Words) == 0 {
+			return errors.New("an enum has no words")
+		}
 	case kindNullable, kindList:
 		return t.Elem.validate()
 	case kindMap:

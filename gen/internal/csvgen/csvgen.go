@@ -122,7 +122,7 @@ func encoder(f *codec.File, c codec.Columns) jen.Code {
 }
 
 func neverEmpty(field *schema.Field) bool {
-	return !field.Type.Nullable && !isText(field.Type) && field.Type.Enum == nil
+	return !field.Type.Nullable && !isText(field.Type)
 }
 
 func mayFail(field *schema.Field) bool { return field.Type.Scalar == "" }

@@ -34,11 +34,21 @@ func Source(f *codec.File, n *schema.Node, input jen.Code) jen.Code {
 		s.Set("Syntax", jen.Qual(gotype.Cell, "Syntax").Add(syntax.Compact()))
 	}
 	if k.Tombstone != nil {
-		s.Set("SetTombstone", jen.Func().Params(recordParam(r)).Block(
-			jen.Id("r").Dot(k.Tombstone.GoName).Op("=").True()))
+		s.Set("SetTombstone", setTombstone(r, k.Tombstone))
 		s.Text("TombstoneColumn", k.Tombstone.Column)
 	}
 	return jen.Qual(kafkaPackage, "Source").Index(gotype.Record(r)).Add(s.Lines())
+}
+
+// setTombstone also gives each enum a word, since a sink writes none that is unset.
+func setTombstone(r *schema.Record, mark *schema.Field) jen.Code {
+	body := []jen.Code{jen.Id("r").Dot(mark.GoName).Op("=").True()}
+	for _, path := range r.Leaves() {
+		if t := path.Type(); t.Form() == schema.FormEnum {
+			body = append(body, gotype.At("r", path).Op("=").Id(t.Enum.Words[0].GoName))
+		}
+	}
+	return jen.Func().Params(recordParam(r)).Block(body...)
 }
 
 // Sink returns the connector.Sink of n. output is its format, a format.ValueEncoder.

@@ -41,7 +41,11 @@ func readHeader(f *codec.File, r *schema.Record, field *schema.Field) jen.Code {
 	h.Text("Name", field.Column)
 	h.Flag("Nullable", field.Type.Nullable)
 	h.Flag("Binary", field.Type.Scalar == schema.Bytes)
-	set := jen.Func().Params(jen.Id("text").String()).Params(jen.Err().Error()).Block(readText(f, r, schema.Path{field})...)
+	body := readText(f, r, schema.Path{field})
+	if t := field.Type; t.Nullable && t.Scalar != schema.String && t.Scalar != schema.Bytes { // as an empty cell is null
+		body = append([]jen.Code{jen.If(jen.Id(`text == ""`)).Block(jen.Return(jen.Nil()))}, body...)
+	}
+	set := jen.Func().Params(jen.Id("text").String()).Params(jen.Err().Error()).Block(body...)
 	return returnIfFails(jen.Id("m.Read").Call(jen.Qual(kafkaPackage, "Header").Values(h...), set))
 }
 

@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -42,7 +43,7 @@ func (l inputLine) String() string {
 
 func formatRow(r behavior.Row, nested bool) string {
 	if nested {
-		return fmt.Sprintf(`[%d],"{""b"":""%s"",""a"":%[1]d}","{""%[2]s"":[null,%d]}","{""at"":""%s""}"`, r.A, r.B, r.V, r.At.Format(time.RFC3339Nano))
+		return fmt.Sprintf(`[%d],"{""b"":""%s"",""a"":%[1]d}","{""%[2]s"":[null,%d]}","{""at"":""%s""}"`, r.A, cmp.Or(r.B, "-"), r.V, r.At.Format(time.RFC3339Nano))
 	}
 	return fmt.Sprintf("%d,%s,%d,%s", r.A, r.B, r.V, r.At.Format(time.RFC3339Nano))
 }

@@ -61,7 +61,7 @@ func (v variant) KeyType(fields, structName string) string {
 // FromKey turns the variable key into the fields of a behavior.Key.
 func (v variant) FromKey(fields string) string {
 	return map[string]string{
-		"ids": "A: key.At(0)", "who.b": "B: string(key)", "who": "B: string(key.B), A: key.A",
+		"ids": "A: key.At(0)", "who.b": "B: text(key)", "who": "B: text(key.B), A: key.A",
 		"a": "A: key", "b": "B: key", "[b, a]": "B: key.B, A: key.A",
 	}[v.Key(fields)]
 }
@@ -69,7 +69,7 @@ func (v variant) FromKey(fields string) string {
 // ToKey returns the key of the behavior.Row in r.
 func (v variant) ToKey(fields, structName string) string {
 	return map[string]string{
-		"ids": "runtime.ListOf(r.A)", "who.b": "Word(r.B)", "who": "Who{B: Word(r.B), A: r.A}",
+		"ids": "runtime.ListOf(r.A)", "who.b": "word(r.B)", "who": "Who{B: word(r.B), A: r.A}",
 		"a": "r.A", "b": "r.B", "[b, a]": structName + "{B: r.B, A: r.A}",
 	}[v.Key(fields)]
 }

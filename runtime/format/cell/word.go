@@ -33,10 +33,9 @@ func NotAWord(text, enum string, words ...string) error {
 }
 
 // CheckWord returns an error if word, which user code may have made up, is not one that parse knows.
-// The empty word is the zero value, and is written as other zero values are.
 func CheckWord[E ~string](column string, word E, parse func(string) (E, error)) error {
 	if word == "" {
-		return nil
+		return fmt.Errorf(`column %q: the enum has not been set; if it may be absent, end the field's type with "?"`, column)
 	}
 	if _, err := parse(string(word)); err != nil {
 		return fmt.Errorf("column %q: %w", column, err)

@@ -99,7 +99,7 @@ func (c *keyUsage) Review() (doubts []format.Warning) {
 			quoted = append(quoted, cell.Quote(key))
 		}
 		if len(quoted) > 0 {
-			doubts = append(doubts, format.Warning{Field: column.Expected, Reason: fmt.Sprintf(
+			doubts = append(doubts, format.Warning{Field: l.path + column.Expected, Reason: fmt.Sprintf(
 				"no object has the key %q, so the field is null throughout, and no field reads %s; "+
 					"if it was renamed, set the field's `column`; if not, set `optional: true` on it",
 				column.Name, strings.Join(quoted, ", "))})

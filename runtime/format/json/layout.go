@@ -15,6 +15,7 @@ type layout struct {
 	opener byte
 	inner  []*layout // of each column or, in a list or a map, of the one type that it holds
 
+	path     string // to the first place of a record, for messages
 	required uint64 // a bit for each column that is not nullable
 	number   int    // of a record, among the layouts
 	exact    map[string]*target
@@ -37,28 +38,28 @@ type layouts struct {
 
 func newLayouts(root *Shape) *layouts {
 	all := new(layouts)
-	all.root = all.prepare(root)
+	all.root = all.prepare(root, "")
 	return all
 }
 
-func (all *layouts) prepare(s *Shape) *layout {
+func (all *layouts) prepare(s *Shape, path string) *layout {
 	if s == nil {
 		return nil
 	}
 	switch s.form {
 	case formList:
-		return &layout{Shape: s, opener: '[', inner: []*layout{all.prepare(s.elem)}}
+		return &layout{Shape: s, opener: '[', inner: []*layout{all.prepare(s.elem, path)}}
 	case formMap:
-		return &layout{Shape: s, opener: '{', inner: []*layout{all.prepare(s.elem)}}
+		return &layout{Shape: s, opener: '{', inner: []*layout{all.prepare(s.elem, path)}}
 	}
 	if i := slices.IndexFunc(all.records, func(l *layout) bool { return l.Shape == s }); i >= 0 {
 		return all.records[i]
 	}
-	l := &layout{Shape: s, opener: '{', number: len(all.records), exact: map[string]*target{}, folded: map[string]*target{}}
+	l := &layout{Shape: s, opener: '{', path: path, number: len(all.records), exact: map[string]*target{}, folded: map[string]*target{}}
 	all.records = append(all.records, l)
 	for _, column := range s.columns {
 		t := l.add(column.Name)
-		t.column, t.inner = true, all.prepare(column.Shape)
+		t.column, t.inner = true, all.prepare(column.Shape, path+column.Name+".")
 		l.inner = append(l.inner, t.inner)
 		if !column.Nullable {
 			l.required |= 1 << t.slot

@@ -2,6 +2,7 @@ package input
 
 import (
 	"container/heap"
+	"slices"
 	"sort"
 	"sync/atomic"
 
@@ -22,6 +23,7 @@ type holdback[T any] struct {
 type heldShare[T any] struct {
 	prepared heldRun[T]   // its block
 	taken    []heldRun[T] // what it releases
+	unsorted bool         // even one run of those may be out of order
 	spare    flow.Batch[T]
 }
 
@@ -74,6 +76,18 @@ func (h *holdback[T]) take(e *flow.Epoch, horizon order.Position) {
 	}
 }
 
+// bringForward gives what take has set aside a time no later than latest.
+func (h *holdback[T]) bringForward(e *flow.Epoch, latest order.Instant) {
+	share := h.shares.Of(e)
+	for i, run := range share.taken {
+		positions := slices.Clone(run.positions)
+		for j := range positions {
+			positions[j].Time = min(positions[j].Time, latest)
+		}
+		share.taken[i].positions, share.unsorted = positions, true
+	}
+}
+
 // release merges what take set aside onto the stream.
 func (h *holdback[T]) release(e *flow.Epoch) {
 	share := h.shares.Of(e)
@@ -81,12 +95,12 @@ func (h *holdback[T]) release(e *flow.Epoch) {
 	for _, run := range taken {
 		h.emit(e, run)
 	}
-	if len(taken) > 1 {
+	if len(taken) > 1 || share.unsorted {
 		h.out.Batch(e).Sort(e, &share.spare)
 		share.spare.Records = order.Reuse(share.spare.Records)
 	}
 	clear(taken)
-	share.taken = taken[:0]
+	share.taken, share.unsorted = taken[:0], false
 }
 
 func (h *holdback[T]) emit(e *flow.Epoch, run heldRun[T]) {

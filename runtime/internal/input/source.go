@@ -230,13 +230,16 @@ func (s *typedSource[T]) fetched(b connector.Block[T], err error) fetched {
 	return f
 }
 
-// take lets the rejects of live input pass at once if it can, since event time may stand still for long.
+// take lets the rejects of live input pass at once, since event time may stand still for long.
 func (s *typedSource[T]) take(e *flow.Epoch) {
 	s.records.take(e, e.Horizon)
-	if (s.Traits.Live || s.reader.Live) && !s.rejectsInPlace {
-		s.heldRejects.take(e, order.Last)
-	} else {
+	if !s.Traits.Live && !s.reader.Live {
 		s.heldRejects.take(e, e.Horizon)
+		return
+	}
+	s.heldRejects.take(e, order.Last)
+	if s.rejectsInPlace { // operators must not see a time that the run has yet to reach
+		s.heldRejects.bringForward(e, cmp.Or(e.Horizon.Time, order.UnixEpoch))
 	}
 }
 

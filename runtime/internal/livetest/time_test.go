@@ -79,3 +79,13 @@ func TestExpiryOnStandardInput(t *testing.T) {
 	require.NoError(t, app.stdin.Close())
 	app.exits(0)
 }
+
+func TestRejectsThatAreReadDoNotWaitForEventTime(t *testing.T) {
+	s := newSite(t, "timed")
+	s.add("rules.csv", "1,r\n")
+	s.add("steady.csv", "10\n20\nx\n")
+	app := s.start()
+	s.eventually(func(c *assert.CollectT) { assert.Contains(c, s.read("bad.jsonl"), `"raw":"x"`) })
+	assert.NotContains(t, s.read("stdout"), "20", "the rules hold time back")
+	app.stop()
+}

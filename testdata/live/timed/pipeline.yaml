@@ -43,3 +43,4 @@ operators:
 
 sinks:
   out: {from: tagger, path: "-", header: false}
+  bad: {from: [steady.rejected, sparse.rejected], path: bad.jsonl}
