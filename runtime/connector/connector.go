@@ -44,6 +44,9 @@ type Reading[T any] struct {
 	Saves    bool              // the run takes checkpoints, so blocks need a Position
 	Saved    map[string][]byte // the Position at which each partition resumes, by name
 	Add      func(Partition[T])
+	// Reached is set in place of Saved for a second reading, which starts from the beginning and must get
+	// at least this far. A block that ends just there should have the same Position.
+	Reached map[string][]byte
 	// PassOver, if set, counts a file that is left out for having no bytes.
 	PassOver func(name string)
 

@@ -1,7 +1,10 @@
 package engine
 
 import (
+	"fmt"
+
 	"github.com/streamgen-dev/streamgen/runtime/internal/flow"
+	"github.com/streamgen-dev/streamgen/runtime/state"
 )
 
 // declareLookups tells the graph which of the chain's inputs fill lookups.
@@ -21,14 +24,14 @@ func (c *chain[K]) declareLookups() {
 type refill[B any] struct {
 	from    *flow.Input[B]
 	put     func(B)
-	table   BroadcastState
-	swap    func() // the table's rows with the old ones
 	changed func()
+
+	spareRows // the old ones
 }
 
 func (b *broadcastInput[C, B]) refill(task Task, n *Node, from *flow.Inlet, changed func()) flow.Refill {
 	chain, table := task.(C), b.states[0]
-	r := &refill[B]{from: flow.NewInput[B](n, from), table: table, swap: table.spare(), changed: changed}
+	r := &refill[B]{from: flow.NewInput[B](n, from), spareRows: table.spare(), changed: changed}
 	r.put = func(row B) { b.process(chain, row) }
 	r.swap()
 	changed()
@@ -45,9 +48,25 @@ func (r *refill[B]) Put(e *flow.Epoch, rows int) {
 	r.changed()
 }
 
-func (r *refill[B]) Missing() int {
-	fresh := r.table.table.Len()
-	r.swap()
-	defer r.swap()
-	return r.table.table.Len() - fresh
+// spareRows is a second set of entries for a table, empty at first.
+type spareRows struct {
+	swap    func() // with the table's
+	missing func() (keys int, example string)
+}
+
+func (r *refill[B]) Missing() (keys int, example string) { return r.missing() }
+
+func spareOf[K comparable, V any](table *state.Map[K, V], key KeyType[K]) spareRows {
+	spare := new(state.Map[K, V])
+	return spareRows{
+		swap: func() { table.Swap(spare) },
+		missing: func() (int, string) {
+			for _, entry := range spare.Entries() {
+				if _, ok := table.Get(key.Hash(entry.Key), entry.Key); !ok {
+					return spare.Len() - table.Len(), fmt.Sprintf("the key %q", fmt.Sprintf("%+v", entry.Key))
+				}
+			}
+			return 0, ""
+		},
+	}
 }

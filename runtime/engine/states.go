@@ -19,7 +19,7 @@ type BroadcastState struct {
 	layout wire.Type
 	save   func(*wire.Writer)
 	load   func(*wire.Reader)
-	spare  func() (swap func()) // makes an empty set of entries, to swap with the table's
+	spare  func() spareRows
 }
 
 // BroadcastMap describes m.
@@ -31,11 +31,8 @@ func BroadcastMap[K comparable, V any](name string, m *state.Map[K, V], key KeyT
 				putMap(w, m, key, value)
 			}
 		},
-		load: func(r *wire.Reader) { getMap(r, m, key, value) },
-		spare: func() func() {
-			other := new(state.Map[K, V])
-			return func() { m.Swap(other) }
-		},
+		load:  func(r *wire.Reader) { getMap(r, m, key, value) },
+		spare: func() spareRows { return spareOf(m, key) },
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -34,6 +35,10 @@ func (c Clocks[T]) Wrap(r connector.Reading[T]) connector.Reading[T] {
 	r.Saved = map[string][]byte{}
 	for name, position := range saved {
 		r.Saved[name], _ = splitPosition(position)
+	}
+	r.Reached = maps.Clone(r.Reached)
+	for name, position := range r.Reached {
+		r.Reached[name], _ = splitPosition(position)
 	}
 	r.Add = func(inner connector.Partition[T]) {
 		_, clocks := splitPosition(saved[inner.Name])

@@ -25,6 +25,9 @@ func (t *tail[T]) setPhase(s phase) {
 // there is none, waits for a reason to check again.
 func (t *tail[T]) pause() error {
 	now, idleIn := t.status()
+	if now.caughtUp && t.fallsShort() {
+		return t.follower.shortError(t, "has lost its last lines")
+	}
 	if now != t.reported || t.unsaved || t.latchesDue() {
 		return t.send(connector.Block[T]{}, now)
 	}
@@ -68,7 +71,7 @@ func (t *tail[T]) send(block connector.Block[T], s status) error {
 	block.Idle = s.idle
 	block.Position = nil
 	if t.unsaved && t.follower.Saves {
-		block.Position = t.encode()
+		block.Position = t.position()
 	}
 	if block.Decode == nil {
 		block.Decode = t.releaseLatches()

@@ -42,6 +42,9 @@ func (f *follower[T]) start() error {
 		f.Add(t.partition())
 	}
 	s.apply()
+	if f.Reached != nil {
+		return s.rewindAll()
+	}
 	return nil
 }
 

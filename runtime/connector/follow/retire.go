@@ -125,7 +125,7 @@ func (s *scan[T]) isDone(t *tail[T], newer int) bool {
 	switch {
 	case !t.wanted:
 		return true
-	case !t.superseded:
+	case !t.superseded, s.mayBeReadAgain(t):
 		return false
 	case t.gone():
 		return !t.followed || occupied

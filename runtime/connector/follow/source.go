@@ -9,6 +9,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"log/slog"
 	"path/filepath"
 	"slices"
 
@@ -59,6 +60,9 @@ func (s Source[T]) Open(ctx context.Context, r connector.Reading[T]) error {
 	patterns, err := local.Expand(disk.From(ctx), s.Paths, s.Formats[0].Name())
 	if err != nil {
 		return err
+	}
+	if r.Reached != nil {
+		r.Saved, r.Log = r.Reached, slog.New(slog.DiscardHandler) // the resumed run will say the same
 	}
 	f := &follower[T]{
 		Reading: r, ctx: ctx, disk: disk.From(ctx), input: s.Formats[0],

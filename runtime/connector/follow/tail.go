@@ -26,6 +26,8 @@ type tail[T any] struct {
 	unsaved bool  // the bookmark has changed since the last block
 	lag     int64 // its share of the follower's
 
+	owedLines int64 // how far a second reading must get (reread.go)
+
 	// These say where the file is (check.go).
 	displaced  bool          // nothing may be read until a scan has found it
 	unverified bool          // its inode and fingerprint prove nothing

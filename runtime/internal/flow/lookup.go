@@ -16,8 +16,8 @@ type Lookup struct {
 type Refill interface {
 	// Put takes the first rows that are ready at the inlet.
 	Put(e *Epoch, rows int)
-	// Missing returns how many keys that were set aside no row has put back or deleted.
-	Missing() int
+	// Missing returns how many keys that were set aside no row has put back or deleted, and one of them.
+	Missing() (keys int, example string)
 }
 
 // Lookups returns those of all nodes.
@@ -40,6 +40,12 @@ func (l *Lookup) Upstream() []*Node {
 // Sources returns the sources among Upstream, in reading order.
 func (l *Lookup) Sources() []*Node {
 	return slices.DeleteFunc(slices.Clone(l.Node.Graph.Sources), func(n *Node) bool { return !n.Feeds(l.Inlet) })
+}
+
+// IsFedBy reports whether the records of a stream can reach the table.
+func (l *Lookup) IsFedBy(s AnyStream) bool {
+	reads := func(in *Inlet) bool { return slices.Contains(in.From, s) }
+	return reads(l.Inlet) || slices.ContainsFunc(l.Upstream(), func(n *Node) bool { return slices.ContainsFunc(n.Inputs, reads) })
 }
 
 // IsFunction reports whether n is a plain function of each record, which may be called again.

@@ -1,10 +1,12 @@
 package input
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/streamgen-dev/streamgen/runtime/connector"
@@ -24,6 +26,9 @@ func (r *Reader) OpenAgain(first *Reader, uids []string, blockSize int) error {
 			s.endedIn = endedEarlier
 		}
 		s.endsCaughtUp = s.Traits.Live && first.Sources[i].endedIn == notEnded
+		if !r.options.Drops(s.Node.UID) {
+			s.reached = first.Sources[i].savedPositions()
+		}
 	}
 	if err := r.Open(blockSize, true); err != nil {
 		return err
@@ -35,6 +40,16 @@ func (r *Reader) OpenAgain(first *Reader, uids []string, blockSize int) error {
 	}
 	r.Enroll()
 	return nil
+}
+
+// HasEnded reports whether the source has no more to give.
+func (s *Source) HasEnded() bool { return s.endedIn != notEnded }
+
+// IsAhead reports whether a second reading, now over, may have gone past the first one's positions.
+func (s *Source) IsAhead() bool {
+	return slices.ContainsFunc(s.reader.registry.partitions(), func(p *partition) bool {
+		return p.source == s && p.enrolled && !p.forgotten() && !bytes.Equal(p.position, p.start) && !bytes.Equal(p.position, s.reached[p.name])
+	})
 }
 
 // untilCaughtUp returns a Next that ends after the first block that has caught up.
@@ -52,7 +67,7 @@ func untilCaughtUp[T any](next func(context.Context, int) (connector.Block[T], e
 
 // A loadedRun is held-back records as a checkpoint gave them.
 type loadedRun[T any] struct {
-	label string
+	partition, label string
 	heldRun[T]
 }
 
@@ -71,14 +86,16 @@ func idOf(label string, at order.Position) rowID {
 type Renewal struct {
 	Until   order.Instant // the time of the last of them
 	Take    func(e *flow.Epoch)
-	Missing func() int
+	Missing func() (rows int, example string)
 }
 
 // Renew returns the Renewal that takes its records from twin, the same source in a second Reader.
 func (s *typedSource[T]) Renew(twin *Source) Renewal {
 	var renewal Renewal
 	wanted := map[rowID]*T{}
+	labels := map[string]string{} // by partition, whose file may have been rotated since
 	for _, run := range s.loaded {
+		labels[run.partition] = run.label
 		for i, at := range run.positions {
 			wanted[idOf(run.label, at)] = &run.records[i]
 			renewal.Until = max(renewal.Until, at.Time)
@@ -89,13 +106,22 @@ func (s *typedSource[T]) Renew(twin *Source) Renewal {
 		batch := out.Batch(e)
 		for i, step := range batch.Steps {
 			at := e.Positions[step]
-			if id := idOf(e.Label(at.Partition()), at); wanted[id] != nil {
+			p := twin.reader.registry.at(at.Partition())
+			if id := idOf(cmp.Or(labels[p.name], p.label), at); wanted[id] != nil {
 				*wanted[id] = batch.Records[i]
 				delete(wanted, id)
 			}
 		}
 	}
-	renewal.Missing = func() int { return len(wanted) }
+	renewal.Missing = func() (int, string) {
+		if len(wanted) == 0 {
+			return 0, ""
+		}
+		first := slices.MinFunc(slices.Collect(maps.Keys(wanted)), func(a, b rowID) int {
+			return cmp.Or(cmp.Compare(a.label, b.label), cmp.Compare(a.line, b.line))
+		})
+		return len(wanted), fmt.Sprintf("%s:%d", first.label, first.line)
+	}
 	return renewal
 }
 

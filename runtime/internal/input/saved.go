@@ -205,7 +205,7 @@ func heldState[T any](s *Source, name string, h *holdback[T], loaded *[]loadedRu
 		Load: func(r *wire.Reader) {
 			name, label, number, run := r.String(), r.String(), uint64(r.Int64()), getRun(r, codec)
 			if loaded != nil {
-				*loaded = append(*loaded, loadedRun[T]{cmp.Or(label, name), run}) // format 1 has no label
+				*loaded = append(*loaded, loadedRun[T]{name, cmp.Or(label, name), run}) // format 1 has no label
 			}
 			place := func(p *partition) {
 				run.placeIn(p)

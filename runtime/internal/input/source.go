@@ -83,6 +83,7 @@ type Source struct {
 	backlog   []*partition // that were there at the start, and are catching up
 
 	saved    map[string]savedPartition
+	reached  map[string][]byte // the first reading's positions, if this is a second
 	unplaced []unplacedRun
 }
 
@@ -192,6 +193,7 @@ func (s *typedSource[T]) openConnector(ctx context.Context) error {
 		Spelling: r.options.Spelling,
 		Saves:    r.saves,
 		Saved:    s.savedPositions(),
+		Reached:  s.reached,
 		Add: func(p connector.Partition[T]) {
 			if err := r.registry.add(s.partition(p)); err != nil {
 				r.driver.Abort(n.Blame(err))

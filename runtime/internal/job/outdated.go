@@ -152,7 +152,7 @@ func (l *Loader) refuse(o *outdated, reason error) error {
 }
 
 // missingRows returns nil if there are none, or the user has accepted their loss.
-func (l *Loader) missingRows(o *outdated, missing int) error {
+func (l *Loader) missingRows(o *outdated, count func() (rows int, example string)) error {
 	var names, accept []string
 	for _, source := range o.sources() {
 		lost := source.UID + "." + connector.LostInput
@@ -164,11 +164,16 @@ func (l *Loader) missingRows(o *outdated, missing int) error {
 		}
 		names, accept = append(names, source.Name), append(accept, l.Spelling.Drop(lost))
 	}
+	missing, example := count()
 	if missing == 0 {
 		return nil
 	}
-	return fmt.Errorf("source %s no longer gives %d of the saved rows (put them back, or pass %s to go on without them)",
-		strings.Join(names, " or "), missing, accept[0])
+	return fmt.Errorf("source %s no longer gives %d of the saved rows, such as %s (put them back, or pass %s to go on without them)",
+		strings.Join(names, " or "), missing, example, accept[0])
+}
+
+func errAhead(source, operator *flow.Node) error {
+	return fmt.Errorf("source %s has rows past the checkpoint, which %s would see too early (let the earlier build read all of them, and stop it)", source.Name, operator.Name)
 }
 
 var errTied = errors.New("the checkpoint was taken among records of one timestamp, and does not say which of their rows the lookup had " +

@@ -16,8 +16,8 @@ import (
 // the functions between those and the lookups. So no other node gets a record twice, and no source's
 // saved position moves.
 //
-// A table may then be ahead of those positions. That does no harm: the run puts the rows in between
-// once more, in order, before any main record. Only a timed table must stop at the checkpoint's time.
+// A table may then be ahead of those positions. That does no harm if the run puts the rows in between
+// once more, in order, before anything looks at it (seenAhead). A timed table stops at the checkpoint's time.
 
 // Reread brings the outdated rows that Restore has found up to date, before the job opens its sources.
 func (l *Loader) Reread() error {
@@ -41,12 +41,27 @@ func (l *Loader) Reread() error {
 		return l.cannotResume(errs...)
 	}
 	for _, s := range twin.Reader.Sources {
-		if bad := s.Rejects.Records.Load(); bad > 0 {
-			l.Options.Log.Warn("bad records were passed over while rows were read again, and are not among the rejects unless they were bad before", "source", s.Node.Name, "records", bad)
-		}
+		r.warnOfBadRecords(s)
 	}
 	l.outdated = nil
 	return nil
+}
+
+// warnOfBadRecords is for those that only the new schema finds bad, which would leave no trace.
+func (r *rereading) warnOfBadRecords(s *input.Source) {
+	bad := s.Rejects.Records.Load()
+	if bad == 0 {
+		return
+	}
+	outlet := "the rejects file"
+	if len(s.Node.Outputs) > 1 {
+		outlet = s.Node.Name + ".rejected"
+	}
+	if slices.ContainsFunc(r.twin.Lookups(), func(t *flow.Lookup) bool { return t.IsFedBy(s.Rejects) }) {
+		outlet = "the other readers of " + outlet
+	}
+	r.Options.Log.Warn("bad records were met while rows were read again; those before the saved position do not go to "+outlet+" now, even if only the new schema finds them bad",
+		"source", s.Node.Name, "records", bad)
 }
 
 // A rereading is the second job at work.
@@ -85,7 +100,7 @@ func (r *rereading) addHeld(o *outdated) {
 	renewal := o.held.Renew(r.twin.Reader.Sources[slices.Index(r.Reader.Sources, o.held)])
 	r.renewals = append(r.renewals, renewal)
 	r.until = max(r.until, renewal.Until)
-	r.checks = append(r.checks, func() error { return r.missingRows(o, renewal.Missing()) })
+	r.checks = append(r.checks, func() error { return r.missingRows(o, renewal.Missing) })
 }
 
 func (r *rereading) addTable(o *outdated) {
@@ -101,16 +116,38 @@ func (r *rereading) addTable(o *outdated) {
 		case f.replaced:
 			return nil
 		}
-		return r.missingRows(o, f.Missing())
+		return cmp.Or(r.missingRows(o, f.Missing), r.seenAhead(o))
 	})
 }
 
-// mayBeAmidRows reports whether a main record of the checkpoint's own time may be yet to come, and
+// looksAt reports whether the records of a source reach a function that can read the table.
+func looksAt(s *flow.Node, t *flow.Lookup) bool {
+	return slices.ContainsFunc(t.Node.Inputs, func(in *flow.Inlet) bool { return in.Lookup == nil && s.Feeds(in) })
+}
+
+// seenAhead fails if an untimed table has rows past the checkpoint, and a record that comes before
+// one of them will look at it. Between live sources no order is promised.
+func (r *rereading) seenAhead(o *outdated) error {
+	watched := false
+	for i, s := range r.Reader.Sources {
+		if s.Node.Timed || s.HasEnded() {
+			continue
+		}
+		looks := looksAt(s.Node, o.table)
+		if (looks || watched) && s.Node.Feeds(o.table.Inlet) && r.twin.Reader.Sources[i].IsAhead() {
+			return errAhead(s.Node, o.table.Node)
+		}
+		watched = watched || looks && !s.Traits.Live
+	}
+	return nil
+}
+
+// mayBeAmidRows reports whether a record of the checkpoint's own time may be yet to come, and
 // precede a row of that time. Mostly the rows go first. Live input promises no order here.
 func (r *rereading) mayBeAmidRows(o *outdated, stepsAtNow int) bool {
 	sources := o.sources()
 	for _, s := range r.Sources[:1+slices.Index(r.Sources, sources[len(sources)-1])] {
-		if s.Timed && s.Feeds(o.table.Node.Inputs[0]) && (stepsAtNow > 1 || !slices.Contains(sources, s)) {
+		if s.Timed && looksAt(s, o.table) && (stepsAtNow > 1 || !slices.Contains(sources, s)) {
 			return !r.mayHaveMovedOn(o)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -23,6 +24,7 @@ func newTables(t *testing.T) site {
 	s.add("reloaded.csv", rowHeader+"a,reloaded,R\n")
 	s.add("followed1.csv", rowHeader+"a,replaced,X\nb,only here,B\n")
 	s.add("followed2.csv", rowHeader+"a,followed,F\n")
+	s.add("both.csv", rowHeader)
 	s.add("events.csv", "a\n")
 	return s
 }
@@ -57,11 +59,106 @@ func TestRowsThatAreGoneRefuseTheUpgrade(t *testing.T) {
 			s.add("events.csv", "a\nb\n")
 			s = s.upgraded("gained")
 			said := s.refusal()
-			assert.Contains(t, said, `lookup followed of join must be read again, as its record has gained "extra", but source followed no longer gives 2 of the saved rows`)
+			assert.Contains(t, said, `lookup followed of join must be read again, as its record has gained "extra", but source followed no longer gives 2 of the saved rows, such as the key "b"`)
 			assert.Contains(t, said, c.drop)
 			s.runUntil(c.rows, "-drop-state", c.drop)
 		})
 	}
+}
+
+func TestASecondReadingMustReachTheSavedPositions(t *testing.T) {
+	const older = rowHeader + "a,older,O\n"
+	for fault, spoil := range map[string]func(s site){
+		"has become shorter":     func(s site) { s.replace("followed2.csv", older) },
+		"is gone or overwritten": func(s site) { s.rename("followed2.csv", "elsewhere"); s.replace("elsewhere", "") },
+		"has lost its last lines": func(s site) { // as after copytruncate
+			s.add("followed2.csv.1", older)
+			require.NoError(s, os.Chtimes(s.path("followed2.csv.1"), time.Time{}, s.modified("followed2.csv")))
+			require.NoError(s, os.Truncate(s.path("followed2.csv"), 0))
+		},
+	} {
+		t.Run(fault, func(t *testing.T) {
+			s := newTables(t)
+			s.replace("followed2.csv", older+"a,followed,F\n")
+			s.runUntil(firstRow)
+			spoil(s)
+			s.add("events.csv", "a\n")
+			s = s.upgraded("gained")
+			assert.Regexp(t, `followed2.csv\S* `+fault+`.*-drop-state followed.lost`, s.refusal())
+			s.replace("followed2.csv", older+"a,followed,F\n")
+			s.runUntil("2 " + gainedRow)
+		})
+	}
+}
+
+func (s site) modified(name string) time.Time {
+	info, err := os.Stat(s.path(name))
+	require.NoError(s, err)
+	return info.ModTime()
+}
+
+func TestRotatedFilesAreReadAgain(t *testing.T) {
+	s := newTables(t)
+	s.runUntil(firstRow)
+	s.rename("followed2.csv", "followed2.csv.1")
+	s.add("followed2.csv", rowHeader+"c,older,O\nd,rotated,D\n")
+	s.add("events.csv", "a\n")
+	s.runUntil("2" + firstRow[1:])
+	s.add("followed2.csv", "d,unread,U\n")
+	s.rename("followed2.csv.1", "followed2.csv.2")
+	s.rename("followed2.csv", "followed2.csv.1")
+	s.add("followed2.csv", rowHeader+"c,newer,N\n")
+	s.add("events.csv", "a\nc\nd\n")
+	s.upgraded("gained").runUntil("3 " + gainedRow + "1 {  } { } {  } {cc newer N} {  }\n1 {  } { } {  } {dd unread U} {  }\n")
+	assert.Equal(t, "a\nb\na\nc\nd\nd\nc\n", s.read("seen.csv"))
+}
+
+func TestARotatedFileWithoutTheNewColumnIsPassedOver(t *testing.T) {
+	s := newTables(t)
+	s.replace("both.csv", "key,name\na,old\n")
+	s.runUntil(firstRow)
+	s.rename("both.csv", "both.csv.1")
+	s.add("both.csv", rowHeader+"a,new,N\n")
+	s.add("events.csv", "a\n")
+	s.runUntil("2" + firstRow[1:])
+	s.add("events.csv", "a\n")
+	s.upgraded("gained").runUntil("3 " + gainedRow)
+}
+
+func TestTheLossOfEveryFileCanBeAccepted(t *testing.T) {
+	s := newTables(t)
+	s.runUntil(firstRow)
+	require.NoError(t, os.Remove(s.path("followed1.csv")))
+	require.NoError(t, os.Remove(s.path("followed2.csv")))
+	s.add("events.csv", "a\n")
+	s = s.upgraded("gained")
+	assert.Contains(t, s.refusal(), "no longer gives 4 of the saved rows")
+	s.runUntil("2 {a plain P} {a plain} {a reloaded R} {  } {a custom C}\n", "-drop-state", "followed.lost")
+}
+
+func TestABroadcastElementSeesNoLaterRows(t *testing.T) {
+	s := newTables(t)
+	s.add("both.csv", "a,,\n")
+	s.runUntil(firstRow)
+	s.add("both.csv", "b,,\nc,,\n")
+	s.add("events.csv", "a\n")
+	assert.Contains(t, s.upgraded("gained").refusal(), "source both has rows past the checkpoint, which count would see too early")
+
+	s.runUntil("2" + firstRow[1:])
+	s.add("events.csv", "a\n")
+	s.upgraded("gained").runUntil("3 " + gainedRow)
+	assert.Equal(t, "a1\nb2\nc3\n", s.read("sizes.csv"))
+}
+
+func TestBadRecordsAreCountedInAWarning(t *testing.T) {
+	s := newTables(t)
+	s.add("followed2.csv", "bad\n")
+	s.runUntil(firstRow, "-rejects", "rejects.csv")
+	rejects := s.read("rejects.csv")
+	s.add("events.csv", "a\n")
+	s.upgraded("gained").runUntil("2 "+gainedRow, "-rejects", "rejects.csv")
+	assert.Regexp(t, `do not go to the rejects file now.* source=followed records=1`, s.read("stderr"))
+	assert.Equal(t, rejects, s.read("rejects.csv"))
 }
 
 func TestAReloadedTableIsNotKeptWithoutItsNewField(t *testing.T) {
@@ -152,12 +249,19 @@ func TestAJournalMeetsATableThatCannotHaveMovedOn(t *testing.T) {
 	s.upgraded("gained").runUntil("50 404 600 m>n after k>l (l)\n", "-drop-state", "convert.moving reread")
 }
 
-func TestHeldRowsThatAreGoneRefuseTheUpgrade(t *testing.T) {
+func TestHeldRowsAreFoundInARotatedFile(t *testing.T) {
 	s := newRates(t).upgraded("gained")
 	s.rename("moving.jsonl", "moving.jsonl.1")
-	s.add("moving.jsonl", rate(6, 500)+rate(21, 800))
+	s.add("moving.jsonl", rate(21, 800))
+	s.runUntil("16 202 505 g>h after c>d (l)\n20 303 606 e>f after g>h (l)\n31 404 808 i>j after e>f (l)\n")
+}
+
+func TestHeldRowsThatAreGoneRefuseTheUpgrade(t *testing.T) {
+	s := newRates(t).upgraded("gained")
+	s.replace("moving.jsonl", rate(6, 500)+rate(21, 800))
 	said := s.refusal()
 	assert.Contains(t, said, `the rows that source moving holds back for a lookup must be read again, as their record has gained "fees.fee"`)
+	assert.Contains(t, said, "such as moving.jsonl:2")
 	assert.Contains(t, said, `-drop-state "moving.held records"`)
 	s.runUntil("16 202 505 g>h after c>d (l)\n20 303 505 e>f after g>h (l)\n31 404 808 i>j after e>f (l)\n", "-drop-state", "moving.held records")
 }

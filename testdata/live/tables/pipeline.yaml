@@ -14,6 +14,7 @@ sources:
   reloaded: {record: Row, path: reloaded.csv, reload: 1h}
   followed: {record: Row, path: "followed*.csv", follow: true}
   custom: {record: Row, custom: true}
+  both: {record: Row, path: both.csv, follow: true}
   events: {record: Event, path: events.csv, header: false, follow: true}
 
 operators:
@@ -33,7 +34,15 @@ operators:
       followed: {from: doubled, key: key}
       custom: {from: custom, key: [key]}
     emits: Line
+  count:
+    kind: process
+    from: events
+    broadcast: {from: both, state: {rows: "map[string]bool"}}
+    lookups:
+      both: {from: both, key: key}
+    emits: Line
 
 sinks:
+  sizes: {from: count, path: sizes.csv, header: false}
   out: {from: join, path: out.csv, header: false}
   seen: {from: keys, path: seen.csv, header: false}

@@ -56,3 +56,13 @@ func (*Join) ProcessElement(ctx *JoinContext, event Event, out *JoinCollector) e
 	out.Collect(Line{fmt.Sprint(count+1, plain, label, reloaded, followed, custom)})
 	return nil
 }
+
+// Count says how large its lookup is as each row of that is broadcast.
+type Count struct{}
+
+func (*Count) ProcessBroadcastElement(ctx *CountBroadcastContext, row Row, out *CountCollector) error {
+	out.Collect(Line{fmt.Sprint(row.Key, ctx.Both().Len())})
+	return nil
+}
+
+func (*Count) ProcessElement(*CountContext, Event, *CountCollector) error { return nil }
