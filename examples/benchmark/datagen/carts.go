@@ -11,7 +11,11 @@ import (
 )
 
 // carts is JSON Lines. Each has a customer with an address, one to five items and up to three tags.
+// Some customers have no account.
 func carts(g *generator) error {
+	if err := users(g, "accounts.csv", g.keys); err != nil {
+		return err
+	}
 	f, err := os.Create(filepath.Join(g.dir, "carts.jsonl"))
 	if err != nil {
 		return err
@@ -34,7 +38,7 @@ func carts(g *generator) error {
 			coupon = `"SAVE` + g.between(5, 30) + `"`
 		}
 		_, err = fmt.Fprintf(w, `{"id":%d,"status":%q,"customer":{"id":%s,"name":"%s %s","address":{"country":%q,"zip":%q}},"items":[%s],"tags":[%s],"coupon":%s,"placed_at":%q}`+"\n",
-			id, g.pick(statuses), g.between(1, g.keys), g.pick(given), g.pick(family), g.pick(countries), g.between(10_000, 99_999),
+			id, g.pick(statuses), g.between(1, g.keys+g.keys/20), g.pick(given), g.pick(family), g.pick(countries), g.between(10_000, 99_999),
 			several(1+g.IntN(5), item), several(g.IntN(4), func() string { return `"` + g.pick(tags) + `"` }), coupon, now().Format(time.RFC3339))
 	}
 	return errors.Join(err, w.Flush(), f.Sync(), f.Close())

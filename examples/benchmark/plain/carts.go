@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"io"
@@ -57,21 +58,41 @@ func nested(dir string, w io.Writer) error {
 		Quantity   int64  `json:"quantity"`
 		TotalCents int64  `json:"total_cents"`
 	}
+	type account struct {
+		ID      int64  `json:"id"`
+		Age     int    `json:"age"`
+		Country string `json:"country"`
+	}
 	type invoice struct {
 		ID       int64     `json:"id"`
 		Customer customer  `json:"customer"`
+		Account  account   `json:"account"`
 		Lines    []line    `json:"lines"`
 		Tags     []string  `json:"tags"`
 		Coupon   *string   `json:"coupon"`
 		PlacedAt time.Time `json:"placed_at"`
 	}
+	accounts := map[int64]account{}
+	err := eachRow(dir, "accounts.csv", 4, func(rec []string) error {
+		id, err1 := strconv.ParseInt(rec[0], 10, 64)
+		age, err2 := strconv.Atoi(rec[2])
+		accounts[id] = account{id, age, rec[3]}
+		return cmp.Or(err1, err2)
+	})
+	if err != nil {
+		return err
+	}
 	out := json.NewEncoder(w)
 	return eachCart(dir, func(c *cart) error {
+		a, ok := accounts[c.Customer.ID]
+		if !ok {
+			return nil
+		}
 		lines := make([]line, len(c.Items))
 		for i, item := range c.Items {
 			lines[i] = line{item.Sku, item.Quantity, item.Quantity * item.PriceCents}
 		}
-		return out.Encode(invoice{c.ID, c.Customer, lines, c.Tags, c.Coupon, c.PlacedAt})
+		return out.Encode(invoice{c.ID, c.Customer, a, lines, c.Tags, c.Coupon, c.PlacedAt})
 	})
 }
 

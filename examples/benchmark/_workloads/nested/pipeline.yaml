@@ -23,6 +23,10 @@ records:
     tags: list[string]
     coupon: string?
     placed_at: timestamp
+  Account:
+    id: int64
+    age: int32
+    country: string
   Line:
     sku: string
     quantity: int64
@@ -30,12 +34,16 @@ records:
   Invoice:
     id: int64
     customer: Customer
+    account: Account
     lines: list[Line]
     tags: list[string]
     coupon: string?
     placed_at: timestamp
 
 sources:
+  accounts:
+    record: Account
+    path: accounts.csv
   carts:
     record: Cart
     path: carts.jsonl
@@ -45,8 +53,10 @@ operators:
     kind: filter
     from: carts
   bill:
-    kind: map
+    kind: process
     from: kept
+    lookups:
+      accounts: {from: accounts, key: id}
     emits: Invoice
 
 sinks:
