@@ -16,6 +16,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/mod/modfile"
+
+	"github.com/streamgen-dev/streamgen/internal/quickbuild"
 )
 
 var (
@@ -56,7 +58,8 @@ func TestScript(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CHECKOUT", checkout)
 			env.Setenv("GOMODCACHE", moduleCache)
-			env.Setenv("GOFLAGS", "-buildvcs=false")
+			env.Setenv("GOFLAGS", quickbuild.Flags)
+			env.Setenv("GOGC", quickbuild.GC)
 			env.Setenv("GOTOOLCHAIN", "local")
 			env.Setenv("GOPROXY", "off")
 			env.Setenv("GOSUMDB", "off")
@@ -93,7 +96,7 @@ func build(ts *testscript.TestScript, neg bool, args []string) {
 		makeModule(ts, false, nil)
 	}
 	ts.Check(ts.Exec("streamgen", "generate"))
-	err := ts.Exec("go", append([]string{"build", "-ldflags=-w", "-o", "app" + ts.Getenv("exe")}, args...)...)
+	err := ts.Exec("go", append([]string{"build", "-o", "app" + ts.Getenv("exe")}, args...)...)
 	switch {
 	case !neg:
 		ts.Check(err)

@@ -9,10 +9,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/streamgen-dev/streamgen/internal/quickbuild"
 )
 
 func TestWorkloadsGiveThePlainBytes(t *testing.T) {
 	const rows = 5_000
+	t.Setenv("GOGC", quickbuild.GC)
+	t.Setenv("GOFLAGS", "-buildvcs=false -gcflags=workloads/...=-dwarf=false")
 	b, err := newBench(t.Context(), config{rows: rows, threads: 2, dir: t.TempDir()})
 	require.NoError(t, err)
 	t.Run("vet", func(t *testing.T) {

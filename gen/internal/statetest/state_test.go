@@ -18,5 +18,5 @@ func TestPipelinesInTestdata(t *testing.T) {
 		require.NoError(t, err)
 		module.Generate(dir, string(schema))
 	}
-	require.NotContains(t, module.Go("test", ".", "./shop"), "no test")
+	require.NotContains(t, module.Go("test", "-gcflags=work=-dwarf=false", ".", "./shop"), "no test")
 }

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/streamgen-dev/streamgen/gen"
+	"github.com/streamgen-dev/streamgen/internal/quickbuild"
 )
 
 // Path is the path of every Module. It lies under gen so that test code may import gen/internal.
@@ -73,20 +74,25 @@ func (m *Module) Generate(dir, schema string) {
 func (m *Module) Build(dir string) string {
 	m.t.Helper()
 	program := filepath.Join(m.Dir, dir, "app.exe")
-	args := []string{"build", "-buildvcs=false", "-gcflags=-dwarf=false", "-ldflags=-w", "-o", program}
+	args := []string{"build", "-o", program}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
-	m.Go(append(args, "./"+dir)...)
+	m.run(quickbuild.Env(), append(args, "./"+dir))
 	return program
 }
 
 // Go runs the go command in the module and returns its output.
 func (m *Module) Go(args ...string) string {
 	m.t.Helper()
+	return m.run(nil, args)
+}
+
+func (m *Module) run(env, args []string) string {
+	m.t.Helper()
 	var stderr strings.Builder
 	cmd := exec.CommandContext(m.t.Context(), "go", args...)
-	cmd.Dir, cmd.Stderr, cmd.Env = m.Dir, &stderr, append(os.Environ(), "GOWORK=off")
+	cmd.Dir, cmd.Stderr, cmd.Env = m.Dir, &stderr, slices.Concat(os.Environ(), env, []string{"GOWORK=off"})
 	out, err := cmd.Output()
 	require.NoError(m.t, err, "%s%s", out, &stderr)
 	return string(out)

@@ -20,6 +20,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/mod/modfile"
+
+	"github.com/streamgen-dev/streamgen/internal/quickbuild"
 )
 
 // build generates and compiles testdata/app, after replacing text in it.
@@ -49,9 +51,9 @@ func buildFrom(t *testing.T, source string, oldNew ...string) string {
 	for name, content := range files {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 	}
-	for _, args := range [][]string{{"tool", "streamgen", "generate"}, {"build", "-buildvcs=false", "-o", "app"}} {
+	for _, args := range [][]string{{"tool", "streamgen", "generate"}, {"build", "-o", "app"}} {
 		command := exec.CommandContext(t.Context(), "go", args...)
-		command.Dir = dir
+		command.Dir, command.Env = dir, append(os.Environ(), quickbuild.Env()...)
 		output, err := command.CombinedOutput()
 		require.NoError(t, err, string(output))
 	}

@@ -17,6 +17,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/streamgen-dev/streamgen/internal/quickbuild"
 )
 
 // patience only bounds how long a failure takes to show.
@@ -52,12 +54,12 @@ func build(dir string) error {
 		return err
 	}
 	cmd := exec.Command("sh", "-ec", `
-		go build -C "$1" -ldflags=-w -o "$PWD/streamgen" ./cmd/streamgen
+		GOFLAGS= go build -C "$1" -ldflags=-w -o "$PWD/streamgen" ./cmd/streamgen
 		cp -R "$1"/testdata/live/* "$1/go.mod" "$1/go.sum" .
 		go mod edit -module app -require "$2@v0.0.0" -replace "$2=$1"
 		for schema in */pipeline.yaml; do ./streamgen generate "$schema"; done
-		go build -gcflags='app/...=-dwarf=false -l' -ldflags=-w -o app`, "sh", checkout, "github.com/streamgen-dev/streamgen")
-	cmd.Dir = dir
+		go build -o app`, "sh", checkout, "github.com/streamgen-dev/streamgen")
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), quickbuild.Env()...)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the pipelines: %w\n%s", err, out)
 	}
