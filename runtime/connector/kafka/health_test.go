@@ -101,9 +101,10 @@ func TestOutageIsACondition(t *testing.T) {
 			}
 			patient.staysAwake(1, 100*time.Millisecond)
 
+			mended := time.Now()
 			mend()
-			awaitHealth(t, &patient.health)
-			patient.staysAwake(1, 700*time.Millisecond) // what a broker says first is that it has nothing
+			patient.readUntilIdle(1)
+			assert.GreaterOrEqual(t, time.Since(mended), 3*time.Second, "the outage must not count as quiet")
 			topic.send(rows(0, 3, 6)...)
 			starting.awaitOpen(t)
 			assert.Equal(t, span(0, 6), starting.source.read(0, 6).ids())
